@@ -1,0 +1,1 @@
+"""The mathematics. Nothing here knows of events, files or the clock."""

@@ -1,0 +1,1 @@
+"""What follows from events. This package takes events in and never writes one."""

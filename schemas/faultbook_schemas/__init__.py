@@ -1,0 +1,1 @@
+"""What can be said: events, and the model and device files."""

@@ -1,0 +1,119 @@
+"""What a model is made of: causes, tests, and the links between them.
+
+These records hold what people stated. The numbers in use follow from them and from the confirmed
+repairs, by the model's learning policy.
+"""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from faultbook_schemas.values import Frozen, Minutes, Name, Probability, Text, name_key
+
+Word = Literal["rarely", "sometimes", "usually", "always"]
+# Even "always" stops short of 1, so that one mistaken result cannot rule a cause out for good.
+STRENGTH_OF: dict[Word, float] = {"rarely": 0.1, "sometimes": 0.4, "usually": 0.8, "always": 0.99}
+DEFAULT_STRENGTH = 0.8
+MAX_OUTCOMES = 12
+
+
+def _at_most_certain(chances: tuple[float, ...]) -> tuple[float, ...]:
+    if sum(chances) > 1 + 1e-9:
+        raise ValueError("the chances of the abnormal outcomes add up to more than 1")
+    return chances
+
+
+def _distinct(outcomes: tuple[str, ...]) -> tuple[str, ...]:
+    if len({name_key(outcome) for outcome in outcomes}) < len(outcomes):
+        raise ValueError("two outcomes have the same name")
+    return outcomes
+
+
+Chances = Annotated[tuple[Probability, ...], Field(min_length=1), AfterValidator(_at_most_certain)]
+"""One probability for each abnormal outcome of a test."""
+
+Outcomes = Annotated[
+    tuple[Name, ...], Field(min_length=2, max_length=MAX_OUTCOMES), AfterValidator(_distinct)
+]
+"""Normal first. Where causes disagree, the later outcome wins."""
+
+PLAIN_OUTCOMES = ("normal", "abnormal")
+
+
+def spread(total: float, outcomes: tuple[str, ...]) -> tuple[float, ...]:
+    """Split a probability evenly over the abnormal outcomes."""
+    abnormal = len(outcomes) - 1
+    return (total / abnormal,) * abnormal
+
+
+class Limits(Frozen):
+    """The healthy range of a numeric reading. A reading on a limit is normal."""
+
+    low: float | None = None
+    high: float | None = None
+    unit: Name | None = None
+
+    @model_validator(mode="after")
+    def _is_a_range(self) -> Self:
+        if self.low is None and self.high is None:
+            raise ValueError("give a low limit, a high limit or both")
+        if self.low is not None and self.high is not None and self.low > self.high:
+            raise ValueError("the low limit is above the high limit")
+        return self
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        sides = (("low", self.low), ("high", self.high))
+        return ("normal", *(side for side, limit in sides if limit is not None))
+
+    def outcome_of(self, reading: float) -> str:
+        if self.low is not None and reading < self.low:
+            return "low"
+        if self.high is not None and reading > self.high:
+            return "high"
+        return "normal"
+
+
+class Remedy(Frozen):
+    """One way to repair a cause."""
+
+    name: Name
+    minutes: Minutes | None = None
+
+
+class Cause(Frozen):
+    """Something that can be wrong with a machine."""
+
+    id: str
+    name: Name
+    prior: Probability | None = Field(None, description="As imported; otherwise `weight` counts")
+    weight: float = Field(1.0, gt=0, description="Starting frequency; an average cause has 1")
+    past_repairs: int = Field(0, ge=0, description="Repairs known from before the log")
+    remedies: tuple[Remedy, ...] = ()
+    retired: bool = False
+    merged_into: str | None = None
+
+
+class Test(Frozen):
+    """Something that a technician can look at or measure. A symptom is one that opens sessions."""
+
+    id: str
+    name: Name
+    symptom: bool = False
+    outcomes: Outcomes = PLAIN_OUTCOMES
+    limits: Limits | None = None
+    leak: Chances | None = Field(None, description="Left out, the learning policy chooses it")
+    instructions: Text | None = None
+    warning: Text | None = None
+    minutes: Minutes | None = None
+    retired: bool = False
+    merged_into: str | None = None
+
+
+class Link(Frozen):
+    """How often a cause, on its own, makes a test come out abnormal."""
+
+    cause: str
+    test: str
+    strength: Chances
+    word: Word | None = None

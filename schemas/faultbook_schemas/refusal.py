@@ -1,0 +1,31 @@
+"""The errors that are meant for people."""
+
+from pydantic import ValidationError
+
+
+class Refusal(Exception):
+    """A request that was not carried out. The message is one line: the cause and the way out."""
+
+
+class NotFound(Refusal):
+    """The request names something that does not exist."""
+
+
+class Clash(Refusal):
+    """The request contradicts what is already recorded."""
+
+
+class Unavailable(Refusal):
+    """The store cannot be reached or written just now. The same request may succeed later."""
+
+
+class Damaged(Refusal):
+    """What is stored cannot be trusted, or cannot be read by this release."""
+
+
+def first_problem(error: ValidationError) -> str:
+    """Say in one line which field is wrong, and how."""
+    problem = error.errors(include_url=False)[0]
+    field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
+    message = problem["msg"].removeprefix("Value error, ")
+    return f"{field.lstrip('.')}: {message}" if field else message

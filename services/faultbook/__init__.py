@@ -1,0 +1,1 @@
+"""Faultbook: a factory's memory of its breakdowns."""
