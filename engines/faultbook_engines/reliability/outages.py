@@ -1,0 +1,158 @@
+"""Pair the downs and ups of machines into outages.
+
+Marks arrive late, twice and in any order, so they are sorted by the time at which they happened,
+never by arrival. The marks of one machine and one ticket form a lane, and so do its marks without
+a ticket. In a lane the machine is simply up or down: a down while it is down continues the outage,
+and an up while it is up changes nothing. At one instant, an up first closes an outage that was
+already open; otherwise the down comes first.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A down or an up. Its time is in UTC, and `position` is its place in the log."""
+
+    machine: str
+    time: datetime
+    down: bool
+    position: int
+    ticket: str | None = None
+    planned: bool | None = None
+    symptom: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Outage:
+    """A machine's time from a down to its up. `id` is the position of what opened it."""
+
+    id: int
+    machine: str
+    down: datetime
+    up: datetime | None
+    planned: bool = False
+    reason: str | None = None
+    ticket: str | None = None
+    possibly_missing_up: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Pairing:
+    """The outages, and the marks that neither opened nor closed one."""
+
+    outages: list[Outage] = field(default_factory=list)
+    repeated_downs: list[Mark] = field(default_factory=list)
+    stray_ups: list[Mark] = field(default_factory=list)
+
+
+def pair(marks: Iterable[Mark]) -> Pairing:
+    """The outages that these marks describe, in order of their downs."""
+    machines: dict[str, dict[str | None, list[Mark]]] = defaultdict(lambda: defaultdict(list))
+    for mark in sorted(marks, key=attrgetter("time", "position")):
+        machines[mark.machine][mark.ticket].append(mark)
+    whole = Pairing()
+    for lanes in machines.values():
+        plain = _pair_lane(lanes.pop(None, []))
+        tickets = [_pair_ticket(lane) for lane in lanes.values()]
+        _close_forgotten_tickets(tickets, plain)
+        for part in (plain, *tickets):
+            whole.outages.extend(part.outages)
+            whole.repeated_downs.extend(part.repeated_downs)
+            whole.stray_ups.extend(part.stray_ups)
+    whole.outages.sort(key=attrgetter("down", "id"))
+    return whole
+
+
+def never_closed(outages: Sequence[Outage]) -> list[Outage]:
+    """Of one machine's outages, the open ones that a later, closed outage shows to be over."""
+    last = max((outage.down for outage in outages if outage.up is not None), default=None)
+    return [o for o in outages if o.up is None and last is not None and o.down < last]
+
+
+def ongoing(outages: Iterable[Outage], at: datetime) -> Outage | None:
+    """Of one machine's outages, the one that it is in: a failure first, and then the newest."""
+    known = list(outages)
+    over = set(never_closed(known))
+    current = (o for o in known if o.down <= at and (o not in over if o.up is None else at < o.up))
+    return max(current, key=lambda o: (not o.planned, o.down, o.id), default=None)
+
+
+def _pair_lane(lane: list[Mark]) -> Pairing:
+    found = Pairing()
+    current: Outage | None = None
+    for time, group in groupby(lane, attrgetter("time")):
+        marks = list(group)
+        downs = [mark for mark in marks if mark.down]
+        up = next((mark for mark in marks if not mark.down), None)
+        if current and up:
+            found.outages.append(replace(current, up=time))
+            current = up = None
+        if current:
+            current = replace(current, possibly_missing_up=True)
+            found.repeated_downs.append(downs[0])
+        elif downs and up:
+            found.outages.append(_opened_by(downs, up=time))
+        elif downs:
+            current = _opened_by(downs, up=None)
+        elif up:
+            found.stray_ups.append(up)
+    if current:
+        found.outages.append(current)
+    return found
+
+
+def _opened_by(downs: list[Mark], up: datetime | None) -> Outage:
+    """Downs at one instant are one. Where they disagree, the order of arrival must not decide."""
+    first = downs[0]
+    planned = {mark.planned for mark in downs} - {None} == {True}
+    reason = min((mark.symptom for mark in downs if mark.symptom), default=None)
+    return Outage(first.position, first.machine, first.time, up, planned, reason, first.ticket)
+
+
+def _pair_ticket(lane: list[Mark]) -> Pairing:
+    """A ticket's further downs are corrections, unless a further up shows that it was reopened."""
+    found = _pair_lane(lane)
+    if len(found.outages) > 1 and found.outages[-1].up is None:
+        found.outages.pop()
+    downs = sorted((mark for mark in lane if mark.down), key=attrgetter("position"))
+    if len(downs) < 2:
+        return found
+    planned = next((mark.planned for mark in reversed(downs) if mark.planned is not None), False)
+    reason = next((mark.symptom for mark in reversed(downs) if mark.symptom), None)
+    corrected = [
+        replace(outage, planned=planned, reason=reason, possibly_missing_up=False)
+        for outage in found.outages
+    ]
+    if len(corrected) == 1:  # It keeps its id, whatever time a correction carries.
+        corrected = [replace(corrected[0], id=downs[0].position)]
+    return Pairing(corrected, [], found.stray_ups)
+
+
+def _close_forgotten_tickets(tickets: list[Pairing], plain: Pairing) -> None:
+    """Let an up that names no ticket, and closes nothing else, close the tickets still open.
+
+    Somebody saw the machine running, which is better evidence than a ticket's silence.
+    """
+    if not plain.stray_ups:
+        return
+    closed = sorted(o.down for lane in (plain, *tickets) for o in lane.outages if o.up is not None)
+    used = set()
+    for lane in tickets:
+        if not lane.outages or (outage := lane.outages[-1]).up is not None:
+            continue
+        next_up = bisect_right(plain.stray_ups, outage.down, key=attrgetter("time"))
+        if next_up == len(plain.stray_ups):
+            continue
+        up = plain.stray_ups[next_up]
+        # With another outage in between, this up says nothing of when the ticket's ended.
+        if bisect_right(closed, outage.down) == bisect_right(closed, up.time):
+            lane.outages[-1] = replace(outage, up=up.time)
+            used.add(up)
+    plain.stray_ups[:] = [up for up in plain.stray_ups if up not in used]
