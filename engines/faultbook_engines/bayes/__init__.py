@@ -1,0 +1,1 @@
+"""Troubleshooting on a two-layer network: independent causes above, noisy tests below."""

@@ -1,0 +1,61 @@
+"""The chance that every coupled finding was triggered, by a sum over the states of their causes.
+
+This suits what the recursion cannot do: many findings that all share a few causes. The first
+finding, usually the symptom, may have any number of further causes of its own.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from faultbook_engines.bayes.folding import Coupling
+from faultbook_engines.bayes.network import Floats, chance_of
+
+MOST_CAUSES = 20
+_MATRIX_GAIN = 12  # A matrix product does this many terms in the time of one elementwise term.
+
+
+class Enumeration:
+    """`work` counts the arithmetic for one set of priors, and `size` the numbers held for it."""
+
+    def __init__(self, couplings: Sequence[Coupling]) -> None:
+        self._couplings = couplings
+        causes = sorted({cause for other in couplings[1:] for cause in other.causes.tolist()})
+        self.causes = np.array(causes, dtype=np.intp)
+        self._half = len(causes) // 2
+        self.size: int = 2 ** (len(causes) - self._half)
+        self.work = math.inf
+        if causes and len(causes) <= MOST_CAUSES:
+            self.work = 2 * 2 ** len(causes) / _MATRIX_GAIN + 12 * self.size
+
+    def log_likelihood(self, present: Floats, hazard: Floats) -> Floats:
+        """For each column: the chances of `causes`, and each finding's hazard from all else."""
+        rows, columns = _states(present[: self._half]), _states(present[self._half :])
+        others, everything = ((rows * (table @ columns)).sum(axis=0) for table in self._tables)
+        likelihood: Floats = chance_of(hazard[0]) * others + np.exp(-hazard[0]) * everything
+        return np.log(likelihood)
+
+    @cached_property
+    def _tables(self) -> tuple[Floats, Floats]:
+        """In each state, up to a factor: the chance of the other findings, and of them all."""
+        first, *rest = self._couplings
+        log_others = sum(np.log(chance_of(other.leak + self._hazard(other))) for other in rest)
+        others = np.exp(log_others - np.max(log_others))
+        return others, others * chance_of(self._hazard(first))
+
+    def _hazard(self, coupling: Coupling) -> Floats:
+        link = dict(zip(coupling.causes.tolist(), coupling.hazards.tolist(), strict=True))
+        total = np.zeros(1)
+        for cause in self.causes[::-1].tolist():
+            total = np.concatenate((total, total + link.get(cause, 0.0)))
+        return total.reshape(2**self._half, -1)
+
+
+def _states(present: Floats) -> Floats:
+    """The chance of each joint state of independent causes, the first being the highest bit."""
+    joint = np.ones((1, present.shape[1]))
+    for chance in present[::-1]:
+        joint = np.concatenate((joint * (1 - chance), joint * chance))
+    return joint

@@ -1,0 +1,109 @@
+"""Fold into the priors all the evidence that leaves the causes independent.
+
+Every finding says "nothing proposed a later outcome", which is a product over the causes. An
+abnormal one also says "something proposed this outcome". With one cause, that too is a factor of
+that cause alone. With several it couples them, and is left for `posterior` to deal with.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from faultbook_engines.bayes.network import (
+    Evidence,
+    Floats,
+    ImpossibleEvidence,
+    Indices,
+    Network,
+    chance_of,
+)
+
+
+@dataclass(frozen=True)
+class Coupling:
+    """An abnormal finding that the leak or one of these causes must have triggered."""
+
+    causes: Indices
+    hazards: Floats
+    leak: float
+
+
+@dataclass(frozen=True)
+class Folded:
+    """Independent causes, conditioned on the couplings. An abnormal symptom is the first one."""
+
+    present: Floats
+    couplings: tuple[Coupling, ...]
+    has_symptom: bool
+
+
+def fold(network: Network, evidence: Evidence) -> Folded:
+    folded = _fold(network, evidence)
+    if folded is None:
+        raise ImpossibleEvidence(_conflict(network, evidence))
+    return folded
+
+
+def _fold(network: Network, evidence: Evidence) -> Folded | None:
+    """None if the evidence is impossible."""
+    symptom: list[Coupling] = []
+    shared: list[Coupling] = []
+    with np.errstate(divide="ignore", invalid="ignore"):
+        log_odds = _prior_log_odds(network, evidence)
+        for finding in evidence.findings:
+            test, outcome = network.test_index[finding.test], finding.outcome
+            if network.leak.at_most[test, outcome] == 0:
+                return None
+            span = network.links_of(test)
+            links: slice | Indices = span
+            if finding.without:
+                barred = network.marking(finding.without)[network.link_cause[span]]
+                links = span.start + np.flatnonzero(~barred)
+            causes = network.link_cause[links]
+            log_odds[causes] += network.link.log_at_most[links, outcome]
+            if outcome == 0:
+                continue
+            hazards, leak = network.link.hazard[links, outcome], network.leak.hazard[test, outcome]
+            if finding.test == evidence.symptom and not symptom:
+                symptom.append(Coupling(causes, hazards, leak))
+            elif len(causes) == 1 and leak > 0:
+                log_odds[causes] += np.log(chance_of(leak + hazards)) - np.log(chance_of(leak))
+            else:
+                shared.append(Coupling(causes, hazards, leak))
+    if np.isnan(log_odds).any():  # ∞ - ∞: a cause is both certain and excluded.
+        return None
+    present = chance_from_log_odds(log_odds)
+    shared.sort(key=lambda coupling: -len(coupling.causes))
+    couplings = tuple(_possible_part(coupling, present) for coupling in symptom + shared)
+    if any(coupling.leak == 0 and not len(coupling.causes) for coupling in couplings):
+        return None
+    return Folded(present, couplings, bool(symptom))
+
+
+def chance_from_log_odds(log_odds: Floats) -> Floats:
+    """Only what is impossible gets 0: however long the odds, it may be the last explanation."""
+    chance = 1 / (1 + np.exp(-np.maximum(log_odds, -600.0)))
+    return np.where(log_odds == -np.inf, 0.0, chance)
+
+
+def _prior_log_odds(network: Network, evidence: Evidence) -> Floats:
+    log_odds = np.log(network.prior) - np.log1p(-network.prior)
+    for cause, likelihood in evidence.likelihoods.items():
+        if 0 < network.priors.get(cause, 0) < 1:
+            log_odds[network.cause_index[cause]] += np.log(likelihood)
+    return log_odds
+
+
+def _possible_part(coupling: Coupling, present: Floats) -> Coupling:
+    possible = (present[coupling.causes] > 0) & (coupling.hazards > 0)
+    return Coupling(coupling.causes[possible], coupling.hazards[possible], coupling.leak)
+
+
+def _conflict(network: Network, evidence: Evidence) -> tuple[str, ...]:
+    """Drop each finding in turn, for good if the rest are still impossible."""
+    needed = evidence.findings
+    for finding in evidence.findings:
+        rest = tuple(other for other in needed if other != finding)
+        if _fold(network, replace(evidence, findings=rest)) is None:
+            needed = rest
+    return tuple(dict.fromkeys(finding.test for finding in needed))

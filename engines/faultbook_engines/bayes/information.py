@@ -1,0 +1,127 @@
+"""What a test would tell about the causes: I = H(T | evidence) - H(T | causes, evidence).
+
+Both terms are sums over probes. A narrow test has one probe for each state of its causes. A wide
+test has too many states, so the chain rule is used, with F_k = P(T ≤ k | causes):
+
+    H(T | causes) = Σ_k F_k × h(F_(k-1) / F_k)
+
+The binary entropy h(x) is, to within 1e-10 bits, a fixed sum of powers of x. Any product of powers
+of the F_k is a probe, so the cost is linear in the test's causes.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+import numpy as np
+
+from faultbook_engines.bayes.network import CERTAIN, Floats, Indices, Network, chance_of, entropy
+from faultbook_engines.bayes.posterior import Probes
+
+NARROW = 6
+"""The most causes for which listing their states takes fewer probes than the powers do."""
+
+
+@dataclass(frozen=True)
+class Questions:
+    """Probes, with what each adds to one test's outcome chances and to its H(T | causes)."""
+
+    probes: Probes
+    test: Indices
+    outcomes: Floats
+    noise: Floats
+
+    def ignoring(self, network: Network, causes: frozenset[str]) -> Probes:
+        """The probes, for tests on which these causes no longer act."""
+        if not causes:
+            return self.probes
+        idle = network.marking(causes)[self.probes.cause]
+        if_present = np.where(idle, self.probes.if_absent, self.probes.if_present)
+        return replace(self.probes, if_present=if_present)
+
+    def chances(self, values: Floats, tests: int) -> Floats:
+        """Each test's outcome chances, from the expected values of the probes."""
+        columns = [np.bincount(self.test, values * part, tests) for part in self.outcomes.T]
+        return np.clip(np.array(columns, dtype=np.float64).T, 0.0, 1.0)
+
+    def bits(self, values: Floats, tests: int) -> Floats:
+        noise = np.bincount(self.test, values * self.noise, tests)
+        bits = entropy(self.chances(values, tests)) - noise
+        return np.where(bits > 1e-13, bits, 0.0)
+
+
+def about_all(network: Network, observed: set[str]) -> Questions:
+    """Questions that cover at least every test not yet observed."""
+    narrow, wide = _all_narrow(network)
+    wanted = [_wide(network, test) for test in wide if network.tests[test] not in observed]
+    return _join([narrow, *wanted]) if wanted else narrow
+
+
+def about(network: Network, test: int) -> Questions:
+    width = int(network.first_link[test + 1] - network.first_link[test])
+    return _narrow(network, np.array([test]), width) if width <= NARROW else _wide(network, test)
+
+
+@lru_cache(maxsize=16)
+def _all_narrow(network: Network) -> tuple[Questions, list[int]]:
+    widths = np.diff(network.first_link)
+    found = sorted({0, *widths[widths <= NARROW].tolist()})
+    groups = [_narrow(network, np.flatnonzero(widths == width), width) for width in found]
+    return _join(groups), np.flatnonzero(widths > NARROW).tolist()
+
+
+def _narrow(network: Network, tests: Indices, width: int) -> Questions:
+    """For tests with this many causes each. The axes are test, state, link and outcome."""
+    states = (np.arange(2**width)[:, None] >> np.arange(width)) & 1
+    links = network.first_link[tests, None] + np.arange(width)
+    acting = np.where(states[None, :, :, None], network.link.at_most[links][:, None], 1.0)
+    at_most = acting.prod(axis=2) * network.leak.at_most[tests, None]
+    outcomes = np.diff(at_most, prepend=0.0).reshape(-1, network.most_outcomes)
+    present = np.tile(states.ravel(), len(tests)).astype(np.float64)
+    causes = np.repeat(network.link_cause[links], len(states), axis=0).ravel()
+    count = len(outcomes)
+    probes = Probes(count, np.repeat(np.arange(count), width), causes, 1 - present, present)
+    return Questions(probes, np.repeat(tests, len(states)), outcomes, entropy(outcomes))
+
+
+def _wide(network: Network, test: int) -> Questions:
+    """A probe for each abnormal outcome and power, and a last one that is constant."""
+    powers, weights = _entropy_as_powers()
+    links, levels = network.links_of(test), np.arange(1, network.outcomes_of(network.tests[test]))
+
+    def factors(at_most: Floats, hazard: Floats) -> Floats:
+        """F_k × (F_(k-1) / F_k) ^ power: a row for each k and power."""
+        decay = np.exp(-powers[:, None] * hazard.T[levels, None])
+        return (at_most.T[levels, None] * decay).reshape(len(levels) * len(powers), -1)
+
+    present = factors(network.link.at_most[links], network.link.hazard[links])
+    leak = factors(network.leak.at_most[[test]], network.leak.hazard[[test]]).ravel()
+    count, width = present.shape
+    outcomes = np.zeros((count + 1, network.most_outcomes))
+    below = (levels - 1) * len(powers)  # The first power is 1, which gives F_(k-1).
+    outcomes[below, levels - 1], outcomes[below, levels] = leak[below], -leak[below]
+    outcomes[count, levels[-1]] = 1.0
+    probe, causes = np.repeat(np.arange(count), width), np.tile(network.link_cause[links], count)
+    probes = Probes(count + 1, probe, causes, np.ones(present.size), present.ravel())
+    noise = np.append(leak * np.tile(weights, len(levels)), 0.0)
+    return Questions(probes, np.full(count + 1, test), outcomes, noise)
+
+
+@cache
+def _entropy_as_powers() -> tuple[Floats, Floats]:
+    """Powers and weights with h(x) ≈ Σ weight × x ^ power on [0, 1], by least squares."""
+    near_one = 1.12 ** np.array([0, -3, -2, -1, 1, 2, 3, 4])  # These shape -x log x.
+    powers = np.concatenate((near_one, np.geomspace(1.9, 20, 10), np.geomspace(30, 3e10, 48)))
+    hazards = np.concatenate(([0.0], np.geomspace(1e-13, 1, 400), np.linspace(1, CERTAIN, 150)))
+    wanted = entropy(np.stack((np.exp(-hazards), chance_of(hazards)), axis=1))
+    weights = np.linalg.lstsq(np.exp(-np.outer(hazards, powers)), wanted, rcond=1e-13)[0]
+    return powers, weights.astype(np.float64)
+
+
+def _join(parts: Sequence[Questions]) -> Questions:
+    return Questions(
+        Probes.join([part.probes for part in parts]),
+        np.concatenate([part.test for part in parts]),
+        np.concatenate([part.outcomes for part in parts]),
+        np.concatenate([part.noise for part in parts]),
+    )

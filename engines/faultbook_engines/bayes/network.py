@@ -1,0 +1,129 @@
+"""A model as numbers, and what has been observed of it.
+
+Causes are independent and binary. A test is a leaky noisy-MAX of its causes: each present cause,
+and the leak, proposes an outcome, and the latest-listed proposal wins. So
+
+    P(outcome ≤ k | causes) = F_k(leak) × Π F_k(link), over the present causes
+
+where F_k is the chance of proposing nothing above k. Given that nothing is above k, outcome k is
+a plain noisy-OR, in which a link stays quiet with chance F_(k-1) / F_k = exp(-hazard).
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faultbook_schemas.refusal import Refusal
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+CERTAIN = 50.0
+"""The hazard of what always happens. It is finite so that hazards can be subtracted."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A test's outcome, where 0 is normal. The causes in `without` may not explain it."""
+
+    test: str
+    outcome: int
+    without: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What is known at one step of a session.
+
+    Causes that are `ruled_out` do not act on tests yet to be run. `likelihoods` multiply the prior
+    odds of causes, and come from a device's diagnosis.
+    """
+
+    findings: tuple[Finding, ...] = ()
+    symptom: str | None = None
+    ruled_out: frozenset[str] = frozenset()
+    likelihoods: Mapping[str, float] = field(default_factory=dict)
+
+
+class ImpossibleEvidence(Refusal):
+    """The model gives these findings no chance together, and would if any one were taken back."""
+
+    def __init__(self, tests: tuple[str, ...]) -> None:
+        super().__init__(tests)
+        self.tests = tests
+
+    def __str__(self) -> str:
+        return f"the model rules out these results: {', '.join(self.tests)}; retract one of them"
+
+
+class Proposals:
+    """What each of several links or leaks proposes: a row for each, a column for each outcome."""
+
+    def __init__(self, chances: Sequence[tuple[float, ...]], outcomes: int) -> None:
+        padded = [(0.0, *row) + (0.0,) * (outcomes - 1 - len(row)) for row in chances]
+        exactly = np.array(padded, dtype=np.float64).reshape(len(padded), outcomes)
+        self.at_most: Floats = np.ones_like(exactly)
+        self.at_most[:, :-1] -= np.cumsum(exactly[:, :0:-1], axis=1)[:, ::-1]
+        self.at_most[self.at_most < 1e-15] = 0.0  # 0.3 + 0.7 must leave no room for normal.
+        share = np.divide(exactly, self.at_most, out=np.zeros_like(exactly), where=self.at_most > 0)
+        self.hazard: Floats = hazard_of(np.minimum(share, 1.0))
+        with np.errstate(divide="ignore"):
+            self.log_at_most: Floats = np.log(self.at_most)
+
+
+class Network:
+    """Priors by cause, leaks by test, and strengths by (cause, test). Never changed once built.
+
+    A leak or a strength has one probability for each abnormal outcome of its test.
+    """
+
+    def __init__(
+        self,
+        priors: Mapping[str, float],
+        leaks: Mapping[str, tuple[float, ...]],
+        strengths: Mapping[tuple[str, str], tuple[float, ...]],
+    ) -> None:
+        self.priors, self.leaks, self.strengths = dict(priors), dict(leaks), dict(strengths)
+        self.causes, self.tests = tuple(priors), tuple(leaks)
+        self.cause_index = {cause: n for n, cause in enumerate(priors)}
+        self.test_index = {test: n for n, test in enumerate(leaks)}
+        self.prior: Floats = np.array(list(priors.values()), dtype=np.float64)
+        self.most_outcomes = 1 + max(map(len, leaks.values()), default=1)
+        self.leak = Proposals(list(leaks.values()), self.most_outcomes)
+
+        # Links are sorted by test, so that those of one test are a slice.
+        self.links = sorted(strengths, key=lambda link: self.test_index[link[1]])
+        self.link = Proposals([strengths[link] for link in self.links], self.most_outcomes)
+        self.link_cause = np.array([self.cause_index[c] for c, _ in self.links], dtype=np.intp)
+        self.link_test = np.array([self.test_index[t] for _, t in self.links], dtype=np.intp)
+        self.first_link = np.searchsorted(self.link_test, np.arange(len(leaks) + 1))
+
+    def links_of(self, test: int) -> slice:
+        return slice(self.first_link[test], self.first_link[test + 1])
+
+    def outcomes_of(self, test: str) -> int:
+        return 1 + len(self.leaks[test])
+
+    def marking(self, causes: Iterable[str]) -> NDArray[np.bool_]:
+        """True at each of these causes. One that the network lacks is passed over."""
+        marks = np.zeros(len(self.causes), dtype=np.bool_)
+        marks[[self.cause_index[cause] for cause in causes if cause in self.cause_index]] = True
+        return marks
+
+
+def hazard_of(chance: Floats) -> Floats:
+    """-log(1 - chance). Hazards of independent triggers add up, and lose nothing when tiny."""
+    with np.errstate(divide="ignore"):
+        return np.minimum(-np.log1p(-chance), CERTAIN)
+
+
+def chance_of(hazard: Floats) -> Floats:
+    return -np.expm1(-hazard)
+
+
+def entropy(chances: Floats) -> Floats:
+    """In bits, of the distributions along the last axis."""
+    bits: Floats = -(chances * np.log2(np.maximum(chances, 1e-300))).sum(axis=-1)
+    return bits
