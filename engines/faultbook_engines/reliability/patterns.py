@@ -1,0 +1,74 @@
+"""Where the hours go: which causes cost most, which failures come back, which had a session."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import accumulate, pairwise
+from operator import attrgetter
+
+from faultbook_engines.reliability.failures import Failure, History, State
+from faultbook_engines.reliability.figures import Counted
+from faultbook_engines.reliability.periods import Period
+
+
+@dataclass(frozen=True)
+class CauseShare:
+    """One bar of a Pareto chart. The cause is None for the failures that name none."""
+
+    cause: str | None
+    failures: int
+    hours: float
+    share: float | None
+    cumulative_share: float | None
+
+
+def pareto(
+    failures: Iterable[Counted], causes_of: Callable[[Failure], Sequence[str]]
+) -> list[CauseShare]:
+    """Causes by failure hours, largest first. Several causes of one failure share its hours."""
+    hours: dict[str | None, float] = defaultdict(float)
+    count: Counter[str | None] = Counter()
+    for entry in failures:
+        causes: Sequence[str | None] = causes_of(entry.failure) or [None]
+        for cause in causes:
+            hours[cause] += entry.hours / len(causes)
+            count[cause] += entry.starts_here
+    ranked = sorted(hours, key=lambda cause: (-hours[cause], cause or ""))
+    running = list(accumulate(hours[cause] for cause in ranked))
+
+    def share(part: float) -> float | None:
+        return part / running[-1] if running[-1] else None
+
+    return [
+        CauseShare(cause, count[cause], hours[cause], share(hours[cause]), share(so_far))
+        for cause, so_far in zip(ranked, running, strict=True)
+    ]
+
+
+def repeats(
+    history: History, period: Period, within: timedelta
+) -> Iterator[tuple[Failure, Failure]]:
+    """Each failure of a period that came soon after its machine's last repair, behind that one."""
+    for machine in history.machines:
+        for earlier, later in pairwise(machine.failures):
+            soon = earlier.state is State.CLOSED and later.down - earlier.end <= within
+            if soon and period.holds(later.down) and machine.service.holds(later.down):
+                yield earlier, later
+
+
+def failure_during(failures: Sequence[Failure], work: Period) -> Failure | None:
+    """Of one machine's failures, the one that a session was about.
+
+    That is the failure in which the work began, or else the first to begin during it: a technician
+    often opens the session first, and marks the machine down afterwards.
+    """
+    later = bisect_right(failures, work.start, key=attrgetter("down"))
+    if later:
+        last = failures[later - 1]
+        if work.start < last.end or work.start == last.down or last.state is State.OPEN:
+            return last
+    if later < len(failures) and failures[later].down < work.end:
+        return failures[later]
+    return None

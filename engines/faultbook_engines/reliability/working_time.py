@@ -1,0 +1,73 @@
+"""How much of a period a plant is meant to be running.
+
+The shifts of a whole history are laid out once, with the working time that precedes each. The
+working time of any period is then the difference of two look-ups.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from itertools import accumulate
+
+from faultbook_engines.reliability.periods import (
+    DAY,
+    Period,
+    on_the_clock,
+    union,
+    whole_days,
+    without,
+)
+
+
+@dataclass(frozen=True)
+class Shift:
+    """Weekly working hours, on the clock. Monday is 0, and a night shift ends after 24 hours."""
+
+    weekday: int
+    start: timedelta
+    end: timedelta
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Without shifts a plant runs continuously. A closed date runs from midnight to midnight."""
+
+    zone: tzinfo = UTC
+    shifts: tuple[Shift, ...] = ()
+    closed: frozenset[date] = frozenset()
+
+
+class WorkingTime:
+    """A clock that runs only in a calendar's working hours, and only within `reach`."""
+
+    def __init__(self, calendar: Calendar, reach: Period) -> None:
+        shifts = union(_shifts(calendar, reach)) if calendar.shifts else [reach]
+        closed = union(whole_days(day, day, calendar.zone) for day in calendar.closed)
+        running = without(shifts, closed)
+        self._starts = [start for start, _ in running]
+        self._ends = [end for _, end in running]
+        self._before = list(
+            accumulate((end - start for start, end in running), initial=timedelta())
+        )
+
+    def between(self, start: datetime, end: datetime) -> timedelta:
+        return self._until(end) - self._until(start)
+
+    def _until(self, instant: datetime) -> timedelta:
+        last = bisect_right(self._starts, instant) - 1
+        if last < 0:
+            return timedelta()
+        return self._before[last] + (min(instant, self._ends[last]) - self._starts[last])
+
+
+def _shifts(calendar: Calendar, reach: Period) -> Iterator[Period]:
+    zone = calendar.zone
+    day = reach.start.astimezone(zone).date() - DAY  # Its night shift may still be running.
+    while day <= reach.end.astimezone(zone).date():
+        for shift in calendar.shifts:
+            if shift.weekday == day.weekday():
+                yield Period(
+                    on_the_clock(day, shift.start, zone), on_the_clock(day, shift.end, zone)
+                )
+        day += DAY

@@ -1,0 +1,145 @@
+"""The oracle walks through a small plant hour by hour, and shares no code with the engine."""
+
+import random
+from datetime import UTC, date, datetime, timedelta
+from statistics import fmean
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from faultbook_engines.reliability.failures import history_of
+from faultbook_engines.reliability.figures import by_machine, counted, figures, tally
+from faultbook_engines.reliability.outages import Outage
+from faultbook_engines.reliability.periods import HOUR, Period
+from faultbook_engines.reliability.working_time import Calendar, Shift
+
+START = datetime(2026, 3, 27, tzinfo=UTC)  # Berlin's clocks go forward two days later.
+ZONE = ZoneInfo("Europe/Berlin")
+NOW = 96
+
+
+def at(hour):
+    return None if hour is None else START + timedelta(hours=hour)
+
+
+class Plant:
+    def __init__(self, seed):
+        draw = random.Random(seed)
+        self.rows = []
+        for _ in range(draw.randrange(25)):
+            down = draw.randrange(0, NOW, 2)
+            up = None if draw.random() < 0.12 else down + draw.choice([0, 1, 2, 2, 4, 6, 30])
+            self.rows.append((draw.choice("AB"), down, up, draw.random() < 0.3))
+        self.service = {"A": (0, 200), "B": draw.choice([(0, 200), (20, 70)]), "C": (40, 200)}
+        self.shortest = draw.choice([0, 2])
+        self.shifts = draw.choice([[], [(4, 6, 14), (4, 12, 18), (5, 22, 30), (0, 8, 16)]])
+        self.closed = draw.choice([set(), {date(2026, 3, 28)}])
+        self.start, self.end = sorted(draw.sample(range(NOW + 1), 2))
+
+    def history(self):
+        outages = [
+            Outage(number, machine, at(down), at(up), planned)
+            for number, (machine, down, up, planned) in enumerate(self.rows)
+        ]
+        shifts = tuple(Shift(day, start * HOUR, end * HOUR) for day, start, end in self.shifts)
+        return history_of(
+            outages,
+            Period(at(0), at(NOW)),
+            {machine: Period(at(a), at(b)) for machine, (a, b) in self.service.items()},
+            Calendar(ZONE, shifts, frozenset(self.closed)),
+            self.shortest * HOUR,
+        )
+
+    def works(self, hour):
+        clock = at(hour).astimezone(ZONE)
+        of_week = clock.weekday() * 24 + clock.hour
+        in_shift = any(24 * day + a <= of_week < 24 * day + b for day, a, b in self.shifts)
+        return clock.date() not in self.closed and (in_shift or not self.shifts)
+
+    def stops(self, machine, planned):
+        """Each as its down, the set of its hours, and how it ended."""
+        own = [row[1:] for row in self.rows if row[0] == machine]
+        first, last = self.service[machine]
+        for down, up, is_planned in own:
+            if is_planned != planned or (up is not None and up - down < max(1, self.shortest)):
+                continue
+            if up is not None:
+                hours, ending = set(range(down, up)), "closed"
+            elif any(other > down and its_up is not None for other, its_up, _ in own):
+                hours, ending = set(), "never"
+            else:
+                hours, ending = set(range(down, NOW)), "open"
+            if any(first <= hour < last for hour in hours | {down}):
+                yield down, hours, ending
+
+    def brute_force(self):
+        up = failed = failures = 0
+        restores = []
+        for machine, (first, last) in self.service.items():
+            served = range(max(first, self.start), min(last, self.end))
+            broken = list(self.stops(machine, planned=False))
+            for hour in filter(self.works, served):
+                if any(hour in hours for _, hours, _ in broken):
+                    failed += 1
+                elif not any(hour in hours for _, hours, _ in self.stops(machine, planned=True)):
+                    up += 1
+            groups = []
+            for down, hours, ending in broken:
+                met = [group for group in groups if group[0] & (hours | {down})]
+                own = (hours | {down}, hours, {ending})
+                groups = [group for group in groups if group not in met]
+                groups.append([set().union(*sets) for sets in zip(own, *met, strict=True)])
+            for touched, hours, endings in groups:
+                if min(touched) in served:
+                    failures += 1
+                    if "closed" in endings and "open" not in endings:
+                        restores.append(sum(map(self.works, hours)))
+        return up, failed, failures, restores
+
+
+@pytest.mark.parametrize("seeds", [range(start, start + 100) for start in (0, 100, 200, 300)])
+def test_the_figures_equal_a_count_hour_by_hour(seeds):
+    for seed in seeds:
+        plant = Plant(seed)
+        up, failed, failures, restores = plant.brute_force()
+        found = figures(plant.history(), Period(at(plant.start), at(plant.end)))
+        assert (found.uptime / HOUR, found.failed / HOUR, found.failures) == (up, failed, failures)
+        assert found.mttr_hours == (pytest.approx(fmean(restores)) if restores else None), seed
+        assert found.mtbf_hours == (pytest.approx(up / failures) if failures else None)
+        assert found.availability == (pytest.approx(up / (up + failed)) if up + failed else None)
+
+
+def test_the_parts_the_machines_and_the_listed_failures_add_up_to_the_whole():
+    whole = Period(at(5), at(90))
+    for seed in range(100):
+        history = Plant(seed).history()
+        total = figures(history, whole)
+        days = tally(history, [at(hour) for hour in (5, 24, 48, 49, 90)])
+        for parts in (days, list(by_machine(history, whole).values())):
+            assert sum(part.failures for part in parts) == total.failures
+            assert sum((part.failed for part in parts), timedelta()) == total.failed
+            assert sum((part.uptime for part in parts), timedelta()) == total.uptime
+        listed = counted(history, whole)
+        assert sum(entry.hours for entry in listed) == total.failed / HOUR
+        assert sum(entry.starts_here for entry in listed) == total.failures
+
+
+def test_every_outage_is_a_failure_a_planned_stop_or_left_out_with_a_reason():
+    for seed in range(100):
+        plant = Plant(seed)
+        accounted = [
+            outage.id
+            for machine in plant.history().machines
+            for outage in (
+                *(outage for failure in machine.failures for outage in failure.outages),
+                *machine.planned,
+                *(outage for outage, _ in machine.left_out),
+            )
+        ]
+        assert sorted(accounted) == list(range(len(plant.rows)))
+
+
+def test_time_that_nobody_observed_has_no_figures():
+    history = Plant(1).history()
+    assert figures(history, Period(at(NOW), at(NOW + 24))) is None
+    assert figures(history, Period(at(-24), at(24))).period == Period(at(0), at(24))

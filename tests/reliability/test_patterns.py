@@ -1,0 +1,45 @@
+from datetime import UTC, datetime, timedelta
+
+from faultbook_engines.reliability.failures import history_of
+from faultbook_engines.reliability.figures import counted
+from faultbook_engines.reliability.outages import Outage
+from faultbook_engines.reliability.patterns import failure_during, pareto, repeats
+from faultbook_engines.reliability.periods import HOUR, Period
+
+
+def at(hour):
+    return datetime(2026, 3, 2, tzinfo=UTC) + timedelta(hours=hour)
+
+
+WHOLE = Period(at(0), at(100))
+HISTORY = history_of(
+    [
+        Outage(1, "P1", at(0), at(1), reason="Alarm"),
+        Outage(2, "P1", at(0), at(6), reason="Jam"),
+        Outage(3, "P1", at(10), at(12), reason="Jam+Leak"),
+        Outage(4, "P1", at(60), at(62)),
+        Outage(5, "P2", at(7), at(8), planned=True),
+    ],
+    WHOLE,
+)
+
+
+def test_the_pareto_ranks_causes_by_hours_and_shares_out_a_failure_with_two():
+    bars = pareto(counted(HISTORY, WHOLE), lambda f: f.reason.split("+") if f.reason else [])
+    assert [(bar.cause, bar.failures, bar.hours, bar.cumulative_share) for bar in bars] == [
+        ("Jam", 2, 7.0, 0.7),
+        (None, 1, 2.0, 0.9),
+        ("Leak", 1, 1.0, 1.0),
+    ]
+
+
+def test_a_repeat_is_measured_from_the_last_up_even_one_before_the_period():
+    found = repeats(HISTORY, Period(at(9), at(100)), within=4 * HOUR)
+    assert [(earlier.id, later.id) for earlier, later in found] == [(1, 3)]
+
+
+def test_a_session_belongs_to_the_failure_that_it_overlaps():
+    failures = HISTORY.machines[0].failures
+    work = [(1, 11), (9, 11), (12, 13), (61, 61), (70, 80)]
+    found = [failure_during(failures, Period(at(start), at(end))) for start, end in work]
+    assert [failure and failure.id for failure in found] == [1, 3, None, 4, None]
