@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from faultbook_engines.reliability.failures import History, history_of
+from faultbook_engines.reliability.failures import FleetHistory, history_of
 from faultbook_engines.reliability.outages import Outage
 from faultbook_engines.reliability.periods import ALWAYS, HOUR, WEEK, Period
 from faultbook_engines.reliability.trial import Trial, Verdict, judge
@@ -32,7 +32,7 @@ class Plant:
     failures_a_week: float = 20
     earlier_weeks: int = 0
 
-    def history(self, seed: int) -> History:
+    def history(self, seed: int) -> FleetHistory:
         draw = random.Random(seed)
         observed = Period(START - self.earlier_weeks * WEEK, TRIAL.end)
         rate = self.failures_a_week / len(MACHINES)

@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, stdtrit
 
-from faultbook_engines.reliability.failures import History
+from faultbook_engines.reliability.failures import FleetHistory
 from faultbook_engines.reliability.figures import Figures, counted, tally
 from faultbook_engines.reliability.periods import HOUR, WEEK, Period, weeks_later
 
@@ -51,7 +51,7 @@ def sums(parts: Sequence[Figures]) -> Array:
     )
 
 
-def weekly_sums(history: History, weeks: Sequence[Figures]) -> Array:
+def weekly_sums(history: FleetHistory, weeks: Sequence[Figures]) -> Array:
     """The rows of a window's weeks, with all of a failure's hours in the week where it starts.
 
     Spread over its weeks, one very long repair would pass for several independent bad weeks.
@@ -158,7 +158,7 @@ def elsewhere(change: Change, seen: float | None, windows: tuple[Array, Array]) 
     return Elsewhere(len(changes), _as_far(changes, seen) / len(changes))
 
 
-def other_windows(history: History, baseline: Period, trial: Period) -> tuple[Array, Array]:
+def other_windows(history: FleetHistory, baseline: Period, trial: Period) -> tuple[Array, Array]:
     """The sums of both windows, moved by every number of weeks that keeps clear of the trial."""
     start, end = history.observed
     pairs = []

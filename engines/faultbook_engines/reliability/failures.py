@@ -68,7 +68,7 @@ class MachineHistory:
 
 
 @dataclass(frozen=True)
-class History:
+class FleetHistory:
     """A fleet's outages, sorted once, from which the figures of any period follow."""
 
     machines: Sequence[MachineHistory]
@@ -83,7 +83,7 @@ def history_of(
     fleet: Mapping[str, Period] | None = None,
     calendar: Calendar | None = None,
     shortest: timedelta = timedelta(),
-) -> History:
+) -> FleetHistory:
     """`fleet` gives service dates, and adds the machines that never failed."""
     fleet, calendar = fleet or {}, calendar or Calendar()
     by_machine: dict[str, list[Outage]] = defaultdict(list, {machine: [] for machine in fleet})
@@ -96,7 +96,7 @@ def history_of(
         for machine, own in by_machine.items()
     ]
     # The clock reaches the last up, since a time to restore is not clipped to any period.
-    return History(
+    return FleetHistory(
         machines, observed, calendar, WorkingTime(calendar, Period(observed.start, last))
     )
 

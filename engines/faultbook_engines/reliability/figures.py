@@ -18,7 +18,7 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from statistics import fmean, median
 
-from faultbook_engines.reliability.failures import Failure, History, State
+from faultbook_engines.reliability.failures import Failure, FleetHistory, State
 from faultbook_engines.reliability.periods import HOUR, Period
 
 
@@ -56,13 +56,13 @@ class Figures:
         return self.uptime / wanted if wanted else None
 
 
-def figures(history: History, period: Period) -> Figures | None:
+def figures(history: FleetHistory, period: Period) -> Figures | None:
     """The figures of the observed part of a period. Time that nobody observed is not uptime."""
     seen = period.within(history.observed)
     return tally(history, seen)[0] if seen else None
 
 
-def by_machine(history: History, period: Period) -> dict[str, Figures]:
+def by_machine(history: FleetHistory, period: Period) -> dict[str, Figures]:
     """The figures of each machine that was in service in an observed period."""
     return {
         machine.machine: tally(replace(history, machines=[machine]), period)[0]
@@ -71,7 +71,7 @@ def by_machine(history: History, period: Period) -> dict[str, Figures]:
     }
 
 
-def tally(history: History, edges: Sequence[datetime]) -> list[Figures]:
+def tally(history: FleetHistory, edges: Sequence[datetime]) -> list[Figures]:
     """The figures between each two of these rising, observed instants, in one pass."""
     parts = [Figures(Period(*pair)) for pair in pairwise(edges)]
     whole = Period(edges[0], edges[-1])
@@ -106,7 +106,7 @@ def tally(history: History, edges: Sequence[datetime]) -> list[Figures]:
     return parts
 
 
-def restore_hours(history: History, failure: Failure) -> float | None:
+def restore_hours(history: FleetHistory, failure: Failure) -> float | None:
     """From down to up, waiting included. Only a closed failure has one."""
     if failure.state is not State.CLOSED:
         return None
@@ -123,7 +123,7 @@ class Counted:
     restore_hours: float | None
 
 
-def counted(history: History, period: Period) -> list[Counted]:
+def counted(history: FleetHistory, period: Period) -> list[Counted]:
     """The failures behind the figures of an observed period, in order of their downs."""
     found = []
     for machine in history.machines:

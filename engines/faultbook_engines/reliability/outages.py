@@ -41,6 +41,8 @@ class Outage:
     reason: str | None = None
     ticket: str | None = None
     possibly_missing_up: bool = False
+    cause: str | None = None  # As an outage table gave it.
+    marks: tuple[Mark, ...] = field(default=(), compare=False)  # What it was paired from.
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,34 +88,41 @@ def ongoing(outages: Iterable[Outage], at: datetime) -> Outage | None:
 
 def _pair_lane(lane: list[Mark]) -> Pairing:
     found = Pairing()
-    current: Outage | None = None
-    for time, group in groupby(lane, attrgetter("time")):
+    current: list[Mark] = []  # The downs of the outage that is open.
+    for _, group in groupby(lane, attrgetter("time")):
         marks = list(group)
-        downs = [mark for mark in marks if mark.down]
-        up = next((mark for mark in marks if not mark.down), None)
-        if current and up:
-            found.outages.append(replace(current, up=time))
-            current = up = None
+        downs, ups = [m for m in marks if m.down], [m for m in marks if not m.down]
+        if current and ups:
+            found.outages.append(_outage(current, ups))
+            current, ups = [], []
         if current:
-            current = replace(current, possibly_missing_up=True)
             found.repeated_downs.append(downs[0])
-        elif downs and up:
-            found.outages.append(_opened_by(downs, up=time))
-        elif downs:
-            current = _opened_by(downs, up=None)
-        elif up:
-            found.stray_ups.append(up)
+        current += downs
+        if current and ups:
+            found.outages.append(_outage(current, ups))
+            current = []
+        elif ups:
+            found.stray_ups.append(ups[0])
     if current:
-        found.outages.append(current)
+        found.outages.append(_outage(current, []))
     return found
 
 
-def _opened_by(downs: list[Mark], up: datetime | None) -> Outage:
+def _outage(downs: list[Mark], ups: list[Mark]) -> Outage:
     """Downs at one instant are one. Where they disagree, the order of arrival must not decide."""
     first = downs[0]
-    planned = {mark.planned for mark in downs} - {None} == {True}
-    reason = min((mark.symptom for mark in downs if mark.symptom), default=None)
-    return Outage(first.position, first.machine, first.time, up, planned, reason, first.ticket)
+    opening = [mark for mark in downs if mark.time == first.time]
+    return Outage(
+        first.position,
+        first.machine,
+        first.time,
+        up=ups[0].time if ups else None,
+        planned={mark.planned for mark in opening} - {None} == {True},
+        reason=min((mark.symptom for mark in opening if mark.symptom), default=None),
+        ticket=first.ticket,
+        possibly_missing_up=len(opening) < len(downs),
+        marks=(*downs, *ups),
+    )
 
 
 def _pair_ticket(lane: list[Mark]) -> Pairing:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from itertools import accumulate, pairwise
 from operator import attrgetter
 
-from faultbook_engines.reliability.failures import Failure, History, State
+from faultbook_engines.reliability.failures import Failure, FleetHistory, State
 from faultbook_engines.reliability.figures import Counted
 from faultbook_engines.reliability.periods import Period
 
@@ -48,7 +48,7 @@ def pareto(
 
 
 def repeats(
-    history: History, period: Period, within: timedelta
+    history: FleetHistory, period: Period, within: timedelta
 ) -> Iterator[tuple[Failure, Failure]]:
     """Each failure of a period that came soon after its machine's last repair, behind that one."""
     for machine in history.machines:

@@ -16,7 +16,7 @@ import numpy as np
 
 from faultbook_engines.reliability import chance
 from faultbook_engines.reliability.chance import Array, Elsewhere, Estimate
-from faultbook_engines.reliability.failures import History
+from faultbook_engines.reliability.failures import FleetHistory
 from faultbook_engines.reliability.figures import Figures, tally
 from faultbook_engines.reliability.periods import HOUR, WEEK, Period, week_edges
 from faultbook_engines.reliability.variance import VarianceTest, compare_variances
@@ -99,7 +99,11 @@ def annual_revenue_gain(availability_change: float, volume: float, contribution:
 
 
 def judge(
-    history: History, baseline: Period, trial: Period, control: History | None = None, seed: int = 0
+    history: FleetHistory,
+    baseline: Period,
+    trial: Period,
+    control: FleetHistory | None = None,
+    seed: int = 0,
 ) -> Trial:
     """Compare two observed windows. `control` holds the comparison machines, if any."""
     before, after = _weeks(history, baseline), _weeks(history, trial)
@@ -135,11 +139,13 @@ def whole_weeks(weeks: list[Figures]) -> list[Figures]:
     ]
 
 
-def _weeks(history: History, window: Period) -> list[Figures]:
+def _weeks(history: FleetHistory, window: Period) -> list[Figures]:
     return tally(history, week_edges(window, history.calendar.zone))
 
 
-def _rows(weeks: list[Figures], history: History, control: History | None = None) -> Array:
+def _rows(
+    weeks: list[Figures], history: FleetHistory, control: FleetHistory | None = None
+) -> Array:
     """The sums by week and group. A week in which the plant was closed is no evidence."""
     groups = [chance.weekly_sums(history, weeks)]
     if control:
@@ -150,7 +156,11 @@ def _rows(weeks: list[Figures], history: History, control: History | None = None
 
 
 def _compare(
-    history: History, control: History, before: list[Figures], after: list[Figures], seed: int
+    history: FleetHistory,
+    control: FleetHistory,
+    before: list[Figures],
+    after: list[Figures],
+    seed: int,
 ) -> Comparison:
     # Both groups are drawn by the same weeks, so what a week did to all machines cancels.
     baseline, trial = _rows(before, history, control), _rows(after, history, control)
