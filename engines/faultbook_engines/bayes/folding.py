@@ -11,11 +11,13 @@ import numpy as np
 
 from faultbook_engines.bayes.network import (
     Evidence,
+    Finding,
     Floats,
     ImpossibleEvidence,
     Indices,
     Network,
     chance_of,
+    spans,
 )
 
 
@@ -46,30 +48,29 @@ def fold(network: Network, evidence: Evidence) -> Folded:
 
 def _fold(network: Network, evidence: Evidence) -> Folded | None:
     """None if the evidence is impossible."""
+    findings = evidence.findings
+    tests = np.array([network.test_index[finding.test] for finding in findings], dtype=np.intp)
+    outcomes = np.array([finding.outcome for finding in findings], dtype=np.intp)
+    if not network.leak.at_most[tests, outcomes].all():
+        return None
+    owner, links = _acting_links(network, findings, tests)
+    causes = network.link_cause[links]
     symptom: list[Coupling] = []
     shared: list[Coupling] = []
     with np.errstate(divide="ignore", invalid="ignore"):
+        nothing_later = network.link.log_at_most[links, outcomes[owner]]
         log_odds = _prior_log_odds(network, evidence)
-        for finding in evidence.findings:
-            test, outcome = network.test_index[finding.test], finding.outcome
-            if network.leak.at_most[test, outcome] == 0:
-                return None
-            span = network.links_of(test)
-            links: slice | Indices = span
-            if finding.without:
-                barred = network.marking(finding.without)[network.link_cause[span]]
-                links = span.start + np.flatnonzero(~barred)
-            causes = network.link_cause[links]
-            log_odds[causes] += network.link.log_at_most[links, outcome]
-            if outcome == 0:
-                continue
-            hazards, leak = network.link.hazard[links, outcome], network.leak.hazard[test, outcome]
-            if finding.test == evidence.symptom and not symptom:
-                symptom.append(Coupling(causes, hazards, leak))
-            elif len(causes) == 1 and leak > 0:
-                log_odds[causes] += np.log(chance_of(leak + hazards)) - np.log(chance_of(leak))
+        log_odds += np.bincount(causes, nothing_later, len(log_odds))
+        for n in outcomes.nonzero()[0].tolist():
+            own, leak = owner == n, network.leak.hazard[tests[n], outcomes[n]]
+            coupling = Coupling(causes[own], network.link.hazard[links[own], outcomes[n]], leak)
+            if findings[n].test == evidence.symptom and not symptom:
+                symptom.append(coupling)
+            elif len(coupling.causes) == 1 and leak > 0:
+                ratio = chance_of(leak + coupling.hazards) / chance_of(leak)
+                log_odds[coupling.causes] += np.log(ratio)
             else:
-                shared.append(Coupling(causes, hazards, leak))
+                shared.append(coupling)
     if np.isnan(log_odds).any():  # ∞ - ∞: a cause is both certain and excluded.
         return None
     present = chance_from_log_odds(log_odds)
@@ -78,6 +79,20 @@ def _fold(network: Network, evidence: Evidence) -> Folded | None:
     if any(coupling.leak == 0 and not len(coupling.causes) for coupling in couplings):
         return None
     return Folded(present, couplings, bool(symptom))
+
+
+def _acting_links(
+    network: Network, findings: tuple[Finding, ...], tests: Indices
+) -> tuple[Indices, Indices]:
+    """Each link that may explain a finding, after the number of that finding."""
+    owner, links = spans(network.first_link[tests], network.width[tests])
+    exclusions = {without: n for n, without in enumerate({f.without: 0 for f in findings})}
+    if not any(exclusions):
+        return owner, links
+    barred = np.array([network.marking(without) for without in exclusions])
+    exclusion = np.array([exclusions[finding.without] for finding in findings])
+    acting = ~barred[exclusion[owner], network.link_cause[links]]
+    return owner[acting], links[acting]
 
 
 def chance_from_log_odds(log_odds: Floats) -> Floats:

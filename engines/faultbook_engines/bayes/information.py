@@ -58,13 +58,13 @@ def about_all(network: Network, observed: set[str]) -> Questions:
 
 
 def about(network: Network, test: int) -> Questions:
-    width = int(network.first_link[test + 1] - network.first_link[test])
+    width = int(network.width[test])
     return _narrow(network, np.array([test]), width) if width <= NARROW else _wide(network, test)
 
 
 @lru_cache(maxsize=16)
 def _all_narrow(network: Network) -> tuple[Questions, list[int]]:
-    widths = np.diff(network.first_link)
+    widths = network.width
     found = sorted({0, *widths[widths <= NARROW].tolist()})
     groups = [_narrow(network, np.flatnonzero(widths == width), width) for width in found]
     return _join(groups), np.flatnonzero(widths > NARROW).tolist()
@@ -110,11 +110,11 @@ def _wide(network: Network, test: int) -> Questions:
 @cache
 def _entropy_as_powers() -> tuple[Floats, Floats]:
     """Powers and weights with h(x) ≈ Σ weight × x ^ power on [0, 1], by least squares."""
-    near_one = 1.12 ** np.array([0, -3, -2, -1, 1, 2, 3, 4])  # These shape -x log x.
-    powers = np.concatenate((near_one, np.geomspace(1.9, 20, 10), np.geomspace(30, 3e10, 48)))
-    hazards = np.concatenate(([0.0], np.geomspace(1e-13, 1, 400), np.linspace(1, CERTAIN, 150)))
+    near_one = 1.12 ** np.array([0, -4, -3, -2, -1, 1, 2, 3, 4])  # These shape -x log x.
+    powers = np.concatenate((near_one, np.geomspace(1.8, 20, 14), np.geomspace(27, 1e11, 54)))
+    hazards = np.concatenate(([0.0], np.geomspace(1e-13, CERTAIN, 700)))
     wanted = entropy(np.stack((np.exp(-hazards), chance_of(hazards)), axis=1))
-    weights = np.linalg.lstsq(np.exp(-np.outer(hazards, powers)), wanted, rcond=1e-13)[0]
+    weights = np.linalg.lstsq(np.exp(-np.outer(hazards, powers)), wanted, rcond=1e-14)[0]
     return powers, weights.astype(np.float64)
 
 

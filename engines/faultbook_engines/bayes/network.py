@@ -99,6 +99,7 @@ class Network:
         self.link_cause = np.array([self.cause_index[c] for c, _ in self.links], dtype=np.intp)
         self.link_test = np.array([self.test_index[t] for _, t in self.links], dtype=np.intp)
         self.first_link = np.searchsorted(self.link_test, np.arange(len(leaks) + 1))
+        self.width = np.diff(self.first_link)
 
     def links_of(self, test: int) -> slice:
         return slice(self.first_link[test], self.first_link[test + 1])
@@ -111,6 +112,12 @@ class Network:
         marks = np.zeros(len(self.causes), dtype=np.bool_)
         marks[[self.cause_index[cause] for cause in causes if cause in self.cause_index]] = True
         return marks
+
+
+def spans(starts: Indices, lengths: Indices) -> tuple[Indices, Indices]:
+    """Several ranges laid end to end: the number of the range, and the value, at each place."""
+    owner = np.arange(len(starts)).repeat(lengths)
+    return owner, np.arange(len(owner)) + (starts + lengths - lengths.cumsum())[owner]
 
 
 def hazard_of(chance: Floats) -> Floats:
