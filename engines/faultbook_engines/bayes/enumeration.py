@@ -13,7 +13,9 @@ import numpy as np
 from faultbook_engines.bayes.folding import Coupling
 from faultbook_engines.bayes.network import Floats, chance_of
 
-MOST_CAUSES = 20
+MOST_CELLS = 2**25
+"""States of the causes, times findings, for which the tables are worth building."""
+
 _MATRIX_GAIN = 12  # A matrix product does this many terms in the time of one elementwise term.
 
 
@@ -27,7 +29,7 @@ class Enumeration:
         self._half = len(causes) // 2
         self.size: int = 2 ** (len(causes) - self._half)
         self.work = math.inf
-        if causes and len(causes) <= MOST_CAUSES:
+        if causes and max(len(couplings), 16) * 2 ** len(causes) <= MOST_CELLS:
             self.work = 2 * 2 ** len(causes) / _MATRIX_GAIN + 12 * self.size
 
     def log_likelihood(self, present: Floats, hazard: Floats) -> Floats:

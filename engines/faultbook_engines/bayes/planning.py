@@ -89,7 +89,7 @@ def _by_information(causes: dict[str, float], tests: list[str], ranking: Ranking
 
 def _usual_minutes(tests: Mapping[str, float], repairs: Mapping[str, float]) -> tuple[float, float]:
     test = median(tests.values()) if tests else median(repairs.values()) / TESTS_PER_REPAIR
-    return test, median(repairs.values()) if repairs else test * TESTS_PER_REPAIR
+    return test, median(repairs.values()) if repairs else max(test, _INSTANT) * TESTS_PER_REPAIR
 
 
 def _suspects(

@@ -21,7 +21,7 @@ from faultbook_engines.bayes.loosening import loosen
 from faultbook_engines.bayes.network import CERTAIN, Floats, Indices, chance_of, hazard_of
 from faultbook_engines.bayes.recursion import Recursion
 
-MOST_WORK = 1e9
+MOST_WORK = 6e8
 """Terms of arithmetic for one answer: about a second."""
 
 _CHUNK = 2**16  # Numbers in the state at once, so that it stays in the processor's cache.

@@ -34,6 +34,8 @@ def rank(network: Network, evidence: Evidence) -> Ranking:
     asked = Probes.presence(np.arange(count)), questions.ignoring(network, evidence.ruled_out)
     answer = expect(fold(network, evidence), asked)
     causes = best_first(network.causes, np.minimum(answer.values[:count], 1.0))
+    if not answer.exact:  # Without the tests' probes, far more findings can stay exact.
+        causes = posteriors(network, evidence)
     tests = best_first(network.tests, questions.bits(answer.values[count:], len(network.tests)))
     for test in observed:
         del tests[test]

@@ -52,7 +52,8 @@ class Search:
 
         def against_all(rate: Floats) -> Floats:
             """Σ_j m_j min(rate, r_j), which is linear between the suspects' rates."""
-            return np.interp(rate, np.append(0.0, rising), np.append(0.0, knots))
+            sums: Floats = np.interp(rate, np.append(0.0, rising), np.append(0.0, knots))
+            return sums
 
         rate, own = rates[self._suspect], self._repairs[self._suspect]
         linked, unlinked = rate * self._linked, rate * self._unlinked
