@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from faultbook_schemas.values import Frozen, Minutes, Name, Probability, Text, name_key
+from faultbook_schemas.values import Entry, Frozen, Minutes, Name, Probability, Text, name_key
 
 Word = Literal["rarely", "sometimes", "usually", "always"]
 # Even "always" stops short of 1, so that one mistaken result cannot rule a cause out for good.
@@ -61,6 +61,14 @@ class Limits(Frozen):
             raise ValueError("the low limit is above the high limit")
         return self
 
+    def __str__(self) -> str:
+        unit = f" {self.unit}" if self.unit else ""
+        if self.low is None:
+            return f"at most {self.high:g}{unit}"
+        if self.high is None:
+            return f"at least {self.low:g}{unit}"
+        return f"{self.low:g} to {self.high:g}{unit}"
+
     @property
     def outcomes(self) -> tuple[str, ...]:
         sides = (("low", self.low), ("high", self.high))
@@ -81,24 +89,18 @@ class Remedy(Frozen):
     minutes: Minutes | None = None
 
 
-class Cause(Frozen):
+class Cause(Entry):
     """Something that can be wrong with a machine."""
 
-    id: str
-    name: Name
     prior: Probability | None = Field(None, description="As imported; otherwise `weight` counts")
     weight: float = Field(1.0, gt=0, description="Starting frequency; an average cause has 1")
     past_repairs: int = Field(0, ge=0, description="Repairs known from before the log")
     remedies: tuple[Remedy, ...] = ()
-    retired: bool = False
-    merged_into: str | None = None
 
 
-class Test(Frozen):
+class Test(Entry):
     """Something that a technician can look at or measure. A symptom is one that opens sessions."""
 
-    id: str
-    name: Name
     symptom: bool = False
     outcomes: Outcomes = PLAIN_OUTCOMES
     limits: Limits | None = None
@@ -106,8 +108,6 @@ class Test(Frozen):
     instructions: Text | None = None
     warning: Text | None = None
     minutes: Minutes | None = None
-    retired: bool = False
-    merged_into: str | None = None
 
 
 class Link(Frozen):

@@ -1,7 +1,7 @@
 """The model file: a whole model by name, as people write it and as Faultbook exports it."""
 
 from collections.abc import Iterable
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -63,6 +63,11 @@ class ModelFile(Frozen):
     tests: tuple[TestEntry, ...] = ()
     links: tuple[LinkEntry, ...] = ()
     position: int | None = Field(None, description="Where a replay took it from; not imported")
+
+    def written(self) -> dict[str, Any]:
+        """As JSON: the three lists always, and no optional field that says nothing."""
+        lists: dict[str, Any] = {"causes": [], "tests": [], "links": []}
+        return lists | self.model_dump(mode="json", exclude_defaults=True)
 
     @model_validator(mode="after")
     def _links_join_known_names(self) -> Self:

@@ -43,3 +43,12 @@ Instant = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 Minutes = Annotated[float, Field(gt=0, le=1_000_000)]
 Role = Literal["publisher", "technician", "expert", "auditor", "admin"]
+
+
+class Entry(Frozen):
+    """Something with a stable id and a name that may change. Entries are never deleted."""
+
+    id: str
+    name: Name
+    status: Literal["active", "retired", "merged", "undone"] = "active"
+    merged_into: str | None = None

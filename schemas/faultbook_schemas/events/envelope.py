@@ -1,0 +1,71 @@
+"""The CloudEvents 1.0 envelope that every stored event has."""
+
+from datetime import datetime
+from typing import Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
+
+from pydantic import Field
+
+from faultbook_schemas.values import Frozen, Role
+
+OWN_SOURCE = "faultbook"
+
+
+class Fact(Frozen):
+    """What happened: the `data` of an event. A subclass gives its stored type as a keyword."""
+
+    TYPE: ClassVar[str]
+
+    def __init_subclass__(cls, type: str | None = None, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if type:
+            cls.TYPE = f"faultbook.{type}"
+
+
+F = TypeVar("F", bound=Fact, covariant=True)
+
+
+class Event(Frozen, Generic[F]):
+    """A fact, with its place in the log."""
+
+    specversion: Literal["1.0"]
+    id: str = Field(description="Faultbook's own events have the request's id, '/' and a number")
+    source: str
+    type: str
+    subject: str | None = Field(None, description="The session, machine or device concerned")
+    time: datetime = Field(description="When it happened")
+    recordedtime: datetime = Field(description="When the log took it; never decreases")
+    stream: str
+    position: int
+    actor: str | None = Field(None, description="An opaque id; names are kept outside the log")
+    actorrole: Role | None = None
+    command: str | None = Field(None, description="The command's name and a hash of its request")
+    data: F
+
+    @property
+    def request(self) -> str:
+        """Shared by the events that one command wrote."""
+        return self.id.rpartition("/")[0] if self.source == OWN_SOURCE else self.id
+
+    @property
+    def session(self) -> str | None:
+        return self._about("session")
+
+    @property
+    def machine(self) -> str | None:
+        """The machine's id, on the events of an outage."""
+        return self._about("machine")
+
+    def _about(self, kind: str) -> str | None:
+        prefix, _, key = (self.subject or "").partition("/")
+        return key if prefix == kind else None
+
+
+AnyEvent: TypeAlias = Event[Fact]
+
+
+def session_subject(session: str) -> str:
+    return f"session/{session}"
+
+
+def machine_subject(machine: str) -> str:
+    return f"machine/{machine}"

@@ -1,0 +1,31 @@
+"""The beginning, end and undoing of a file's import."""
+
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.values import Name, Text
+
+
+class ImportStarted(Fact, type="import.started.v1"):
+    """An import began. Its position identifies it."""
+
+    kind: Literal["downtime", "model"]
+    file: Name = Field(description="The file's name, without its folder")
+    sha256: str
+    mapping: dict[str, JsonValue] = Field({}, description="How its columns were read")
+
+
+class ImportFinished(Fact, type="import.finished.v1"):
+    """All of an import is in the log."""
+
+    batch: int = Field(description="The position where it started")
+    counts: dict[str, int]
+
+
+class ImportUndone(Fact, type="import.undone.v1"):
+    """An import's rows no longer count."""
+
+    batch: int
+    reason: Text | None = None

@@ -1,0 +1,63 @@
+"""Machines going down and coming up. The subject of each event is the machine."""
+
+from typing import Annotated
+
+from pydantic import ConfigDict, Field, StrictBool, StrictInt
+
+from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.values import Instant, Name, Text
+
+MAX_READINGS = 10_000
+Reading = StrictBool | StrictInt | float | Name | None
+Readings = Annotated[dict[Name, Reading], Field(max_length=MAX_READINGS)]
+
+
+class MachineReport(Fact):
+    """What a factory system may say. Machines and tickets are often plain numbers."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    equipment_type: Name
+    machine: Name
+    outage: Name | None = Field(None, description="The sender's ticket; pairs a down with its up")
+    symptom: Name | None = None
+    planned: bool | None = None
+    device: Name | None = None
+    readings: Readings | None = None
+
+
+class MachineDown(MachineReport, type="machine.down.v1"):
+    """A machine stopped. A later one with the same ticket corrects `planned` and `symptom`."""
+
+
+class MachineUp(MachineReport, type="machine.up.v1"):
+    """A machine runs again."""
+
+
+class OutageImported(Fact, type="outage.imported.v1"):
+    """A row of an outage table, timed at its down. A later one with the same key corrects it."""
+
+    batch: int = Field(description="The position where its import started")
+    key: str = Field(description="What identifies the row from one export to the next")
+    up: Instant | None = None
+    planned: bool = False
+    reason: Name | None = None
+    cause: Name | None = None
+    ticket: Name | None = None
+
+
+class OutageCorrected(Fact, type="outage.corrected.v1"):
+    """A person put an outage right. What is left out stays as it was."""
+
+    outage: int = Field(description="The position of the down or row that opened it")
+    down: Instant | None = None
+    up: Instant | None = None
+    planned: bool | None = None
+    reason: Text | None = None
+
+
+class OutageVoided(Fact, type="outage.voided.v1"):
+    """An outage never happened."""
+
+    outage: int
+    reason: Text | None = None

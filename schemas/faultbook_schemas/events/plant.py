@@ -1,0 +1,29 @@
+"""An equipment type's settings and its machines."""
+
+from faultbook_schemas.equipment import Machine, TypeSettings
+from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.values import Name
+
+
+class TypeCreated(Fact, type="type.created.v1"):
+    """The first event of every stream."""
+
+    name: Name
+
+
+class TypeConfigured(Fact, type="type.configured.v1"):
+    """The type's settings changed. The event holds them as they now are."""
+
+    settings: TypeSettings
+
+
+class MachineAdded(Fact, type="machine.added.v1"):
+    """A machine joined the fleet, or came back into it."""
+
+    machine: Machine
+
+
+class MachineEdited(Fact, type="machine.edited.v1"):
+    """A machine was renamed, merged into another or given service dates. It is now like this."""
+
+    machine: Machine

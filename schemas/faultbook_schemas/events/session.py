@@ -1,0 +1,150 @@
+"""What happens in a troubleshooting session. The subject of each event is the session."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.values import Frozen, Name, Text
+
+
+class Result(Frozen):
+    test: str
+    outcome: Name
+    level: int = Field(ge=0, description="The outcome's place in the test's list; 0 is normal")
+    reading: float | None = None
+
+
+class SessionStarted(Fact, type="session.started.v1"):
+    """Somebody began to troubleshoot a machine."""
+
+    machine: str
+    symptom: Result
+    outage: int | None = Field(None, description="The outage that was known to be open, if any")
+
+
+class SessionResumed(Fact, type="session.resumed.v1"):
+    """The event's actor took over the session."""
+
+
+class CauseSelected(Fact, type="session.cause-selected.v1"):
+    """The technician turned to a cause. A test that is added now is linked to it."""
+
+    cause: str
+
+
+class TestSelected(Fact, type="session.test-selected.v1"):
+    """The technician turned to a test."""
+
+    test: str
+
+
+class TestObserved(Fact, type="session.test-observed.v1"):
+    """A test was run. The result replaces any earlier one of that test."""
+
+    result: Result
+
+
+class TestSkipped(Fact, type="session.test-skipped.v1"):
+    """A test cannot be run, so it leaves this session's advice."""
+
+    test: str
+    reason: Text | None = None
+
+
+class ResultRetracted(Fact, type="session.result-retracted.v1"):
+    """A test's result, or the word that it cannot be run, was taken back."""
+
+    test: str
+
+
+class RepairFailed(Fact, type="session.repair-failed.v1"):
+    """A repair was tried and the fault remained."""
+
+    cause: str
+    remedy: Name | None = None
+
+
+class CauseRuledOut(Fact, type="session.cause-ruled-out.v1"):
+    """The symptom and all later findings are to be explained without this cause."""
+
+    cause: str
+    inferred: bool = Field(False, description="Its last remedy had just failed")
+
+
+class StepUndone(Fact, type="session.step-undone.v1"):
+    """The events at these positions no longer count in the session."""
+
+    positions: tuple[int, ...]
+
+
+class NoteLeft(Fact, type="session.note-left.v1"):
+    """Free text, for whoever comes next."""
+
+    text: Text
+
+
+class Suspect(Frozen):
+    components: tuple[str, ...]
+    probability: float
+
+
+class SuspectsNoted(Fact, type="session.suspects-noted.v1"):
+    """A diagnosis of the outage's readings informs the session. It replaces one of that device."""
+
+    device: str
+    diagnosis: int = Field(description="The position of the diagnosis")
+    suspects: tuple[Suspect, ...]
+    likelihoods: dict[str, float] = Field(description="By cause: the factor on its prior odds")
+
+
+class AdviceShown(Fact, type="session.advice-shown.v1"):
+    """What Faultbook advised. It stands until the session's next advice."""
+
+    as_of: int = Field(description="The position of the model and evidence behind it")
+    causes: dict[str, float] = Field(description="The leading causes, with their probabilities")
+    tests: dict[str, float] = Field(description="The leading tests, with their bits")
+    something_else: float | None = None
+    exact: bool = True
+    next_test: str | None = None
+    next_repair: str | None = None
+    by_minutes: bool = False
+    minutes_left: float | None = None
+    conflict: tuple[str, ...] = Field((), description="Tests whose results cannot all be true")
+
+
+class Fix(Frozen):
+    cause: str
+    name: Name = Field(description="The cause's name at the time, for readers without the model")
+    remedy: Name | None = None
+
+
+class Case(Frozen):
+    """All that a confirmed repair teaches, so that a model can be folded without its sessions."""
+
+    fixes: tuple[Fix, ...] = Field(min_length=1)
+    symptom: str
+    results: dict[str, int] = Field(description="By test: the level seen; never the symptom's")
+    novel: bool = Field(description="One of the causes was added in this session")
+
+
+class RepairConfirmed(Fact, type="session.repair-confirmed.v1"):
+    """The causes were found and repaired. This ends the session."""
+
+    case: Case
+    machine: Name = Field(description="The machine's name at the time")
+    ticket: str | None = Field(None, description="The sender's ticket for the outage")
+
+
+class RepairWithdrawn(Fact, type="session.repair-withdrawn.v1"):
+    """A confirmed repair was wrong, and is unlearned. A corrected one may follow."""
+
+    repair: int = Field(description="The position of the confirmation")
+    case: Case
+    reason: Text | None = None
+
+
+class SessionClosed(Fact, type="session.closed.v1"):
+    """The session ended without a repair. It teaches nothing."""
+
+    reason: Literal["no fault found", "abandoned"]

@@ -1,0 +1,67 @@
+"""The CloudEvents that factory systems publish: a machine's down and its up, and nothing else."""
+
+from difflib import get_close_matches
+from typing import Annotated, Literal, Self
+
+from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from faultbook_schemas.equipment import stream_of
+from faultbook_schemas.events.envelope import OWN_SOURCE
+from faultbook_schemas.events.outage import MachineDown, MachineReport, MachineUp
+from faultbook_schemas.refusal import Refusal, first_problem
+from faultbook_schemas.values import MAX_NAME, Frozen, Instant
+
+MAX_EVENT_BYTES = 256 * 1024
+Identifier = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
+
+
+class Inbound(Frozen):
+    """A sender's other attributes are dropped, so it cannot set `actor` or `recordedtime`."""
+
+    model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
+
+    specversion: Literal["1.0"]
+    id: Identifier
+    source: Identifier
+    type: Literal["faultbook.machine.down.v1", "faultbook.machine.up.v1"]
+    time: Instant
+    data: MachineReport
+
+    @field_validator("data", mode="before")
+    @classmethod
+    def _without_the_senders_own_fields(cls, data: object) -> object:
+        """Senders may add fields, but a misspelt `planned` must not pass for one of those."""
+        if not isinstance(data, dict):
+            return data
+        known = MachineReport.model_fields
+        for field in sorted(data.keys() - known.keys()):
+            if meant := get_close_matches(field.lower(), known.keys() - data.keys(), 1, 0.85):
+                raise ValueError(f"{field!r} is no field; did you mean {meant[0]!r}?")
+        return {field: value for field, value in data.items() if field in known}
+
+    @model_validator(mode="after")
+    def _can_be_stored(self) -> Self:
+        if self.source == OWN_SOURCE:
+            raise ValueError(f"the source {OWN_SOURCE!r} is Faultbook's own; name the sender")
+        if (self.data.device is None) != (self.data.readings is None):
+            raise ValueError("data.device and data.readings go together")
+        try:
+            stream_of(self.data.equipment_type)
+        except Refusal as refusal:
+            raise ValueError(f"data.equipment_type: {refusal}") from None
+        return self
+
+    @property
+    def fact(self) -> MachineReport:
+        kind = MachineDown if self.type == MachineDown.TYPE else MachineUp
+        return kind(**vars(self.data))
+
+
+def parse_inbound(event: str | bytes) -> Inbound:
+    """Read one CloudEvent in structured mode."""
+    if len(event) > MAX_EVENT_BYTES:
+        raise Refusal(f"the event is larger than {MAX_EVENT_BYTES // 1024} KiB")
+    try:
+        return Inbound.model_validate_json(event)
+    except ValidationError as error:
+        raise Refusal(first_problem(error)) from None

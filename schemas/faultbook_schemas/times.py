@@ -1,0 +1,28 @@
+"""Times as people give them: ISO 8601, in the equipment type's zone unless they have an offset."""
+
+from datetime import UTC, datetime, tzinfo
+
+from faultbook_schemas.refusal import Refusal
+
+
+def parse_time(text: str, zone: tzinfo) -> datetime:
+    try:
+        time = datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise Refusal(f"{text!r} is no time; write it like 2026-03-02T06:15.") from None
+    return instant_of(time, zone)
+
+
+def instant_of(time: datetime, zone: tzinfo) -> datetime:
+    """The instant in UTC. A local time that the clocks show twice, or never, is refused."""
+    if not 1900 <= time.year < 2200:
+        raise Refusal(f"{time.isoformat()} is out of range; give a year from 1900 to 2199.")
+    if time.tzinfo is None:
+        first, second = time.replace(tzinfo=zone), time.replace(tzinfo=zone, fold=1)
+        if first.utcoffset() != second.utcoffset():
+            raise Refusal(
+                f"The clocks change around {time.isoformat()} in {zone}; "
+                f"give its offset, as in {first.isoformat()}."
+            )
+        time = first
+    return time.astimezone(UTC)
