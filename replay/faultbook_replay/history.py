@@ -1,0 +1,75 @@
+"""One equipment type's stream up to a point: all that a command or a replay may know."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import TypeVar
+
+from faultbook_replay.model.model import Model
+from faultbook_replay.plant import Plant
+from faultbook_replay.projection import Projection
+from faultbook_schemas.events.envelope import AnyEvent, Event, Fact
+from faultbook_schemas.refusal import NotFound
+from faultbook_schemas.times import parse_time
+
+P = TypeVar("P", bound=Projection)
+F = TypeVar("F", bound=Fact)
+
+Point = int | datetime | str
+"""A position, a time, or the text of either."""
+
+
+class History(ABC):
+    """It never changes, whatever is appended later."""
+
+    stream: str
+    position: int
+    digest: str
+    now: datetime
+    """The time that this history speaks for: when it was opened, or the time of its point."""
+
+    @abstractmethod
+    def events(self, *kinds: type[F], after: int = 0) -> Iterator[Event[F]]:
+        """The events of these kinds, or all, in log order. A base class stands for its kinds."""
+
+    @abstractmethod
+    def about(self, subject: str, latest: int = -1) -> list[AnyEvent]:
+        """A subject's events in log order: all of them, or the few that happened `latest`."""
+
+    @abstractmethod
+    def find(self, source: str, ids: Collection[str]) -> list[AnyEvent]:
+        """Those of a source's events that have one of these ids."""
+
+    @abstractmethod
+    def fold(self, projection: type[P]) -> P:
+        """The projection at this point. It is shared: fork it before applying events to it."""
+
+    @abstractmethod
+    def upto(self, point: int | datetime) -> "History":
+        """What the log held at an earlier position or time."""
+
+    def at(self, point: Point | None) -> "History":
+        if point is None:
+            return self
+        if isinstance(point, str):
+            is_position = point.strip().isdecimal() and len(point) < 20
+            point = int(point) if is_position else parse_time(point, self.plant.zone)
+        if isinstance(point, int) and not 0 <= point <= self.position:
+            raise self._no_position(point)
+        return self.upto(point)
+
+    def event(self, position: int) -> AnyEvent:
+        if not 1 <= position <= self.position:
+            raise self._no_position(position)
+        return next(self.upto(position).events(Fact, after=position - 1))
+
+    @property
+    def model(self) -> Model:
+        return self.fold(Model)
+
+    @property
+    def plant(self) -> Plant:
+        return self.fold(Plant)
+
+    def _no_position(self, position: int) -> NotFound:
+        return NotFound(f"{self.stream!r} has no position {position}; its last is {self.position}.")

@@ -1,0 +1,1 @@
+"""The Bayes network that sessions build, as a fold of events."""

@@ -1,0 +1,89 @@
+"""The rankings for findings that are given by name, outside any session."""
+
+import re
+from collections.abc import Iterable
+from math import isfinite
+
+from faultbook_engines.bayes import ranking
+from faultbook_engines.bayes.network import Evidence, Finding, ImpossibleEvidence
+from faultbook_replay.model.model import Model
+from faultbook_schemas.events.session import Result
+from faultbook_schemas.knowledge import PLAIN_OUTCOMES, Test
+from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.values import Frozen, name_key
+
+
+class RankedCause(Frozen):
+    name: str
+    probability: float
+
+
+class RankedTest(Frozen):
+    name: str
+    information: float
+
+
+class Rankings(Frozen):
+    """Every cause and every unobserved test, best first. Information is in bits."""
+
+    causes: tuple[RankedCause, ...]
+    tests: tuple[RankedTest, ...]
+    something_else: float | None
+    exact: bool
+
+
+def rank(model: Model, observed: Iterable[tuple[str, str | float]] = ()) -> Rankings:
+    levels: dict[str, int] = {}
+    for name, answer in observed:
+        test = model.tests.require(name)
+        level = result_of(test, answer).level
+        if levels.setdefault(test.id, level) != level:
+            raise Refusal(f"{test.name!r} is given two different outcomes; keep one.")
+    symptom = next((t for t, level in levels.items() if level and model.tests[t].symptom), None)
+    evidence = Evidence(tuple(Finding(test, level) for test, level in levels.items()), symptom)
+    try:
+        found = ranking.rank(model.network, evidence)
+    except ImpossibleEvidence as conflict:
+        raise Refusal(conflict_in_words(model, conflict.tests)) from None
+    return Rankings(
+        causes=tuple(
+            RankedCause(name=model.causes[id].name, probability=p) for id, p in found.causes.items()
+        ),
+        tests=tuple(
+            RankedTest(name=model.tests[id].name, information=i) for id, i in found.tests.items()
+        ),
+        something_else=found.something_else,
+        exact=found.exact,
+    )
+
+
+def conflict_in_words(model: Model, tests: Iterable[str]) -> str:
+    names = " and ".join(repr(model.tests[test].name) for test in tests)
+    return f"By this model the results of {names} are impossible; retract one, or link a cause."
+
+
+def result_of(test: Test, answer: str | float) -> Result:
+    """Read an outcome's name, or a numeric reading for a test with limits."""
+    levels = {name_key(outcome): level for level, outcome in enumerate(test.outcomes)}
+    # Whatever its own words, a test has a normal outcome, and one with two has an abnormal one.
+    plain = PLAIN_OUTCOMES if len(test.outcomes) == 2 else PLAIN_OUTCOMES[:1]
+    levels = {outcome: level for level, outcome in enumerate(plain)} | levels
+    reading = None
+    if test.limits and name_key(str(answer)) not in levels:
+        reading = reading_of(str(answer), test.limits.unit or "")
+        answer = answer if reading is None else test.limits.outcome_of(reading)
+    if (level := levels.get(name_key(str(answer)))) is None:
+        choices = ", ".join(test.outcomes) + (" or a reading" if test.limits else "")
+        raise Refusal(f"{answer!r} is no outcome of {test.name!r}; give {choices}.")
+    return Result(test=test.id, outcome=test.outcomes[level], level=level, reading=reading)
+
+
+def reading_of(text: str, unit: str = "") -> float | None:
+    text = name_key(text).removesuffix(name_key(unit)).strip()
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
+        raise Refusal(f"{text!r} can be read in two ways; use a decimal point, and no comma.")
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        return None
+    return number if isfinite(number) else None

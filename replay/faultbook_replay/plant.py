@@ -1,0 +1,50 @@
+"""An equipment type's settings and machines, and which of its sessions and imports stand."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+from zoneinfo import ZoneInfo
+
+from faultbook_replay.projection import Projection
+from faultbook_replay.register import Register
+from faultbook_schemas.equipment import Machine, TypeSettings
+from faultbook_schemas.events.envelope import AnyEvent
+from faultbook_schemas.events.imports import ImportUndone
+from faultbook_schemas.events.plant import MachineAdded, MachineEdited, TypeConfigured, TypeCreated
+from faultbook_schemas.events.session import RepairConfirmed, SessionClosed, SessionStarted
+
+
+@dataclass
+class Plant(Projection):
+    VERSION = 1
+    FOLDS = (
+        *(TypeCreated, TypeConfigured, MachineAdded, MachineEdited, ImportUndone),
+        *(SessionStarted, RepairConfirmed, SessionClosed),
+    )
+
+    name: str = ""
+    settings: TypeSettings = field(default_factory=TypeSettings)
+    machines: Register[Machine] = field(default_factory=lambda: Register("machine"))
+    sessions_started: int = 0
+    open_sessions: dict[str, str] = field(default_factory=dict)
+    """The machine of each, oldest first."""
+    undone_imports: set[int] = field(default_factory=set)
+
+    def apply(self, event: AnyEvent) -> None:
+        match event.data:
+            case SessionStarted(machine=machine):
+                self.sessions_started += 1
+                self.open_sessions[event.session or ""] = machine
+            case RepairConfirmed() | SessionClosed():
+                self.open_sessions.pop(event.session or "", None)
+            case MachineAdded(machine=entry) | MachineEdited(machine=entry):
+                self.machines.put(entry)
+            case ImportUndone(batch=batch):
+                self.undone_imports.add(batch)
+            case TypeConfigured(settings=settings):
+                self.settings = settings
+            case TypeCreated(name=name):
+                self.name = name
+
+    @property
+    def zone(self) -> tzinfo:
+        return ZoneInfo(self.settings.timezone) if self.settings.timezone else UTC

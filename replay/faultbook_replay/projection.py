@@ -1,0 +1,26 @@
+"""A projection is a fold of events that stays small, however long the history."""
+
+from abc import ABC, abstractmethod
+from copy import copy
+from dataclasses import dataclass, fields
+from typing import ClassVar, Self
+
+from faultbook_schemas.events.envelope import AnyEvent, Fact
+
+
+@dataclass
+class Projection(ABC):
+    """Subclasses are dataclasses whose fields are immutable values, or flat containers of them."""
+
+    VERSION: ClassVar[int]
+    """Raise it when the fields or the fold change: older snapshots are then passed over."""
+
+    FOLDS: ClassVar[tuple[type[Fact], ...]]
+    """The facts that `apply` needs. A base class stands for all of its kinds."""
+
+    @abstractmethod
+    def apply(self, event: AnyEvent) -> None:
+        """Take in the next event. This changes the projection, so fork one that is shared."""
+
+    def fork(self) -> Self:
+        return type(self)(**{field.name: copy(getattr(self, field.name)) for field in fields(self)})

@@ -1,0 +1,87 @@
+"""Causes, tests or machines, found by their stable ids and by any name that they have had."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Generic, Self, TypeVar
+
+from faultbook_schemas.refusal import Clash, NotFound
+from faultbook_schemas.values import Entry, name_key
+
+E = TypeVar("E", bound=Entry)
+
+ALIKE = 80
+"""The score, of 100, from which two names may be one. A slip in five letters reaches it."""
+
+
+@dataclass
+class Register(Generic[E]):
+    kind: str
+    entries: dict[str, E] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)
+
+    def __copy__(self) -> Self:
+        return type(self)(self.kind, dict(self.entries), dict(self.names))
+
+    def __iter__(self) -> Iterator[E]:
+        """The active entries, oldest first."""
+        return (entry for entry in self.entries.values() if entry.status == "active")
+
+    def __getitem__(self, id: str) -> E:
+        """The entry that stands for an id today: itself, or what it was merged into."""
+        entry = self.entries[id]
+        while entry.merged_into:
+            entry = self.entries[entry.merged_into]
+        return entry
+
+    def today(self, id: str) -> str:
+        """The id that stands for a recorded one. An id from a later version stays as it is."""
+        return self[id].id if id in self.entries else id
+
+    def put(self, entry: E) -> None:
+        self.entries[entry.id] = entry
+        if entry.status == "active":
+            self.names[name_key(entry.name)] = entry.id
+
+    def change(self, id: str, **changes: Any) -> None:
+        self.put(self.entries[id].model_copy(update=changes))
+
+    def next_id(self) -> str:
+        return f"{self.kind[0]}{len(self.entries) + 1}"
+
+    def known_as(self, name: str) -> E | None:
+        """The entry that has or had this name, whether or not it is active."""
+        id = self.names.get(name_key(name))
+        return self[id] if id else None
+
+    def find(self, name: str) -> E | None:
+        entry = self.known_as(name)
+        return entry if entry and entry.status == "active" else None
+
+    def require(self, name: str) -> E:
+        if entry := self.find(name):
+            return entry
+        if (entry := self.known_as(name)) and entry.status == "retired":
+            raise NotFound(f"The {self.kind} {entry.name!r} is retired; add it again to use it.")
+        alike = " or ".join(map(repr, self.alike(name)))
+        way_out = f"did you mean {alike}?" if alike else "check the name, or add it first."
+        raise NotFound(f"There is no {self.kind} {name!r}; {way_out}")
+
+    def refuse_taken(self, name: str, but_for: str | None = None) -> None:
+        entry = self.find(name)
+        if entry and entry.id != but_for and name_key(entry.name) == name_key(name):
+            raise Clash(f"There is already a {self.kind} {entry.name!r}; use it, or merge the two.")
+
+    def alike(self, name: str, most: int = 3) -> list[str]:
+        """Other active names that may mean the same, in whatever order their words come."""
+        from rapidfuzz import fuzz, process, utils
+
+        others = [entry.name for entry in self if name_key(entry.name) != name_key(name)]
+        found = process.extract(
+            name,
+            others,
+            scorer=fuzz.token_sort_ratio,
+            processor=utils.default_process,
+            limit=most,
+            score_cutoff=ALIKE,
+        )
+        return [other for other, _, _ in found]

@@ -1,0 +1,1 @@
+"""Outages, and the figures that follow from them."""

@@ -1,0 +1,1 @@
+"""Troubleshooting sessions, and the advice that follows from them."""

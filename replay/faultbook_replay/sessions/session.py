@@ -1,0 +1,179 @@
+"""One troubleshooting session, folded from its own few events."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from faultbook_engines.bayes.network import Evidence, Finding
+from faultbook_replay.history import History
+from faultbook_replay.model.model import Model
+from faultbook_schemas.equipment import stream_of
+from faultbook_schemas.events import session as steps
+from faultbook_schemas.events.envelope import AnyEvent, session_subject
+from faultbook_schemas.events.model import CauseAdded, TestAdded
+from faultbook_schemas.refusal import NotFound
+
+EVIDENCE = (
+    steps.TestObserved,
+    steps.TestSkipped,
+    steps.ResultRetracted,
+    steps.RepairFailed,
+    steps.CauseRuledOut,
+)
+
+
+@dataclass(frozen=True)
+class Observation:
+    result: steps.Result
+    position: int
+
+
+@dataclass
+class Session:
+    """Causes and tests have the ids that were recorded; `evidence` follows later merges."""
+
+    events: Sequence[AnyEvent]
+    started: steps.SessionStarted
+    holder: str | None = None
+    """The actor who started it or last resumed it."""
+    observations: dict[str, Observation] = field(default_factory=dict)
+    """By test, oldest first. The symptom is not among them."""
+    skipped: set[str] = field(default_factory=set)
+    failed_repairs: list[steps.RepairFailed] = field(default_factory=list)
+    ruled_out: dict[str, int] = field(default_factory=dict)
+    """The position at which each cause was ruled out."""
+    selected_cause: str | None = None
+    selected_test: str | None = None
+    added: set[str] = field(default_factory=set)
+    """The causes and tests that the model did not know before this session."""
+    suspects: dict[str, steps.SuspectsNoted] = field(default_factory=dict)
+    advice: steps.AdviceShown | None = None
+    undone: set[int] = field(default_factory=set)
+    ending: AnyEvent | None = None
+    """The confirmation, withdrawal or closing that stands; None while it is open."""
+    ended: datetime | None = None
+
+    @classmethod
+    def of(cls, events: Sequence[AnyEvent]) -> "Session":
+        """Fold a session's events. Any prefix of them gives the session as it then stood."""
+        assert isinstance(events[0].data, steps.SessionStarted)
+        session = cls(events, events[0].data, events[0].actor)
+        for event in events:
+            if isinstance(event.data, steps.StepUndone):
+                session.undone.update(event.data.positions)
+        for event in events:
+            if event.position not in session.undone:
+                session._apply(event)
+        return session
+
+    @property
+    def id(self) -> str:
+        return self.events[0].session or ""
+
+    @property
+    def case(self) -> steps.Case | None:
+        """The confirmed repair, unless it was withdrawn."""
+        ending = self.ending and self.ending.data
+        return ending.case if isinstance(ending, steps.RepairConfirmed) else None
+
+    @property
+    def state(self) -> str:
+        match self.ending and self.ending.data:
+            case steps.RepairConfirmed():
+                return "repaired"
+            case steps.RepairWithdrawn():
+                return "withdrawn"
+            case steps.SessionClosed(reason=reason):
+                return reason
+        return "open"
+
+    @property
+    def last_step(self) -> list[AnyEvent]:
+        """What an undo would take back: the latest request that changed the evidence."""
+        standing = [
+            event
+            for event in self.events
+            if isinstance(event.data, EVIDENCE) and event.position not in self.undone
+        ]
+        return [event for event in standing if event.request == standing[-1].request]
+
+    def evidence(self, model: Model) -> Evidence:
+        """The findings in a model's terms, less those about what it does not have."""
+        priors, leaks = model.network.priors, model.network.leaks
+        ruled_out = {model.causes.today(cause): at for cause, at in self.ruled_out.items()}
+        ruled_out = {cause: at for cause, at in ruled_out.items() if cause in priors}
+        findings: dict[str, Finding] = {}
+        for seen in self.observations.values():
+            test = model.tests.today(seen.result.test)
+            without = frozenset(cause for cause, at in ruled_out.items() if at < seen.position)
+            findings[test] = Finding(test, seen.result.level, without)
+        symptom = model.tests.today(self.started.symptom.test)
+        findings[symptom] = Finding(symptom, self.started.symptom.level, frozenset(ruled_out))
+        likelihoods: dict[str, float] = {}
+        for noted in self.suspects.values():
+            for id, factor in noted.likelihoods.items():
+                if (cause := model.causes.today(id)) in priors:
+                    likelihoods[cause] = likelihoods.get(cause, 1.0) * factor
+        known = tuple(finding for finding in findings.values() if finding.test in leaks)
+        opening = symptom if symptom in leaks else None
+        return Evidence(known, opening, frozenset(ruled_out), likelihoods)
+
+    def _apply(self, event: AnyEvent) -> None:
+        match event.data:
+            case steps.AdviceShown() as advice:
+                self.advice = advice
+            case steps.TestObserved(result=result):
+                self._forget(result.test)
+                self.observations[result.test] = Observation(result, event.position)
+            case steps.TestSkipped(test=test):
+                self._forget(test)
+                self.skipped.add(test)
+            case steps.ResultRetracted(test=test):
+                self._forget(test)
+            case steps.RepairFailed() as failed:
+                self.failed_repairs.append(failed)
+            case steps.CauseRuledOut(cause=cause):
+                self.ruled_out.setdefault(cause, event.position)
+            case steps.CauseSelected(cause=cause):
+                self.selected_cause = cause
+            case steps.TestSelected(test=test):
+                self.selected_test = test
+            case CauseAdded(cause=entry) | TestAdded(test=entry):
+                self.added.add(entry.id)
+            case steps.SuspectsNoted() as noted:
+                self.suspects[noted.device] = noted
+            case steps.SessionResumed():
+                self.holder = event.actor
+            case steps.RepairConfirmed() | steps.RepairWithdrawn() | steps.SessionClosed():
+                self.ending, self.ended = event, self.ended or event.time
+
+    def _forget(self, test: str) -> None:
+        self.observations.pop(test, None)
+        self.skipped.discard(test)
+        if self.selected_test == test:
+            self.selected_test = None
+
+
+def session_id(stream: str, number: int) -> str:
+    return f"{stream}-{number}"
+
+
+def stream_of_session(id: str) -> str:
+    stream, _, number = id.strip().rpartition("-")
+    if not stream or not number.isdecimal():
+        raise NotFound(f"{id!r} is no session id; these look like press-17.")
+    return stream_of(stream)
+
+
+def load_session(history: History, id: str) -> Session:
+    number = id.strip().rpartition("-")[2]
+    events = history.about(session_subject(session_id(stream_of_session(id), int(number[:20]))))
+    if not events:
+        raise NotFound(f"There is no session {id!r}; `faultbook session list` shows them.")
+    return Session.of(events)
+
+
+def all_sessions(history: History) -> list[Session]:
+    """Oldest first."""
+    numbers = range(1, history.plant.sessions_started + 1)
+    return [load_session(history, session_id(history.stream, number)) for number in numbers]
