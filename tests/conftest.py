@@ -1,7 +1,13 @@
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from faultbook import Faultbook
+from faultbook.cli.main import main
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -15,3 +21,66 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("the public data in ../shared is absent")
     return SHARED
+
+
+@pytest.fixture(autouse=True)
+def store(tmp_path, monkeypatch):
+    """The folder of this test's own store, which is also the default one."""
+    monkeypatch.setenv("FAULTBOOK_STORE", str(tmp_path / "store"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.delenv("FAULTBOOK_PEOPLE", raising=False)
+    return tmp_path / "store"
+
+
+@dataclass
+class Clock:
+    now: datetime = datetime(2026, 3, 2, 6, tzinfo=UTC)
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **span):
+        self.now += timedelta(**span)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def book(store, clock):
+    with Faultbook(store, clock) as book:
+        yield book
+
+
+@dataclass
+class Cli:
+    """Runs the command line in this process, on the test's store."""
+
+    capsys: pytest.CaptureFixture
+
+    def run(self, *words):
+        """The exit status, standard output and standard error."""
+        with pytest.raises(SystemExit) as exit:
+            main([str(word) for word in words])
+        return exit.value.code, *self.capsys.readouterr()
+
+    def __call__(self, *words):
+        status, out, err = self.run(*words)
+        assert status == 0, err
+        return out
+
+    def json(self, *words):
+        return json.loads(self(*words, "--json"))
+
+    def refused(self, *words):
+        """The one line of a refusal."""
+        status, out, err = self.run(*words)
+        assert (status, out, len(err.splitlines())) == (1, "", 1), (status, out, err)
+        return err
+
+
+@pytest.fixture
+def cli(capsys):
+    return Cli(capsys)

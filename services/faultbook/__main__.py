@@ -1,0 +1,3 @@
+from faultbook.cli.main import main
+
+main()

@@ -1,0 +1,184 @@
+"""The one place where commands meet the log. The CLI, the API and the pages all call this."""
+
+import random
+import re
+import time
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import takewhile
+from os import PathLike
+from typing import Self
+from uuid import uuid4
+
+from faultbook.commands.command import Command, Draft
+from faultbook.commands.sessions import RecordAdvice, StartSession, Step
+from faultbook.commands.types import CreateType
+from faultbook.log.contract import StalePosition
+from faultbook.log.records import NewEvent, Record
+from faultbook.store.folds import Folds
+from faultbook.store.history import StoredHistory
+from faultbook.store.location import default_store, open_log, people_file
+from faultbook.store.people import Actor, People
+from faultbook.store.snapshots import Snapshots
+from faultbook_replay.history import History, Point
+from faultbook_replay.sessions.advice import advise
+from faultbook_replay.sessions.guidance import Guidance, guidance
+from faultbook_replay.sessions.session import load_session, stream_of_session
+from faultbook_schemas.equipment import stream_of
+from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent
+from faultbook_schemas.refusal import Clash, NotFound, Refusal, Unavailable
+
+RETRY_SECONDS = 20
+REQUEST_ID = r"[A-Za-z0-9_.:-]{1,128}"
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What a command wrote: nothing, if all that it asked for was already so."""
+
+    position: int
+    records: list[Record]
+
+    @cached_property
+    def events(self) -> list[AnyEvent]:
+        return [record.event() for record in self.records]
+
+
+class Faultbook:
+    """An open store. It is safe to share between threads; the first write creates the store."""
+
+    def __init__(
+        self,
+        store: str | PathLike[str] | None = None,
+        clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+    ) -> None:
+        self.store = str(store or default_store())
+        self.clock = clock
+        self.log = open_log(self.store)
+        self.folder = self.log.table.database.path.parent
+        self.people = People(people_file(self.folder))
+        self.actor: Actor | None = None
+        self._folds = Folds(self.log.table, Snapshots(self.folder / "cache", self.log.table))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.log.close()
+        self.people.database.close()
+
+    def acting_as(self, actor: Actor | None) -> Self:
+        """The same open store, with what it writes put down to this actor."""
+        book = copy(self)
+        book.actor = actor
+        return book
+
+    def types(self) -> list[str]:
+        self.log.catch_up()
+        return self.log.table.streams()
+
+    def history(self, equipment_type: str, at: Point | None = None) -> History:
+        """All that the log holds for a type, or held at a point."""
+        history = self.history_or_empty(equipment_type)
+        if history.position:
+            return history.at(at)
+        self.require_store()
+        known = ", ".join(self.types()[:10])
+        raise NotFound(f"There is no equipment type {equipment_type!r}; the store has {known}.")
+
+    def require_store(self) -> None:
+        if not self.types():
+            raise NotFound(f"There is no store at {self.store} yet; check --store, or write to it.")
+
+    def history_or_empty(self, equipment_type: str) -> History:
+        stream = stream_of(equipment_type)
+        self.log.catch_up()
+        head = self.log.table.head(stream)
+        return StoredHistory(self.log.table, self._folds, stream, head, self.clock(), live=True)
+
+    def run(self, equipment_type: str, command: Command, request: str | None = None) -> Receipt:
+        """Carry out a command, durably. A repeat of its request id returns the first answer."""
+        if request is not None and not re.fullmatch(REQUEST_ID, request):
+            raise Refusal("A request id is up to 128 letters, digits, '-', '_', '.' and ':'.")
+        request = request or uuid4().hex
+        deadline = time.monotonic() + RETRY_SECONDS
+        try:
+            while time.monotonic() < deadline:
+                try:
+                    return self._attempt(equipment_type, command, request)
+                except StalePosition:
+                    time.sleep(random.uniform(0, 0.005))
+            raise Unavailable("Other writers kept winning the race, so nothing was stored.")
+        except Unavailable as error:
+            raise Unavailable(f"{error} It is safe to repeat with request id {request}.") from error
+
+    def start(
+        self, equipment_type: str, command: StartSession, request: str | None = None
+    ) -> Guidance:
+        """Open a session, and give its first advice."""
+        receipt = self.run(equipment_type, command, request)
+        return self.guide(receipt.events[-1].session or "", receipt.position)
+
+    def step(self, step: Step, request: str | None = None) -> Guidance:
+        """Take a step in a session, and give the advice that follows."""
+        stream = stream_of_session(step.session)
+        return self.guide(step.session, self.run(stream, step, request).position)
+
+    def guide(self, session: str, at: int | None = None) -> Guidance:
+        """A session's advice, worked out under no lock and recorded as shown."""
+        history = self.history(stream_of_session(session), at)
+        state = load_session(history, session)
+        advice = advise(history.model, state)
+        record = RecordAdvice(session=state.id, advice=advice.shown(history.position))
+        if record.is_news(state):
+            self.run(history.stream, record)
+        return guidance(history, state, advice)
+
+    def _attempt(self, equipment_type: str, command: Command, request: str) -> Receipt:
+        # The first decision is made under no lock, so a slow one holds nobody up. That is also
+        # how a bulk writer gives way. If the stream has moved meanwhile, decide again in turn.
+        history = self.history_or_empty(equipment_type)
+        decision = self._decide(history, command, request)
+        if isinstance(decision, Receipt):
+            return decision
+        if not history.position and not isinstance(command, CreateType):
+            self.run(equipment_type, CreateType(name=equipment_type))
+        with self.log.turn(history.stream):
+            if self.log.table.head(history.stream).position != history.position:
+                history = self.history_or_empty(equipment_type)
+                decision = self._decide(history, command, request)
+                if isinstance(decision, Receipt):
+                    return decision
+            records = self.log.append(history.stream, decision, history.position, history.now)
+        return Receipt(max(record.position for record in records), records)
+
+    def _decide(self, history: History, command: Command, request: str) -> Receipt | list[NewEvent]:
+        """The events to append, or the answer where there are none."""
+        if first := self._first_answer(history, command, request):
+            return first
+        actor, role = self.actor or (None, None)
+        events = []
+        for n, decided in enumerate(command.decide(history)):
+            draft = decided if isinstance(decided, Draft) else Draft(decided)
+            source, id = draft.origin or (OWN_SOURCE, f"{request}/{n}")
+            signature = None if n or draft.origin else command.signature()
+            when = draft.time or history.now
+            events.append(
+                NewEvent(source, id, when, draft.data, draft.subject, actor, role, signature)
+            )
+        return events or Receipt(history.position, [])
+
+    def _first_answer(self, history: History, command: Command, request: str) -> Receipt | None:
+        if not (found := history.find(OWN_SOURCE, [f"{request}/0"])):
+            return None
+        if found[0].command != command.signature():
+            raise Clash(f"The request id {request} was used for something else; give a new one.")
+        following = self.log.table.records(history.stream, after=found[0].position - 1)
+        own = list(takewhile(lambda record: record.id.startswith(f"{request}/"), following))
+        return Receipt(own[-1].position, own)

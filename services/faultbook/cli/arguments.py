@@ -1,0 +1,68 @@
+"""The arguments and options that several commands share."""
+
+from typing import Annotated, Any
+
+import typer
+
+from faultbook_schemas.knowledge import STRENGTH_OF, Limits, Remedy
+from faultbook_schemas.refusal import Refusal
+
+Type = Annotated[str, typer.Argument(metavar="TYPE", help="The equipment type.")]
+SessionId = Annotated[str, typer.Argument(metavar="ID", help="The session, such as press-17.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, at full precision.")]
+At = Annotated[
+    str | None,
+    typer.Option(metavar="POINT", help="Use only what the log held at this position or time."),
+]
+Remedies = Annotated[
+    list[str] | None,
+    typer.Option("--remedy", metavar="NAME[=MINUTES]", help="A way to repair it; may be repeated."),
+]
+Strength = Annotated[
+    str | None,
+    typer.Option(
+        help=f"How often the cause shows in the test: {', '.join(STRENGTH_OF)} or 0 to 1."
+    ),
+]
+Outcomes = Annotated[
+    list[str] | None, typer.Option("--outcome", help="Repeat it for each, the normal one first.")
+]
+Low = Annotated[float | None, typer.Option(help="The lowest normal reading.")]
+High = Annotated[float | None, typer.Option(help="The highest normal reading.")]
+Unit = Annotated[str | None, typer.Option(help="The unit of the reading.")]
+Instructions = Annotated[str | None, typer.Option(help="How to run the test.")]
+SafetyWarning = Annotated[str | None, typer.Option(help="The hazard to know of before running it.")]
+TestMinutes = Annotated[float | None, typer.Option(help="How long the test takes.")]
+
+
+def remedies_of(options: list[str] | None) -> tuple[Remedy, ...]:
+    return tuple(map(_remedy, options or ()))
+
+
+def _remedy(option: str) -> Remedy:
+    name, equals, minutes = option.rpartition("=")
+    if equals and minutes.strip().replace(".", "", 1).isdecimal():
+        return Remedy(name=name, minutes=float(minutes))
+    return Remedy(name=option)
+
+
+def strength_of(option: str | None) -> Any:
+    if option is None or option.strip().lower() in STRENGTH_OF:
+        return option and option.strip().lower()
+    try:
+        if 0 <= float(option) <= 1:
+            return float(option)
+    except ValueError:
+        pass
+    raise Refusal(f"{option!r} is no strength; give {', '.join(STRENGTH_OF)}, or 0 to 1.")
+
+
+def limits_of(low: float | None, high: float | None, unit: str | None) -> Limits | None:
+    return (
+        None if (low, high, unit) == (None, None, None) else Limits(low=low, high=high, unit=unit)
+    )
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that were used, so that an edit leaves the rest alone."""
+    return {name: value for name, value in options.items() if value not in (None, ())}

@@ -1,0 +1,91 @@
+"""`faultbook log`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from pydantic import ValidationError
+
+from faultbook.book import Faultbook
+from faultbook.cli.arguments import Json
+from faultbook.cli.invocation import invocation
+from faultbook.cli.output import say, say_json, say_table, whole_file
+from faultbook.importers.text_files import read_text
+from faultbook.log import transfer
+from faultbook.log import verify as checks
+from faultbook_schemas.refusal import Damaged, Refusal
+
+
+def verify(
+    ctx: typer.Context,
+    kept: Annotated[
+        Path | None,
+        typer.Option("--checkpoint", help="Also catch a cut tail or a rewritten chain."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Check every event against its digest, and name the first that is wrong.
+
+    Example: faultbook log verify --checkpoint march.json
+    """
+    book = invocation(ctx).book if kept else _existing(ctx)
+    book.log.catch_up()
+    flaws = list(checks.flaws(book.log.table, _read_checkpoint(kept) if kept else None))
+    ends = None if flaws else checks.checkpoint(book.log.table, book.clock())
+    if as_json:
+        say_json({"sound": not flaws, "flaws": flaws, "streams": ends.streams if ends else None})
+    elif ends:
+        _show(ends)
+        say("The log is sound.")
+    if flaws:
+        raise Damaged(f"{' '.join(map(str, flaws))} Restore the log from a backup.")
+
+
+def checkpoint(ctx: typer.Context, file: Path) -> None:
+    """Verify the log, and write where it ends into a small file for the auditor to keep.
+
+    Example: faultbook log checkpoint march.json
+    """
+    book = _existing(ctx)
+    ends = checks.checkpoint(book.log.table, book.clock())
+    for flaw in checks.flaws(book.log.table):
+        raise Damaged(f"{flaw} No checkpoint was written.")
+    with whole_file(file) as out:
+        out.write(ends.model_dump_json(indent=2).encode() + b"\n")
+    _show(ends)
+
+
+def export(ctx: typer.Context, file: Path) -> None:
+    """Write the whole log to one file. It is safe while others write, so it serves as the backup.
+
+    Example: faultbook log export backup.jsonl
+    """
+    book = _existing(ctx)
+    with whole_file(file) as out:
+        ends = transfer.export_log(book.log, out, book.clock())
+    _show(ends)
+
+
+def import_(ctx: typer.Context, file: Path) -> None:
+    """Add an exported log's events, with their digests, to a store that lacks them.
+
+    Example: faultbook --store restored log import backup.jsonl
+    """
+    say(f"{transfer.import_log(invocation(ctx).book.log, file)} events added.")
+
+
+def _existing(ctx: typer.Context) -> Faultbook:
+    invocation(ctx).book.require_store()
+    return invocation(ctx).book
+
+
+def _read_checkpoint(path: Path) -> checks.Checkpoint:
+    try:
+        return checks.Checkpoint.model_validate_json(read_text(path, megabytes=10))
+    except ValidationError:
+        raise Refusal(f"{path.name} is not what `log checkpoint` writes; check the name.") from None
+
+
+def _show(ends: checks.Checkpoint) -> None:
+    rows = ((stream, end.position, end.digest) for stream, end in ends.streams.items())
+    say_table(["Type", ">Events", "Digest"], rows)

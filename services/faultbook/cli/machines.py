@@ -1,0 +1,87 @@
+"""`faultbook machine`: the register of a type's machines."""
+
+from typing import Annotated
+
+import typer
+
+from faultbook.cli.arguments import At, Json, Type
+from faultbook.cli.figures import clock, time_or_none
+from faultbook.cli.invocation import history, run
+from faultbook.cli.output import say_done, say_json, say_table
+from faultbook.commands.machines import AddMachines, MergeMachines, RenameMachine, SetServiceDates
+
+
+def list_machines(ctx: typer.Context, equipment_type: Type, at: At = None, as_json: Json = False) -> None:
+    """List a type's machines, with their service dates.
+
+    Example: faultbook machine list press
+    """
+    plant = history(ctx, equipment_type, at).plant
+    machines = sorted(plant.machines, key=lambda machine: machine.name)
+    if as_json:
+        say_json({"machines": [m.model_dump(exclude={"status", "merged_into"}) for m in machines]})
+        return
+    say_table(
+        ("Machine", "In service from", "Until"),
+        (
+            (m.name, clock(m.in_service_from, plant.zone), clock(m.in_service_until, plant.zone))
+            for m in machines
+        ),
+    )
+
+
+def add(
+    ctx: typer.Context,
+    equipment_type: Type,
+    machines: Annotated[list[str], typer.Argument(metavar="MACHINE...")],
+    as_json: Json = False,
+) -> None:
+    """Add machines to the fleet, so that those which never fail count too.
+
+    Example: faultbook machine add press P-08 P-09
+    """
+    receipt = run(ctx, equipment_type, AddMachines(machines=tuple(machines)))
+    say_done(receipt, f"Machines added: {len(receipt.records)}.", as_json)
+
+
+def rename(ctx: typer.Context, equipment_type: Type, machine: str, to: str, as_json: Json = False) -> None:
+    """Give a machine another name. The old one still finds it.
+
+    Example: faultbook machine rename press P-09 "Press 9"
+    """
+    command = RenameMachine(machine=machine, to=to)
+    say_done(run(ctx, equipment_type, command), f"It is now called {command.to}.", as_json)
+
+
+def merge(ctx: typer.Context, equipment_type: Type, machine: str, into: str, as_json: Json = False) -> None:
+    """Fold a mistyped machine into the real one, with its outages and sessions.
+
+    Example: faultbook machine merge press P07 P-07
+    """
+    command = MergeMachines(machine=machine, into=into)
+    done = f"{command.machine} is now another name of {command.into}."
+    say_done(run(ctx, equipment_type, command), done, as_json)
+
+
+def service(
+    ctx: typer.Context,
+    equipment_type: Type,
+    machine: str,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="TIME|none", help="When it joined the fleet.")
+    ] = None,
+    end: Annotated[str | None, typer.Option("--until", metavar="TIME|none", help="When it left.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Set a machine's service dates. Outside them it adds neither uptime nor failures.
+
+    Example: faultbook machine service press P-08 --from 2026-02-01
+    """
+    plant = history(ctx, equipment_type).plant
+    known = plant.machines.require(machine)
+    command = SetServiceDates(
+        machine=machine,
+        in_service_from=known.in_service_from if start is None else time_or_none(start, plant.zone),
+        in_service_until=known.in_service_until if end is None else time_or_none(end, plant.zone),
+    )
+    say_done(run(ctx, equipment_type, command), "Saved.", as_json)

@@ -1,0 +1,123 @@
+"""The `faultbook` command: what it can do, and how it ends."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, NoReturn
+
+import typer
+from pydantic import ValidationError
+
+from faultbook.cli.invocation import Invocation
+from faultbook.cli.output import warn
+from faultbook_schemas.refusal import Refusal, first_problem
+
+GROUPS = {
+    "session": "Troubleshoot from a script, one step at a time.",
+    "model": "Import, export and edit a type's causes, tests and links.",
+    "machine": "Mark machines down and up, and keep their register.",
+    "replay": "Answer questions from the log alone.",
+    "log": "Verify, export and import the log.",
+}
+
+# The words of each command, and its function in this package.
+COMMANDS = {
+    "troubleshoot": "troubleshoot:troubleshoot",
+    "rank": "rank:rank",
+    "publish": "publish:publish",
+    "session start": "session:start",
+    "session show": "session:show",
+    "session list": "session:list_sessions",
+    "session resume": "session:resume",
+    "session observe": "session:observe",
+    "session retract": "session:retract",
+    "session skip": "session:skip",
+    "session undo": "session:undo",
+    "session select-cause": "session:select_cause",
+    "session select-test": "session:select_test",
+    "session add-cause": "session_edits:add_cause",
+    "session add-test": "session_edits:add_test",
+    "session link": "session_edits:link",
+    "session unlink": "session_edits:unlink",
+    "session note": "session:note",
+    "session why": "session:why",
+    "session try": "repairs:try_repair",
+    "session rule-out": "repairs:rule_out",
+    "session repair": "repairs:repair",
+    "session close": "repairs:close",
+    "session correct": "repairs:correct",
+    "model cause": "model:cause",
+    "model test": "model:test",
+    "model link": "model:link",
+    "model unlink": "model:unlink",
+    "model rename": "model:rename",
+    "model merge": "model:merge",
+    "model retire": "model:retire",
+    "model policy": "model:policy",
+    "machine down": "breakdowns:down",
+    "machine up": "breakdowns:up",
+    "replay model": "model:replay",
+    "log verify": "log:verify",
+    "log checkpoint": "log:checkpoint",
+    "log export": "log:export",
+    "log import": "log:import_",
+}
+
+
+def faultbook(
+    ctx: typer.Context,
+    store: Annotated[
+        str | None,
+        typer.Option(envvar="FAULTBOOK_STORE", help="A folder, or kafka://HOST:PORT/NAME."),
+    ] = None,
+    person: Annotated[
+        str | None,
+        typer.Option("--as", envvar="FAULTBOOK_USER", help="Who acts; by default your login."),
+    ] = None,
+    request_id: Annotated[
+        str | None, typer.Option(help="Repeat a command with the same id, and it is done once.")
+    ] = None,
+) -> None:
+    """A factory's memory of its breakdowns. To look around, run `faultbook demo`."""
+    ctx.obj = invocation = Invocation(store, person, request_id)
+    ctx.call_on_close(invocation.close)
+
+
+def application(words: Sequence[str] = ()) -> typer.Typer:
+    """The commands that these words could mean, or all. Loading only those keeps start-up quick."""
+    app = typer.Typer(
+        callback=faultbook,
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    groups: dict[str, typer.Typer] = {"": app}
+    for command in _meant(words) or COMMANDS:
+        group, _, name = command.rpartition(" ")
+        if group not in groups:
+            groups[group] = typer.Typer(help=GROUPS[group], no_args_is_help=True)
+            app.add_typer(groups[group], name=group)
+        module, function = COMMANDS[command].split(":")
+        groups[group].command(name)(getattr(import_module(f"faultbook.cli.{module}"), function))
+    return app
+
+
+def _meant(words: Sequence[str]) -> list[str]:
+    while words and words[0] in ("--store", "--as", "--request-id"):
+        words = words[2:]
+    return [command for command in COMMANDS if command in (" ".join(words[:n]) for n in (1, 2))]
+
+
+def main(words: Sequence[str] | None = None) -> NoReturn:
+    """Exit with 0 when done, 1 when refused and 2 on wrong usage."""
+    words = sys.argv[1:] if words is None else words
+    try:
+        application(words)(list(words), prog_name="faultbook")
+    except Refusal as refusal:
+        warn(" ".join(str(refusal).splitlines()))
+    except ValidationError as error:
+        warn(first_problem(error))
+    except OSError as error:
+        warn(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    sys.exit(1)

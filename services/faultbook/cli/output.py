@@ -1,0 +1,90 @@
+"""What commands print. Users' text is never taken for markup or for a terminal's control codes."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+from pydantic_core import to_json
+
+from faultbook.book import Receipt
+
+T = TypeVar("T")
+
+_CONTROLS = {code: " " for code in (*range(0x20), *range(0x7F, 0xA0)) if code != ord("\n")}
+
+
+def plain(text: str) -> str:
+    return text.translate(_CONTROLS)
+
+
+def say(text: str = "") -> None:
+    print(plain(text))
+
+
+def warn(text: str) -> None:
+    print(plain(text), file=sys.stderr)
+
+
+def say_json(value: object) -> None:
+    """One line. Models, dataclasses and times may be anywhere inside."""
+    print(to_json(value, ensure_ascii=True, inf_nan_mode="null").decode())
+
+
+def say_done(receipt: Receipt, done: str, as_json: bool = False) -> None:
+    if as_json:
+        say_json({"position": receipt.position, "events": len(receipt.records)})
+    else:
+        say(done if receipt.records else "That is already so; nothing was changed.")
+
+
+def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A header that starts with '>' is aligned to the right. None is shown as a dash."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header in headers:
+        title = Text(header.removeprefix(">"))
+        table.add_column(title, justify="right" if header[:1] == ">" else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text("–" if c is None else plain(str(c))) for c in row))
+    console = Console(width=None if sys.stdout.isatty() else 240)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def percent(share: float | None) -> str | None:
+    return None if share is None else f"{share:.1%}"
+
+
+def progress(items: Iterable[T], doing: str, total: float | None = None) -> Iterable[T]:
+    """Show a bar on standard error, where that is a terminal."""
+    if not sys.stderr.isatty():
+        return items
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import track
+
+    return track(items, escape(doing), total, console=Console(stderr=True), transient=True)
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that appears complete or not at all."""
+    draft = path.with_name(f"{path.name}.{os.getpid()}.part")
+    try:
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        draft.unlink(missing_ok=True)

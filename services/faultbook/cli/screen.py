@@ -1,0 +1,99 @@
+"""A session's guidance in a terminal."""
+
+import typer
+
+from faultbook.cli.invocation import invocation
+from faultbook.cli.output import say, say_json, say_table, warn
+from faultbook.commands.sessions import Step
+from faultbook_replay.sessions.guidance import Guidance, TestToRun, Why
+
+SHOWN = 5
+BAR = 20
+
+
+def take(ctx: typer.Context, step: Step, as_json: bool) -> None:
+    show(invocation(ctx).writer.step(step, invocation(ctx).request), as_json)
+
+
+def show(guidance: Guidance, as_json: bool = False) -> None:
+    if guidance.conflict:
+        warn(guidance.conflict)
+    if as_json:
+        say_json(guidance)
+        return
+    say(f"Session {guidance.session} on {guidance.machine}: {guidance.symptom}")
+    if guidance.state != "open":
+        causes = " and ".join(guidance.confirmed)
+        say(f"Repaired: {causes}." if causes else f"Ended: {guidance.state}.")
+        return
+    _show_findings(guidance)
+    say()
+    _show_causes(guidance)
+    say()
+    _show_next(guidance)
+
+
+def show_why(why: Why) -> None:
+    say(f"{why.cause}: confirmed {why.repairs} times so far, and its prior is {why.prior:.1%}.")
+    say_table(
+        ["Finding", "Outcome", ">Effect"],
+        ((reason.test, reason.outcome, f"{reason.effect:+.1%}") for reason in why.reasons),
+    )
+
+
+def _show_findings(guidance: Guidance) -> None:
+    for seen in guidance.seen:
+        reading = "" if seen.reading is None else f" ({seen.reading:g})"
+        say(f"  {seen.test}: {seen.outcome}{reading}")
+    for test in guidance.skipped:
+        say(f"  {test}: can't run")
+    if ruled_out := [cause.name for cause in guidance.causes if cause.ruled_out]:
+        say(f"  Ruled out: {', '.join(ruled_out)}")
+    for note in guidance.notes:
+        say(f"  Note: {note.text}")
+    for noted in guidance.suspects:
+        suspects = (
+            f"{' + '.join(s.components)} {s.probability:.0%}" for s in noted.suspects[:SHOWN]
+        )
+        say(f"  Suspects in {noted.device}: {', '.join(suspects)}")
+
+
+def _show_causes(guidance: Guidance) -> None:
+    rows = [(c.probability, c.name) for c in guidance.causes if not c.ruled_out][:SHOWN]
+    if guidance.something_else is not None:
+        rows.append((guidance.something_else, "(something else)"))
+    for probability, name in rows:
+        say(f"  {probability:4.0%} {'#' * round(probability * BAR):<{BAR}} {name}")
+    if not guidance.exact:
+        say("  These figures are approximate.")
+
+
+def _show_next(guidance: Guidance) -> None:
+    if guidance.next_test:
+        _show_test(guidance.next_test)
+    elif guidance.next_repair:
+        cause = next(cause for cause in guidance.causes if cause.name == guidance.next_repair)
+        say(f"Next, repair: {cause.name}")
+        for remedy in cause.remedies:
+            say(f"  {remedy.name}{_about(remedy.minutes)}")
+    else:
+        say("Nothing that is known explains this. Add the cause that you suspect.")
+    if guidance.minutes_left is not None:
+        say(f"About {guidance.minutes_left:.0f} min to go.")
+
+
+def _show_test(test: TestToRun) -> None:
+    say(f"{'Your' if test.chosen else 'Next'} test: {test.name}{_about(test.minutes)}")
+    if test.warning:
+        say(f"  WARNING: {test.warning}")
+    if test.instructions:
+        say(f"  {test.instructions}")
+    if test.limits:
+        say(f"  Normal is {test.limits}.")
+    for prospect in test.prospects:
+        if prospect.leader:
+            say(f"  If {prospect.outcome}: {prospect.leader}, {prospect.leader_probability:.0%}")
+
+
+def _about(minutes: float | None) -> str:
+    return f" ({minutes:.0f} min)" if minutes else ""

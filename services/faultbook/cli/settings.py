@@ -1,0 +1,107 @@
+"""`faultbook type`: the equipment types, and the settings that their figures depend on."""
+
+from datetime import date, timedelta
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+import typer
+
+from faultbook.cli.arguments import At, Json, Type
+from faultbook.cli.figures import clock, is_none, time_or_none
+from faultbook.cli.invocation import history, invocation, run
+from faultbook.cli.output import say_done, say_json, say_table
+from faultbook.commands.settings import Configure
+from faultbook_schemas.equipment import MAX_CLOSED_DATES
+from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.working_hours import parse_hours
+
+Dates = Annotated[list[str] | None, typer.Option(metavar="DATE[..LAST]", help="May be repeated.")]
+Bound = Annotated[str | None, typer.Option(metavar="TIME|none", help="By default, from the records.")]
+
+
+def list_types(ctx: typer.Context, as_json: Json = False) -> None:
+    """List the equipment types in the store.
+
+    Example: faultbook type list
+    """
+    histories = [history(ctx, stream) for stream in invocation(ctx).book.types()]
+    rows = [(h.plant.name, len(list(h.plant.machines)), h.plant.sessions_started, h.position) for h in histories]
+    if as_json:
+        fields = ("name", "machines", "sessions", "position")
+        say_json({"types": [dict(zip(fields, row, strict=True)) for row in rows]})
+    else:
+        say_table(("Type", ">Machines", ">Sessions", ">Events"), rows)
+
+
+def show(ctx: typer.Context, equipment_type: Type, at: At = None, as_json: Json = False) -> None:
+    """Show a type's settings.
+
+    Example: faultbook type show press
+    """
+    plant = history(ctx, equipment_type, at).plant
+    settings = plant.settings
+    if as_json:
+        say_json(settings)
+        return
+    rows = {
+        "Time zone": settings.timezone or "UTC, until it is set",
+        "Working hours": ", ".join(map(str, settings.working_hours)) or "continuous",
+        "Closed dates": ", ".join(map(str, settings.closed_dates)) or None,
+        "Shortest failure, minutes": settings.shortest_failure_minutes,
+        "Observed from": clock(settings.observed_from, plant.zone) or "as the records suggest",
+        "Observed until": clock(settings.observed_until, plant.zone) or "as the records suggest",
+    }
+    say_table(("Setting", "Value"), rows.items())
+
+
+def configure(
+    ctx: typer.Context,
+    equipment_type: Type,
+    timezone: Annotated[str | None, typer.Option(metavar="ZONE", help="Such as Europe/Berlin.")] = None,
+    hours: Annotated[
+        list[str] | None,
+        typer.Option(metavar="'DAYS FROM-TO'|none", help="Working hours; repeat it to give all."),
+    ] = None,
+    closed: Dates = None,
+    reopened: Dates = None,
+    shortest_failure: Annotated[
+        float | None, typer.Option(metavar="MINUTES", help="Leave out shorter outages; 0 for none.")
+    ] = None,
+    observed_from: Bound = None,
+    observed_until: Bound = None,
+    as_json: Json = False,
+) -> None:
+    """Change the settings that are given. --closed adds closed dates, and --reopened removes them.
+
+    Example: faultbook type set press --hours "Mon-Fri 06:00-22:00" --closed 2026-12-24..2026-12-26
+    """
+    plant = invocation(ctx).book.history_or_empty(equipment_type).plant
+    changes: dict[str, Any] = {}
+    zone = plant.zone
+    if timezone is not None:
+        changes["timezone"] = Configure(timezone=timezone).timezone
+        zone = ZoneInfo(timezone)
+    if hours:
+        changes["working_hours"] = [parse_hours(text) for text in hours if not is_none(text)]
+    if closed or reopened:
+        dates = {*plant.settings.closed_dates, *_dates(closed)} - _dates(reopened)
+        changes["closed_dates"] = sorted(dates)
+    if shortest_failure is not None:
+        changes["shortest_failure_minutes"] = shortest_failure or None
+    for name, bound in (("observed_from", observed_from), ("observed_until", observed_until)):
+        if bound is not None:
+            changes[name] = time_or_none(bound, zone)
+    say_done(run(ctx, equipment_type, Configure(**changes)), "Saved.", as_json)
+
+
+def _dates(options: list[str] | None) -> set[date]:
+    dates: set[date] = set()
+    for option in options or ():
+        try:
+            first, *_, last = [date.fromisoformat(day.strip()) for day in option.split("..", 1)] * 2
+        except ValueError:
+            raise Refusal(f"{option!r} is no date; write it like 2026-12-24..2026-12-26.") from None
+        if not 0 <= (last - first).days < MAX_CLOSED_DATES:
+            raise Refusal(f"{option!r} runs backwards, or over {MAX_CLOSED_DATES:,} days; check it.")
+        dates.update(first + timedelta(days) for days in range((last - first).days + 1))
+    return dates

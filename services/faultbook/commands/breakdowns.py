@@ -1,0 +1,111 @@
+"""Machines going down and coming up, as a person marks it or as a factory system publishes it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+
+from faultbook.commands.command import Command, Draft
+from faultbook.commands.fleet import Fleet
+from faultbook.log.contract import refuse_unless_repeat
+from faultbook.log.records import NewEvent
+from faultbook_replay.history import History
+from faultbook_replay.reliability.outages import outage_at
+from faultbook_schemas.events.envelope import AnyEvent, Fact, machine_subject
+from faultbook_schemas.events.outage import MachineDown, MachineUp, OutageCorrected, OutageImported
+from faultbook_schemas.inbound import Inbound
+from faultbook_schemas.refusal import Clash, Refusal
+from faultbook_schemas.values import Instant, Name
+
+CLOCK_SLACK = timedelta(minutes=5)
+
+
+class _Mark(Command):
+    NEEDS = "technician"
+    machine: Name
+    time: Instant | None = None
+
+    def _when(self, history: History) -> datetime:
+        if self.time and self.time > history.now + CLOCK_SLACK:
+            raise Refusal(f"{self.time.isoformat()} is in the future; check the time and its zone.")
+        return self.time or history.now
+
+
+class MarkDown(_Mark):
+    """Say that a machine stopped, now or earlier."""
+
+    symptom: Name | None = None
+    planned: bool = False
+
+    def decide(self, history: History) -> Iterator[Fact | Draft]:
+        fleet = Fleet(history)
+        machine = fleet.machine(self.machine)
+        yield from fleet.added
+        down = MachineDown(
+            equipment_type=history.stream,
+            machine=machine.name,
+            symptom=self.symptom,
+            planned=self.planned,
+        )
+        yield Draft(down, machine_subject(machine.id), self._when(history))
+
+
+class MarkUp(_Mark):
+    """Say that a machine runs again, now or since earlier. This closes the outage that it is in."""
+
+    def decide(self, history: History) -> Iterator[Fact | Draft]:
+        fleet = Fleet(history)
+        machine, when = fleet.machine(self.machine), self._when(history)
+        yield from fleet.added
+        subject = machine_subject(machine.id)
+        outage = outage_at(history, machine.id, when)
+        ticket = None
+        if outage and outage.up is None:
+            # A table's row has no down for an up to pair with.
+            if isinstance(history.event(outage.id).data, OutageImported):
+                yield Draft(OutageCorrected(outage=outage.id, up=when), subject)
+                return
+            ticket = outage.ticket
+        up = MachineUp(equipment_type=history.stream, machine=machine.name, outage=ticket)
+        yield Draft(up, subject, when)
+
+
+class Publish(Command):
+    """Store what factory systems said about one type. What is already known is passed over."""
+
+    NEEDS = "publisher"
+    events: tuple[Inbound, ...]
+
+    def decide(self, history: History) -> Iterator[Fact | Draft]:
+        fleet, drafts = Fleet(history), []
+        for event, verdict in zip(self.events, sort_out(history, self.events), strict=True):
+            if isinstance(verdict, Clash):
+                raise verdict
+            if verdict:
+                subject = machine_subject(fleet.machine(event.data.machine).id)
+                drafts.append(Draft(verdict.data, subject, event.time, (event.source, event.id)))
+        yield from fleet.added
+        yield from drafts
+
+    def signature(self) -> str:
+        """The senders' own ids tell repeats apart."""
+        return "publish"
+
+
+def sort_out(history: History, events: Sequence[Inbound]) -> list[NewEvent | Clash | None]:
+    """For each event: what to store, None for a repeat, or the clash with what has its id."""
+    ids = defaultdict(list)
+    for event in events:
+        ids[event.source].append(event.id)
+    first: dict[tuple[str, str], NewEvent | AnyEvent] = {
+        (source, known.id): known for source in ids for known in history.find(source, ids[source])
+    }
+    verdicts: list[NewEvent | Clash | None] = []
+    for event in events:
+        new = NewEvent(event.source, event.id, event.time, event.fact)
+        earlier = first.setdefault((event.source, event.id), new)
+        try:
+            refuse_unless_repeat(new, earlier)
+            verdicts.append(new if earlier is new else None)
+        except Clash as clash:
+            verdicts.append(clash)
+    return verdicts

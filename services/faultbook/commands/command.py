@@ -1,0 +1,39 @@
+"""The shape of every command."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from datetime import datetime
+from hashlib import sha256
+from typing import ClassVar, NamedTuple
+
+from faultbook_replay.history import History
+from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.values import Frozen, Role
+
+
+class Draft(NamedTuple):
+    """A fact that needs more in its envelope than the time and actor of its command."""
+
+    data: Fact
+    subject: str | None = None
+    time: datetime | None = None
+    origin: tuple[str, str] | None = None
+    """The source and id of an event that an outside sender published."""
+
+
+class Command(Frozen, ABC):
+    NEEDS: ClassVar[Role] = "expert"
+    """The role that the service asks for."""
+
+    @abstractmethod
+    def decide(self, history: History) -> Iterable[Fact | Draft]:
+        """The events to append as one commit, or a Refusal.
+
+        It may be called more than once, and must not touch the world: the time is `history.now`,
+        and new ids are counted from the history.
+        """
+
+    def signature(self) -> str:
+        """Tells a repeated request from another one that reuses its id."""
+        digest = sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()
+        return f"{type(self).__name__.lower()}:{digest[:12]}"

@@ -1,0 +1,106 @@
+"""Changes to a model while a command decides, each of which sees those before it."""
+
+from typing import Any
+
+from faultbook_replay.model.model import Model
+from faultbook_schemas.events import model as changes
+from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.knowledge import DEFAULT_STRENGTH, Cause, Link, Test, Word
+from faultbook_schemas.model_file import CauseEntry, TestEntry, per_outcome
+from faultbook_schemas.refusal import Refusal
+
+Strength = float | tuple[float, ...] | Word
+
+
+class Editor:
+    """A change that would change nothing leaves no fact."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = self._shared = model
+        self.facts: list[Fact] = []
+
+    def do(self, fact: Fact) -> None:
+        if isinstance(fact, Model.FOLDS):
+            if self.model is self._shared:
+                self.model = self.model.fork()
+            self.model.take(fact)
+        self.facts.append(fact)
+
+    def add_cause(self, entry: CauseEntry) -> Cause:
+        """Add a cause. One of this name that is out of use comes back, with its history."""
+        causes = self.model.causes
+        causes.refuse_taken(entry.name)
+        details = entry.model_dump(exclude_defaults=True)
+        if (former := causes.known_as(entry.name)) and former.status != "active":
+            kept = former.model_dump() if former.status == "retired" else {"id": former.id}
+            cause = Cause.model_validate(kept | details | {"status": "active"})
+        else:
+            cause = Cause(id=causes.next_id(), **details)
+        self.do(changes.CauseAdded(cause=cause))
+        return cause
+
+    def add_test(self, entry: TestEntry) -> Test:
+        """Add a test. One of this name that is out of use comes back, if its outcomes fit."""
+        tests = self.model.tests
+        tests.refuse_taken(entry.name)
+        details, former = _details(entry), tests.known_as(entry.name)
+        kept: dict[str, Any] = {"id": tests.next_id()}
+        if former and former.status == "retired":
+            if len(details.get("outcomes", former.outcomes)) == len(former.outcomes):
+                kept = former.model_dump()
+        elif (
+            former and former.status == "undone" and len(entry.all_outcomes) == len(former.outcomes)
+        ):
+            kept = {"id": former.id}
+        test = Test.model_validate(kept | details | {"status": "active"})
+        self.do(changes.TestAdded(test=test))
+        return test
+
+    def edit_cause(self, cause: Cause, **details: Any) -> None:
+        if (edited := Cause.model_validate(cause.model_dump() | details)) != cause:
+            self.do(changes.CauseEdited(cause=edited))
+
+    def edit_test(self, test: Test, inferred: bool = False, **details: Any) -> None:
+        edited = Test.model_validate(test.model_dump() | details)
+        if len(edited.outcomes) != len(test.outcomes):
+            raise Refusal(
+                f"{test.name!r} has {len(test.outcomes)} outcomes, and its past results depend on "
+                "that; retire it and add a new test."
+            )
+        if edited != test:
+            self.do(changes.TestEdited(test=edited, inferred=inferred))
+
+    def update_test(self, test: Test, entry: TestEntry) -> None:
+        """Take over what an entry states, and keep the rest."""
+        details = _details(entry)
+        del details["name"]
+        self.edit_test(test, **details)
+
+    def link(
+        self, cause: Cause, test: Test, strength: Strength | None = None, inferred: bool = False
+    ) -> None:
+        """Without a strength, an existing link stays as it is."""
+        existing = self.model.link(cause.id, test.id)
+        if existing and strength is None:
+            return
+        try:
+            chances = per_outcome(DEFAULT_STRENGTH if strength is None else strength, test.outcomes)
+        except ValueError as error:
+            raise Refusal(f"The strength does not fit {test.name!r}: {error}.") from None
+        word = strength if isinstance(strength, str) else None
+        link = Link(cause=cause.id, test=test.id, strength=chances, word=word)
+        if link != existing:
+            self.do(changes.Linked(link=link, inferred=inferred))
+
+    def unlink(self, cause: Cause, test: Test) -> None:
+        if self.model.link(cause.id, test.id):
+            self.do(changes.Unlinked(cause=cause.id, test=test.id))
+
+
+def _details(entry: TestEntry) -> dict[str, Any]:
+    details = entry.model_dump(exclude_defaults=True)
+    if entry.limits or entry.outcomes:
+        details |= {"outcomes": entry.all_outcomes, "limits": entry.limits}
+    if entry.leak is not None:
+        details["leak"] = per_outcome(entry.leak, entry.all_outcomes)
+    return details

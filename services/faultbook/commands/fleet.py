@@ -1,0 +1,26 @@
+"""Finding machines by name while a command decides, and adding those that are new."""
+
+from copy import copy
+
+from faultbook_replay.history import History
+from faultbook_schemas.equipment import Machine
+from faultbook_schemas.events.plant import MachineAdded
+
+
+class Fleet:
+    """The command must write `added` before the events that use these machines."""
+
+    def __init__(self, history: History) -> None:
+        self._machines = history.plant.machines
+        self.added: list[MachineAdded] = []
+
+    def machine(self, name: str) -> Machine:
+        known = self._machines.known_as(name)
+        if known and known.status != "undone":
+            return known
+        if not self.added:
+            self._machines = copy(self._machines)
+        machine = Machine(id=known.id if known else self._machines.next_id(), name=name)
+        self._machines.put(machine)
+        self.added.append(MachineAdded(machine=machine))
+        return machine

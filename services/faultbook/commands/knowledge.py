@@ -1,0 +1,165 @@
+"""Editing a model at the desk. A technician's edits in a session are in `session_edits`."""
+
+from abc import abstractmethod
+from typing import Literal
+
+from faultbook.commands.command import Command
+from faultbook.commands.editor import Editor
+from faultbook_replay.history import History
+from faultbook_replay.model.learning import POLICIES
+from faultbook_schemas.events import model as changes
+from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.knowledge import Cause, Chances, Link, Test, Word
+from faultbook_schemas.model_file import CauseEntry, TestEntry
+from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.values import Name, Probability
+
+Kind = Literal["cause", "test"]
+
+
+class Edit(Command):
+    def decide(self, history: History) -> list[Fact]:
+        editor = Editor(history.model)
+        self.edit(editor)
+        return editor.facts
+
+    @abstractmethod
+    def edit(self, editor: Editor) -> None: ...
+
+
+class PutCause(Edit, CauseEntry):
+    """Add a cause, or change what is given of an existing one."""
+
+    def edit(self, editor: Editor) -> None:
+        if cause := editor.model.causes.find(self.name):
+            editor.edit_cause(cause, **self.model_dump(exclude_unset=True, exclude={"name"}))
+        else:
+            editor.add_cause(self)
+
+
+class PutTest(Edit, TestEntry):
+    """Add a test, or change what is given of an existing one."""
+
+    def edit(self, editor: Editor) -> None:
+        if test := editor.model.tests.find(self.name):
+            editor.update_test(test, self)
+        else:
+            editor.add_test(self)
+
+
+class PutLink(Edit):
+    """Link a cause to a test, or give their link another strength."""
+
+    cause: Name
+    test: Name
+    strength: Probability | Chances | Word | None = None
+
+    def edit(self, editor: Editor) -> None:
+        model = editor.model
+        editor.link(model.causes.require(self.cause), model.tests.require(self.test), self.strength)
+
+
+class RemoveLink(Edit):
+    """Remove the link between a cause and a test."""
+
+    cause: Name
+    test: Name
+
+    def edit(self, editor: Editor) -> None:
+        model = editor.model
+        editor.unlink(model.causes.require(self.cause), model.tests.require(self.test))
+
+
+class Rename(Edit):
+    """Give a cause or test another name. Its history stays with it."""
+
+    kind: Kind
+    name: Name
+    to: Name
+
+    def edit(self, editor: Editor) -> None:
+        register = editor.model.causes if self.kind == "cause" else editor.model.tests
+        entry = register.require(self.name)
+        register.refuse_taken(self.to, but_for=entry.id)
+        if entry.name == self.to:
+            return
+        if self.kind == "cause":
+            editor.do(changes.CauseRenamed(cause=entry.id, name=self.to))
+        else:
+            editor.do(changes.TestRenamed(test=entry.id, name=self.to))
+
+
+class Retire(Edit):
+    """Take a cause or test out of the rankings. Adding it again brings it back as it was."""
+
+    kind: Kind
+    name: Name
+
+    def edit(self, editor: Editor) -> None:
+        if self.kind == "cause":
+            editor.do(changes.CauseRetired(cause=editor.model.causes.require(self.name).id))
+        else:
+            editor.do(changes.TestRetired(test=editor.model.tests.require(self.name).id))
+
+
+class Merge(Edit):
+    """Fold a duplicate into another cause or test, which gains its cases and any links it lacks."""
+
+    kind: Kind
+    name: Name
+    into: Name
+
+    def edit(self, editor: Editor) -> None:
+        causes, tests = editor.model.causes, editor.model.tests
+        register = causes if self.kind == "cause" else tests
+        gone, kept = register.require(self.name), register.require(self.into)
+        if gone.id == kept.id:
+            raise Refusal(f"{self.name!r} and {self.into!r} are already one {self.kind}.")
+        if self.kind == "cause":
+            _merge_causes(editor, causes[gone.id], causes[kept.id])
+        else:
+            _merge_tests(editor, tests[gone.id], tests[kept.id])
+        for link in list(editor.model.links.values()):
+            if gone.id in (link.cause, link.test):
+                moved: Link = link.model_copy(update={self.kind: kept.id})
+                if not editor.model.link(moved.cause, moved.test):
+                    editor.do(changes.Linked(link=moved, inferred=True))
+
+
+def _merge_causes(editor: Editor, gone: Cause, kept: Cause) -> None:
+    editor.do(changes.CauseMerged(cause=gone.id, into=kept.id))
+    priors = [cause.prior for cause in (gone, kept) if cause.prior is not None]
+    names = {remedy.name for remedy in kept.remedies}
+    editor.edit_cause(
+        kept,
+        prior=min(sum(priors), 1) if priors else None,
+        past_repairs=kept.past_repairs + gone.past_repairs,
+        remedies=(*kept.remedies, *(r for r in gone.remedies if r.name not in names)),
+    )
+
+
+def _merge_tests(editor: Editor, gone: Test, kept: Test) -> None:
+    if len(gone.outcomes) != len(kept.outcomes):
+        raise Refusal(f"{gone.name!r} and {kept.name!r} differ in outcomes; retire one instead.")
+    editor.do(changes.TestMerged(test=gone.id, into=kept.id))
+    # A safety warning must survive, whichever of the two carried it.
+    warnings = dict.fromkeys(test.warning for test in (kept, gone) if test.warning)
+    editor.edit_test(
+        kept,
+        symptom=kept.symptom or gone.symptom,
+        warning=" ".join(warnings) or None,
+        instructions=kept.instructions or gone.instructions,
+        minutes=kept.minutes or gone.minutes,
+    )
+
+
+class AdoptPolicy(Edit):
+    """Choose the rule by which confirmed repairs move the model's numbers."""
+
+    policy: Name
+
+    def edit(self, editor: Editor) -> None:
+        if self.policy not in POLICIES:
+            raise Refusal(f"There is no policy {self.policy!r}; there is {', '.join(POLICIES)}.")
+        if self.policy != editor.model.policy:
+            editor.do(changes.PolicyAdopted(policy=self.policy))

@@ -1,0 +1,73 @@
+"""The register of a type's machines. It decides the size of the fleet, and so every figure."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from faultbook.commands.command import Command
+from faultbook.commands.fleet import Fleet
+from faultbook_replay.history import History
+from faultbook_schemas.equipment import Machine
+from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.events.plant import MachineEdited
+from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.values import Instant, Name
+
+
+class AddMachines(Command):
+    """Add machines, so that those which never fail count too. Known ones are passed over."""
+
+    NEEDS = "technician"
+    machines: tuple[Name, ...]
+
+    def decide(self, history: History) -> Iterator[Fact]:
+        fleet = Fleet(history)
+        for name in self.machines:
+            fleet.machine(name)
+        yield from fleet.added
+
+
+class RenameMachine(Command):
+    """Give a machine another name. Senders may go on using the old one."""
+
+    machine: Name
+    to: Name
+
+    def decide(self, history: History) -> Iterator[Fact]:
+        machines = history.plant.machines
+        machine = machines.require(self.machine)
+        machines.refuse_taken(self.to, but_for=machine.id)
+        yield from _edit(machine, name=self.to)
+
+
+class MergeMachines(Command):
+    """Say that two names are one machine. Its outages and sessions go to the one that is kept."""
+
+    machine: Name
+    into: Name
+
+    def decide(self, history: History) -> Iterator[Fact]:
+        machines = history.plant.machines
+        gone, kept = machines.require(self.machine), machines.require(self.into)
+        if gone.id == kept.id:
+            raise Refusal(f"{self.machine!r} and {self.into!r} are already one machine.")
+        yield from _edit(gone, status="merged", merged_into=kept.id)
+
+
+class SetServiceDates(Command):
+    """Say when a machine joined and left the fleet. A date that is None sets no bound."""
+
+    machine: Name
+    in_service_from: Instant | None = None
+    in_service_until: Instant | None = None
+
+    def decide(self, history: History) -> Iterator[Fact]:
+        start, end = self.in_service_from, self.in_service_until
+        if start and end and end <= start:
+            raise Refusal("The machine would leave service before it enters it; check the dates.")
+        machine = history.plant.machines.require(self.machine)
+        yield from _edit(machine, in_service_from=start, in_service_until=end)
+
+
+def _edit(machine: Machine, **changes: Any) -> Iterator[Fact]:
+    if (edited := machine.model_copy(update=changes)) != machine:
+        yield MachineEdited(machine=edited)

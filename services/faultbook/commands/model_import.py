@@ -1,0 +1,88 @@
+"""Merging a model file into a model. Nothing is removed, and a second run adds nothing."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import TypeVar
+
+from pydantic import JsonValue
+
+from faultbook.commands.command import Command
+from faultbook.commands.editor import Editor
+from faultbook_replay.history import History
+from faultbook_replay.register import Register
+from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.events.imports import ImportFinished, ImportStarted
+from faultbook_schemas.events.model import CauseAdded, Linked, TestAdded
+from faultbook_schemas.model_file import CauseEntry, ModelFile, TestEntry
+from faultbook_schemas.values import Entry, Name, name_key
+
+E = TypeVar("E", bound=Entry)
+
+
+class ImportModel(Command):
+    """Add a file's causes, tests and links, and take over the numbers that it states."""
+
+    model: ModelFile
+    file: Name = "(no file)"
+    sha256: str = ""
+    mapping: dict[str, JsonValue] = {}  # noqa: RUF012 (pydantic copies it)
+
+    def decide(self, history: History) -> list[Fact]:
+        editor = Editor(history.model)
+        merge_file(editor, self.model)
+        if not editor.facts:
+            return []
+        kinds = {"causes": CauseAdded, "tests": TestAdded, "links": Linked}
+        counts = {
+            key: sum(isinstance(f, kind) for f in editor.facts) for key, kind in kinds.items()
+        }
+        counts["edits"] = len(editor.facts) - sum(counts.values())
+        return [
+            ImportStarted(kind="model", file=self.file, sha256=self.sha256, mapping=self.mapping),
+            *editor.facts,
+            ImportFinished(batch=history.position + 1, counts=counts),
+        ]
+
+
+def merge_file(editor: Editor, file: ModelFile) -> None:
+    """What people renamed, merged or retired since an earlier import stays as they left it."""
+    for cause_entry, cause, owns in _matched(editor.model.causes, file.causes):
+        if cause is None:
+            editor.add_cause(cause_entry)
+        elif owns:
+            details = cause_entry.model_dump(exclude_defaults=True, exclude={"name"})
+            remedies = {name_key(remedy.name): remedy for remedy in cause.remedies}
+            for remedy in cause_entry.remedies:
+                if remedy.minutes or name_key(remedy.name) not in remedies:
+                    remedies[name_key(remedy.name)] = remedy
+            editor.edit_cause(cause, **details | {"remedies": tuple(remedies.values())})
+    for test_entry, test, owns in _matched(editor.model.tests, file.tests):
+        if test is None:
+            editor.add_test(test_entry)
+        elif owns:
+            editor.update_test(test, test_entry)
+    done = set()
+    for link in file.links:
+        cause, test = editor.model.causes.find(link.cause), editor.model.tests.find(link.test)
+        if cause and test and (cause.id, test.id) not in done:
+            done.add((cause.id, test.id))
+            editor.link(cause, test, link.strength)
+
+
+FileEntry = TypeVar("FileEntry", CauseEntry, TestEntry)
+
+
+def _matched(
+    register: Register[E], entries: Iterable[FileEntry]
+) -> list[tuple[FileEntry, E | None, bool]]:
+    """Each entry, what it names in the model, and whether its details are to be taken over."""
+    found = [(entry, register.known_as(entry.name)) for entry in entries]
+    found = [
+        (entry, known if known and known.status != "undone" else None) for entry, known in found
+    ]
+    # Where several entries have since become one, none of them describes it.
+    named = Counter(known.id for _, known in found if known)
+    return [
+        (entry, known, known is not None and known.status == "active" and named[known.id] == 1)
+        for entry, known in found
+    ]

@@ -1,0 +1,86 @@
+"""Opening a session, the shape of its steps, and the record of its advice."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+
+from faultbook.commands.command import Command, Draft
+from faultbook.commands.editor import Editor
+from faultbook.commands.fleet import Fleet
+from faultbook_replay.history import History
+from faultbook_replay.model.ranking import result_of
+from faultbook_replay.reliability.outages import outage_at
+from faultbook_replay.sessions.session import Session, load_session, session_id
+from faultbook_schemas.events.envelope import Fact, session_subject
+from faultbook_schemas.events.session import AdviceShown, Result, SessionStarted
+from faultbook_schemas.knowledge import Test
+from faultbook_schemas.model_file import TestEntry
+from faultbook_schemas.refusal import Clash, Refusal
+from faultbook_schemas.values import Name
+
+
+class StartSession(Command):
+    """Begin to troubleshoot a machine. A machine or symptom that is new is added."""
+
+    NEEDS = "technician"
+    machine: Name
+    symptom: Name
+    outcome: Name | float | None = None
+    """Needed only where the symptom can be abnormal in more than one way."""
+
+    def decide(self, history: History) -> Iterator[Fact | Draft]:
+        fleet, editor = Fleet(history), Editor(history.model)
+        machine = fleet.machine(self.machine)
+        if symptom := editor.model.tests.find(self.symptom):
+            editor.edit_test(symptom, symptom=True, inferred=True)
+        else:
+            symptom = editor.add_test(TestEntry(name=self.symptom, symptom=True))
+        outage = outage_at(history, machine.id, history.now)
+        started = SessionStarted(
+            machine=machine.id, symptom=self._result(symptom), outage=outage.id if outage else None
+        )
+        subject = session_subject(session_id(history.stream, history.plant.sessions_started + 1))
+        yield from fleet.added
+        yield from (Draft(fact, subject) for fact in (started, *editor.facts))
+
+    def _result(self, symptom: Test) -> Result:
+        abnormal = symptom.outcomes[1:]
+        if self.outcome is None and len(abnormal) > 1:
+            raise Refusal(f"Give the outcome of {symptom.name!r}: {' or '.join(abnormal)}.")
+        result = result_of(symptom, abnormal[0] if self.outcome is None else self.outcome)
+        if not result.level:
+            raise Refusal(f"A session opens with something abnormal, and {symptom.name!r} is not.")
+        return result
+
+
+class Step(Command):
+    """Something that a technician does in an open session."""
+
+    NEEDS = "technician"
+    session: Name
+
+    def decide(self, history: History) -> list[Draft]:
+        session = load_session(history, self.session)
+        if session.ending:
+            raise Clash(f"Session {session.id} has ended ({session.state}); start a new one.")
+        editor = Editor(history.model)
+        self.take(session, editor, history)
+        return [Draft(fact, session_subject(session.id)) for fact in editor.facts]
+
+    @abstractmethod
+    def take(self, session: Session, editor: Editor, history: History) -> None:
+        """Give the editor this step's facts, changes to the model or not."""
+
+
+class RecordAdvice(Command):
+    session: str
+    advice: AdviceShown
+
+    def is_news(self, session: Session) -> bool:
+        if session.ending or (last := session.advice) is None:
+            return not session.ending
+        same = self.advice == last.model_copy(update={"as_of": self.advice.as_of})
+        return self.advice.as_of > last.as_of and not same
+
+    def decide(self, history: History) -> Iterator[Draft]:
+        if self.is_news(load_session(history, self.session)):
+            yield Draft(self.advice, session_subject(self.session))

@@ -1,0 +1,26 @@
+"""A file of CloudEvents, one a line."""
+
+from codecs import BOM_UTF8
+from typing import BinaryIO
+
+from faultbook_schemas.inbound import MAX_EVENT_BYTES, Inbound, parse_inbound
+from faultbook_schemas.refusal import Refusal
+
+MAX_LINES = 1_000_000
+
+
+def read_events(file: BinaryIO) -> dict[int, Inbound]:
+    """By line number."""
+    events = {}
+    for number, line in enumerate(iter(lambda: file.readline(MAX_EVENT_BYTES + 1), b""), 1):
+        if number > MAX_LINES:
+            raise Refusal(f"The file has more than {MAX_LINES:,} lines; split it.")
+        if b"\0" in line:
+            raise Refusal("The file is not UTF-8, which JSON must be; save it as UTF-8.")
+        if line.removeprefix(BOM_UTF8).strip():
+            try:
+                events[number] = parse_inbound(line.removeprefix(BOM_UTF8))
+            except Refusal as refusal:
+                cause = str(refusal).rstrip(".")
+                raise Refusal(f"Line {number}: {cause}. Nothing was stored.") from None
+    return events

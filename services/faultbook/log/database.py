@@ -1,0 +1,122 @@
+"""One SQLite file, shared safely by threads and processes, with its errors put into words."""
+
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from weakref import WeakSet
+
+import apsw
+
+from faultbook_schemas.refusal import Damaged, Refusal, Unavailable
+
+PATIENCE = 30.0
+POLL = 0.002
+
+
+class Database:
+    """The file is created by the first write; until then every query has no rows."""
+
+    def __init__(self, path: Path, schema: str, version: int, pragmas: str = "") -> None:
+        self.path = path
+        self._schema, self._version, self._pragmas = schema, version, pragmas
+        self._local = threading.local()
+        self._connections: WeakSet[apsw.Connection] = WeakSet()
+        # Threads queue here, which is fairer and quicker than polling SQLite's lock.
+        self._turn = threading.RLock()
+
+    def query(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
+        try:
+            connection = self._connection(create=False)
+            return connection.execute(sql, values).fetchall() if connection else []
+        except apsw.Error as error:
+            raise self._in_words(error) from error
+
+    def write(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        with self.transaction() as connection:
+            connection.executemany(sql, rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[apsw.Connection]:
+        """Hold the write lock. All is committed when the outermost block ends, or nothing is."""
+        with self._turn:
+            try:
+                connection = self._connection(create=True)
+                assert connection
+                if connection.in_transaction:
+                    yield connection
+                else:
+                    with _write_lock(connection):
+                        yield connection
+            except apsw.Error as error:
+                raise self._in_words(error) from error
+
+    def close(self) -> None:
+        for connection in list(self._connections):
+            connection.close()
+        self._local = threading.local()
+
+    def _connection(self, create: bool) -> apsw.Connection | None:
+        if not hasattr(self._local, "connection"):
+            if create:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+            elif not self.path.exists():
+                return None
+            self._local.connection = self._open()
+        connection: apsw.Connection = self._local.connection
+        return connection
+
+    def _open(self) -> apsw.Connection:
+        connection = apsw.Connection(str(self.path))
+        connection.set_busy_handler(_wait)
+        if connection.pragma("user_version") > self._version:
+            raise Damaged(f"{self.path} was written by a newer release; upgrade Faultbook.")
+        self._configure(connection)
+        if connection.pragma("user_version") == 0:
+            with _write_lock(connection):
+                if connection.pragma("user_version") == 0:
+                    connection.execute(f"{self._schema}; PRAGMA user_version = {self._version}")
+        self._connections.add(connection)
+        return connection
+
+    def _configure(self, connection: apsw.Connection) -> None:
+        # When two processes switch a new file to WAL at once, SQLite skips the busy handler.
+        attempts = 0
+        while True:
+            try:
+                connection.execute(f"PRAGMA synchronous = FULL; {self._pragmas}").fetchall()
+                return
+            except apsw.BusyError:
+                if not _wait(attempts := attempts + 1):
+                    raise
+
+    def _in_words(self, error: apsw.Error) -> Refusal:
+        match error:
+            case apsw.FullError():
+                return Unavailable(f"The disk that holds {self.path} is full; free some space.")
+            case apsw.ReadOnlyError() | apsw.CantOpenError() | apsw.PermissionsError():
+                return Unavailable(f"{self.path} and its folder must be writable; check access.")
+            case apsw.BusyError():
+                return Unavailable(f"Another process has held {self.path} for too long; try again.")
+            case apsw.IOError():
+                return Unavailable(f"Reading or writing {self.path} failed; check the disk.")
+        return Damaged(f"{self.path} is damaged ({error}); restore it from a backup.")
+
+
+def _wait(attempts: int) -> bool:
+    """Poll at a steady pace. SQLite's own back-off would miss the gaps in a bulk import."""
+    time.sleep(POLL)
+    return attempts * POLL < PATIENCE
+
+
+@contextmanager
+def _write_lock(connection: apsw.Connection) -> Iterator[None]:
+    connection.execute("BEGIN IMMEDIATE")
+    try:
+        yield
+        connection.execute("COMMIT")
+    finally:
+        if connection.in_transaction:
+            connection.execute("ROLLBACK")

@@ -1,0 +1,116 @@
+"""The SQLite table that every read goes to: the embedded log itself, or a local copy of Kafka's."""
+
+import json
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from faultbook.log.database import Database
+from faultbook.log.records import Head, Record, chain, microseconds
+from faultbook_schemas.events.catalog import FACTS, decode
+from faultbook_schemas.events.envelope import AnyEvent
+from faultbook_schemas.refusal import Damaged
+
+SCHEMA = """
+CREATE TABLE events (
+    stream TEXT NOT NULL, position INTEGER NOT NULL, source TEXT NOT NULL, id TEXT NOT NULL,
+    type TEXT NOT NULL, subject TEXT, time INTEGER NOT NULL, recorded INTEGER NOT NULL,
+    digest BLOB NOT NULL, body BLOB NOT NULL
+);
+CREATE UNIQUE INDEX by_position ON events (stream, position);
+CREATE UNIQUE INDEX by_id ON events (stream, source, id);
+CREATE INDEX by_subject ON events (stream, subject, time) WHERE subject IS NOT NULL
+"""
+PAGE = 10_000
+
+# Each event is read with the digest before it, so that it is checked before it is believed.
+_LINKED = """
+SELECT e.position, e.type, e.body, e.digest, CASE e.position WHEN 1 THEN zeroblob(32) ELSE
+    (SELECT digest FROM events WHERE stream = e.stream AND position = e.position - 1) END
+FROM events e
+"""
+_RECORDS = """
+SELECT stream, position, source, id, type, subject, time, recorded, digest, CAST(body AS BLOB)
+FROM events
+"""
+
+
+class EventTable:
+    def __init__(self, path: Path) -> None:
+        self.database = Database(path, SCHEMA, version=1, pragmas="PRAGMA journal_mode = WAL")
+
+    def insert(self, records: Sequence[Record]) -> None:
+        self.database.write("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", records)
+
+    def streams(self) -> list[str]:
+        streams = [""]
+        following = "SELECT stream FROM events WHERE stream > ? ORDER BY stream LIMIT 1"
+        while rows := self.database.query(following, streams[-1:]):
+            streams.append(rows[0][0])
+        return streams[1:]
+
+    def head(self, stream: str, upto: int = 2**63 - 1) -> Head:
+        rows = self.database.query(
+            "SELECT position, digest, recorded FROM events"
+            " WHERE stream = ? AND position <= ? ORDER BY position DESC LIMIT 1",
+            (stream, upto),
+        )
+        return Head(*rows[0]) if rows else Head()
+
+    def position_at(self, stream: str, time: datetime, upto: int) -> int:
+        """How far the stream had come at a time."""
+        positions = range(1, upto + 1)
+        return bisect_right(
+            positions, microseconds(time), key=lambda position: self.head(stream, position).recorded
+        )
+
+    def find(self, stream: str, source: str, ids: Collection[str]) -> list[Record]:
+        where = "WHERE stream = ? AND source = ? AND id IN (SELECT value FROM json_each(?))"
+        rows = self.database.query(_RECORDS + where, (stream, source, json.dumps(list(ids))))
+        return [Record(*row) for row in rows]
+
+    def records(self, stream: str, after: int = 0, upto: int | None = None) -> Iterator[Record]:
+        """The rows as they are, unchecked."""
+        upto = self.head(stream).position if upto is None else upto
+        where = "WHERE stream = ? AND position > ? AND position <= ? ORDER BY position LIMIT ?"
+        while rows := self.database.query(_RECORDS + where, (stream, after, upto, PAGE)):
+            yield from map(Record._make, rows)
+            after = rows[-1][1]
+
+    def events(
+        self, stream: str, after: int, upto: int, types: Collection[str] = ()
+    ) -> Iterator[AnyEvent]:
+        """Events in log order. One of an unknown type stops the reader, whatever was asked for."""
+        unwanted = json.dumps([known for known in FACTS if known not in types] if types else [])
+        span = "WHERE e.stream = ? AND e.position > ? AND e.position <= ?"
+        wanted = f"{span} AND e.type NOT IN (SELECT value FROM json_each(?)) ORDER BY e.position"
+        for start in range(after, upto, PAGE):
+            page = (stream, start, end := min(start + PAGE, upto))
+            if (
+                self.database.query(f"SELECT count(*) FROM events e {span}", page)[0][0]
+                < end - start
+            ):
+                raise _damaged(stream, f"an event from {start + 1} to {end} is missing")
+            yield from _checked(stream, self.database.query(_LINKED + wanted, (*page, unwanted)))
+
+    def about(self, stream: str, subject: str, upto: int, latest: int = -1) -> list[AnyEvent]:
+        """A subject's events in log order: all, or those that happened `latest`."""
+        where = (
+            "INDEXED BY by_subject WHERE e.stream = ? AND e.subject = ? AND e.position <= ?"
+            " ORDER BY e.time DESC LIMIT ?"
+        )
+        rows = self.database.query(_LINKED + where, (stream, subject, upto, latest))
+        return list(_checked(stream, sorted(rows)))
+
+
+def _checked(stream: str, rows: list[Any]) -> Iterator[AnyEvent]:
+    for position, event_type, body, digest, previous in rows:
+        if not (type(previous) is type(body) is bytes and chain(previous, body) == digest):
+            raise _damaged(stream, f"event {position} does not match its digest")
+        yield decode(event_type, body)
+
+
+def _damaged(stream: str, how: str) -> Damaged:
+    return Damaged(f"The log of {stream!r} is damaged: {how}; run `faultbook log verify`.")

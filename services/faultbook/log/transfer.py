@@ -1,0 +1,106 @@
+"""A whole log as one file, for backups and for moving between back ends.
+
+Each line is a stored event, byte for byte, with its `digest` added as a last attribute. The last
+line is a checkpoint, so that a file that was cut short is noticed.
+"""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import groupby, islice
+from pathlib import Path
+from typing import BinaryIO
+
+from pydantic import ValidationError
+
+from faultbook.log.contract import Log, StalePosition
+from faultbook.log.records import Head, Record, chain, record_of
+from faultbook.log.verify import Checkpoint, checkpoint
+from faultbook_schemas.equipment import stream_of
+from faultbook_schemas.refusal import Clash, Damaged, Refusal
+
+CHUNK = 500
+MAX_LINE = 64 * 1024 * 1024
+_DIGEST = re.compile(rb',"digest":"([0-9a-f]{64})"\}')
+_DIGEST_LENGTH = 77
+
+
+def export_log(log: Log, file: BinaryIO, now: datetime) -> Checkpoint:
+    """Write every stream up to where it ends now. Others may go on writing meanwhile."""
+    log.catch_up()
+    ends = checkpoint(log.table, now)
+    for stream, end in ends.streams.items():
+        digest = Head().digest
+        for record in log.table.records(stream, upto=end.position):
+            if (digest := chain(digest, record.body)) != record.digest:
+                raise Damaged(f"The log of {stream!r} is damaged; run `faultbook log verify`.")
+            file.write(b'%s,"digest":"%s"}\n' % (record.body[:-1], digest.hex().encode()))
+    file.write(ends.model_dump_json().encode() + b"\n")
+    return ends
+
+
+def import_log(log: Log, path: Path) -> int:
+    """Add the events that the store lacks, and count them. Nothing is stored unless all fit."""
+    log.catch_up()
+    heads = {stream: log.table.head(stream) for stream in log.table.streams()}
+    for record in _records(path):
+        ours = heads.get(record.stream, Head()).position >= record.position
+        if ours and log.table.head(record.stream, record.position) != record.head:
+            raise Clash(
+                f"The store has another history for {record.stream!r}, from event "
+                f"{record.position} on; import into an empty store."
+            )
+    added = 0
+    for stream, records in groupby(_records(path), key=lambda record: record.stream):
+        head = heads.get(stream, Head())
+        lacking = islice(records, head.position, None)
+        while chunk := list(islice(lacking, CHUNK)):
+            try:
+                log.commit(chunk, head)
+            except StalePosition:
+                raise Clash(f"Somebody wrote to {stream!r} meanwhile; use an idle store.") from None
+            head, added = chunk[-1].head, added + len(chunk)
+    return added
+
+
+def _records(path: Path) -> Iterator[Record]:
+    heads: dict[str, Head] = {}
+    stream, ends = "", None
+    for number, line in _lines(path):
+        try:
+            if ends:
+                raise Refusal("the file goes on after its checkpoint")
+            if not (digest := _DIGEST.fullmatch(line[-_DIGEST_LENGTH:])):
+                ends = Checkpoint.model_validate_json(line)
+                continue
+            record = _following(line[:-_DIGEST_LENGTH] + b"}", stream, heads)
+            if record.digest.hex().encode() != digest[1]:
+                raise Refusal("the event does not match its digest")
+        except ValidationError:
+            raise Refusal(f"{path.name}, line {number}: no part of a `log export`.") from None
+        except Refusal as refusal:
+            raise Refusal(f"{path.name}, line {number}: {refusal}".rstrip(".") + ".") from None
+        stream, heads[record.stream] = record.stream, record.head
+        yield record
+    reached = {stream: (head.position, head.digest.hex()) for stream, head in heads.items()}
+    if not ends or reached != {s: (end.position, end.digest) for s, end in ends.streams.items()}:
+        raise Refusal(f"{path.name} is incomplete; copy or export it again.")
+
+
+def _following(body: bytes, stream: str, heads: dict[str, Head]) -> Record:
+    head = heads.get(stream, Head())
+    record = record_of(body, head.digest)
+    if record.stream != stream and record.stream not in heads:
+        head = Head()
+        record = record._replace(digest=chain(head.digest, body))
+    if record.position != head.position + 1 or record.stream != stream_of(record.stream):
+        raise Refusal(f"event {head.position + 1} of {record.stream!r} should come here")
+    return record
+
+
+def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    with path.open("rb") as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), b""), 1):
+            if line := line.removeprefix(BOM_UTF8).strip():
+                yield number, line

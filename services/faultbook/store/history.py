@@ -1,0 +1,49 @@
+"""A history that is read from a store."""
+
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import cast
+
+from faultbook.log.records import Head
+from faultbook.log.table import EventTable
+from faultbook.store.folds import Folds, types_of
+from faultbook_replay.history import F, History, P
+from faultbook_replay.projection import Projection
+from faultbook_schemas.events.envelope import AnyEvent, Event
+
+
+class StoredHistory(History):
+    def __init__(
+        self, table: EventTable, folds: Folds, stream: str, head: Head, now: datetime, live: bool
+    ) -> None:
+        self.stream, self.now = stream, now
+        self.position, self.digest = head.position, head.digest.hex()
+        self._table, self._folds, self._live = table, folds, live
+        self._folded: dict[type[Projection], Projection] = {}
+
+    def events(self, *kinds: type[F], after: int = 0) -> Iterator[Event[F]]:
+        events = self._table.events(self.stream, after, self.position, types_of(kinds))
+        return cast(Iterator[Event[F]], events)
+
+    def about(self, subject: str, latest: int = -1) -> list[AnyEvent]:
+        return self._table.about(self.stream, subject, self.position, latest)
+
+    def find(self, source: str, ids: Collection[str]) -> list[AnyEvent]:
+        found = self._table.find(self.stream, source, ids)
+        return [record.event() for record in found if record.position <= self.position]
+
+    def fold(self, projection: type[P]) -> P:
+        if projection not in self._folded:
+            fold = self._folds.current if self._live else self._folds.past
+            self._folded[projection] = fold(self.stream, projection, self.position)
+        return cast(P, self._folded[projection])
+
+    def upto(self, point: int | datetime) -> History:
+        if isinstance(point, datetime):
+            position = self._table.position_at(self.stream, point, self.position)
+            head, now = self._table.head(self.stream, position), min(point, self.now)
+        else:
+            head = self._table.head(self.stream, min(point, self.position))
+            now = head.recorded_time
+        live = self._live and head.position == self.position
+        return StoredHistory(self._table, self._folds, self.stream, head, now, live)

@@ -1,0 +1,65 @@
+"""Saved projections. They only save time: one that is absent, stale or damaged is passed over."""
+
+import json
+import os
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from threading import get_ident
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
+
+from faultbook.log.records import Head
+from faultbook.log.table import EventTable
+from faultbook_replay.projection import Projection
+from faultbook_schemas.events.catalog import FACTS
+
+
+class Folded(NamedTuple):
+    position: int
+    projection: Projection
+
+
+class Snapshots:
+    """One file for each stream and projection: its position, a seal, and the state as JSON."""
+
+    def __init__(self, folder: Path, table: EventTable) -> None:
+        self._folder, self._table = folder, table
+
+    def load(self, stream: str, kind: type[Projection], upto: int) -> Folded | None:
+        with suppress(OSError, ValueError, OverflowError):
+            line, seal, state = self._path(stream, kind).read_bytes().split(b"\n", 2)
+            head = self._table.head(stream, position) if (position := int(line)) <= upto else None
+            if head and head.position == position and seal == _seal(kind, head, state):
+                return Folded(position, _adapter(kind).validate_json(state))
+        return None
+
+    def save(self, stream: str, folded: Folded) -> None:
+        kind = type(folded.projection)
+        state = _adapter(kind).dump_json(folded.projection)
+        seal = _seal(kind, self._table.head(stream, folded.position), state)
+        path = self._path(stream, kind)
+        draft = path.with_suffix(f".{os.getpid()}-{get_ident()}.tmp")
+        with suppress(OSError):
+            try:
+                self._folder.mkdir(exist_ok=True)
+                draft.write_bytes(b"%d\n%s\n%s" % (folded.position, seal, state))
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+
+    def _path(self, stream: str, kind: type[Projection]) -> Path:
+        return self._folder / f"{kind.__name__.lower()}.{stream}.snapshot"
+
+
+def _seal(kind: type[Projection], head: Head, state: bytes) -> bytes:
+    # With the event types in the seal, no release can step over events that it does not know.
+    key = json.dumps([kind.VERSION, sorted(FACTS), head.position, head.digest.hex()])
+    return sha256(key.encode() + state).hexdigest().encode()
+
+
+@cache
+def _adapter(kind: type[Projection]) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
