@@ -1,0 +1,1 @@
+"""The web application: a technician's screens, and the desk pages."""
