@@ -1,9 +1,11 @@
 """The CloudEvents that factory systems publish: a machine's down and its up, and nothing else."""
 
+from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic_core import from_json
 
 from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.events.envelope import OWN_SOURCE
@@ -59,9 +61,24 @@ class Inbound(Frozen):
 
 def parse_inbound(event: str | bytes) -> Inbound:
     """Read one CloudEvent in structured mode."""
-    if len(event) > MAX_EVENT_BYTES:
-        raise Refusal(f"the event is larger than {MAX_EVENT_BYTES // 1024} KiB")
+    _refuse_large(event)
     try:
         return Inbound.model_validate_json(event)
     except ValidationError as error:
         raise Refusal(first_problem(error)) from None
+
+
+def parse_binary(attributes: Mapping[str, str], body: bytes) -> Inbound:
+    """Read one CloudEvent in binary mode: its attributes without their prefix, and its data."""
+    _refuse_large(body)
+    try:
+        return Inbound.model_validate({**attributes, "data": from_json(body, allow_inf_nan=False)})
+    except ValidationError as error:
+        raise Refusal(first_problem(error)) from None
+    except ValueError as error:
+        raise Refusal(f"data: Invalid JSON: {error}") from None
+
+
+def _refuse_large(event: str | bytes) -> None:
+    if len(event) > MAX_EVENT_BYTES:
+        raise Refusal(f"the event is larger than {MAX_EVENT_BYTES // 1024} KiB")

@@ -19,8 +19,10 @@ POLL = 0.002
 class Database:
     """The file is created by the first write; until then every query has no rows."""
 
-    def __init__(self, path: Path, schema: str, version: int, pragmas: str = "") -> None:
-        self.path = path
+    def __init__(
+        self, path: Path, schema: str, version: int, pragmas: str = "", private: bool = False
+    ) -> None:
+        self.path, self._private = path, private
         self._schema, self._version, self._pragmas = schema, version, pragmas
         self._local = threading.local()
         self._connections: WeakSet[apsw.Connection] = WeakSet()
@@ -62,6 +64,8 @@ class Database:
         if not hasattr(self._local, "connection"):
             if create:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
+                if self._private and not self.path.exists():
+                    self.path.touch(0o600)
             elif not self.path.exists():
                 return None
             self._local.connection = self._open()

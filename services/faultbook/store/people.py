@@ -10,6 +10,11 @@ from faultbook_schemas.values import Role, name_key
 SCHEMA = """
 CREATE TABLE people (
     id TEXT PRIMARY KEY, key TEXT NOT NULL UNIQUE, name TEXT NOT NULL, role TEXT NOT NULL
+);
+CREATE TABLE accounts (person TEXT PRIMARY KEY, password TEXT, revoked INTEGER NOT NULL);
+CREATE TABLE tokens (
+    digest BLOB PRIMARY KEY, id TEXT NOT NULL UNIQUE, person TEXT NOT NULL, label TEXT,
+    expires REAL
 )
 """
 
@@ -22,7 +27,8 @@ class Actor(NamedTuple):
 class People:
     def __init__(self, path: Path) -> None:
         # No WAL: hosts share this file, and an erased name must not linger in a journal.
-        self.database = Database(path, SCHEMA, version=1, pragmas="PRAGMA secure_delete = ON")
+        pragmas = "PRAGMA secure_delete = ON"
+        self.database = Database(path, SCHEMA, version=1, pragmas=pragmas, private=True)
 
     def enrol(self, name: str, role: Role = "technician") -> Actor:
         """The actor of this name. One who is new gets this role."""

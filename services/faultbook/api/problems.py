@@ -1,0 +1,95 @@
+"""How a refusal is answered: as RFC 9457 problem details, or as a page where a person asked."""
+
+from collections.abc import Callable, Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+
+from faultbook_schemas.refusal import Clash, Damaged, NotFound, Refusal, Unavailable, first_problem
+from faultbook_schemas.values import Frozen
+
+PROBLEM_JSON = "application/problem+json"
+FOR_PROGRAMS = ("/api/", "/events", "/healthz", "/metrics", "/openapi.json")
+STATUS_OF = {NotFound: 404, Clash: 409, Damaged: 500, Unavailable: 503}
+
+
+class Problem(Frozen):
+    """Why a request was not carried out."""
+
+    title: str
+    status: int
+    detail: str
+    """One line: the cause and the way out."""
+
+
+class Denied(Refusal):
+    """A refusal that only HTTP has a status for."""
+
+    def __init__(self, status: int, detail: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(detail)
+        self.status, self.headers = status, headers
+
+
+ProblemPage = Callable[[Request, Problem], Response]
+
+
+def answer_problems(app: FastAPI) -> None:
+    app.state.problem_page = None
+    for kind in (Refusal, HTTPException, RequestValidationError, ValidationError):
+        app.add_exception_handler(kind, answer)
+
+
+def show_problems_with(app: FastAPI, page: ProblemPage) -> None:
+    """Have this draw the problems of every address that is not for programs."""
+    app.state.problem_page = page
+
+
+async def answer(request: Request, error: Exception) -> Response:
+    problem, page = problem_of(error), request.app.state.problem_page
+    response: Response
+    if page and not request.scope["path"].startswith(FOR_PROGRAMS):
+        response = page(request, problem)
+    else:
+        response = Response(problem.model_dump_json(), problem.status, media_type=PROBLEM_JSON)
+    if isinstance(error, Denied | HTTPException):
+        response.headers.update(error.headers or {})
+    if problem.status == 503:
+        response.headers["Retry-After"] = "1"
+    request.state.problem = problem
+    return response
+
+
+def problem_of(error: Exception) -> Problem:
+    match error:
+        case HTTPException(
+            __cause__=Denied() as cause
+        ):  # FastAPI wraps what reading a body raises.
+            return problem_of(cause)
+        case Denied():
+            status, detail = error.status, str(error)
+        case Refusal():
+            statuses = (status for kind, status in STATUS_OF.items() if isinstance(error, kind))
+            status, detail = next(statuses, 422), str(error)
+        case HTTPException():
+            status, detail = error.status_code, error.detail
+        case ValidationError():
+            status, detail = 422, first_problem(error)
+        case RequestValidationError():
+            status, detail = 422, _first_in_request(error)
+        case _:
+            status, detail = 500, "Faultbook failed; the service's log has the reason."
+    printable = detail.encode(errors="replace").decode()
+    return Problem(title=HTTPStatus(status).phrase, status=status, detail=printable)
+
+
+def _first_in_request(error: RequestValidationError) -> str:
+    problem = error.errors()[0]
+    where, *field = problem["loc"]
+    if problem["type"] == "json_invalid":
+        return f"The body is not JSON: {problem['ctx']['error']} at character {field[0]}."
+    if isinstance(problem.get("input"), bytes):
+        return "Send the body as JSON, with the header Content-Type: application/json."
+    return f"{'.'.join(map(str, field)) or where}: {problem['msg'].removeprefix('Value error, ')}"
