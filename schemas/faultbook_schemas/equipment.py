@@ -2,13 +2,17 @@
 
 import re
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from faultbook_schemas.refusal import Refusal
-from faultbook_schemas.values import Entry, Frozen, Instant, name_key
+from faultbook_schemas.values import Entry, Frozen, Instant, Minutes, name_key
+from faultbook_schemas.working_hours import WorkingHours
+
+MAX_SHIFTS = 50
+MAX_CLOSED_DATES = 10_000
 
 
 def stream_of(equipment_type: str) -> str:
@@ -31,6 +35,7 @@ def _known_zone(name: str) -> str:
 
 
 Zone = Annotated[str, AfterValidator(_known_zone)]
+Day = Annotated[date, Field(ge=date(1900, 1, 1), lt=date(2200, 1, 1))]
 
 
 class Machine(Entry):
@@ -39,5 +44,21 @@ class Machine(Entry):
 
 
 class TypeSettings(Frozen):
+    """What a type's figures depend on. The latest settings apply to its whole history."""
+
     timezone: Zone | None = Field(None, description="UTC until it is set")
-    closed_dates: tuple[date, ...] = ()
+    working_hours: tuple[WorkingHours, ...] = Field(
+        (), max_length=MAX_SHIFTS, description="Without any, the plant runs continuously"
+    )
+    closed_dates: tuple[Day, ...] = Field((), max_length=MAX_CLOSED_DATES)
+    shortest_failure_minutes: Minutes | None = None
+    observed_from: Instant | None = Field(None, description="By default, the first record's day")
+    observed_until: Instant | None = Field(
+        None, description="By default, now or a table's last day"
+    )
+
+    @model_validator(mode="after")
+    def _observed_span_has_length(self) -> Self:
+        if self.observed_from and self.observed_until and self.observed_until <= self.observed_from:
+            raise ValueError("the observed span must end after it starts; check both of its ends")
+        return self

@@ -1,63 +1,130 @@
-"""From the downs, ups, table rows and corrections in a log to outages."""
+"""From the downs, ups, table rows and corrections in a log to outages.
 
+A correction of a ticket or a row is laid over it, and outlasts what its source sends later. An
+outage without a ticket is only a stretch of its machine's downs and ups, so its correction takes
+those out of the pairing. Otherwise a voided down would swallow the machine's next real outage.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from faultbook_engines.reliability.outages import Mark, Outage, Pairing, ongoing, pair
+from faultbook_engines.reliability.outages import Mark, Outage, ongoing, pair
 from faultbook_replay.history import History
 from faultbook_replay.plant import Plant
 from faultbook_schemas.events.envelope import AnyEvent, machine_subject
 from faultbook_schemas.events.outage import (
     MachineDown,
     MachineReport,
+    OutageAmended,
     OutageCorrected,
     OutageImported,
     OutageVoided,
 )
 
-OUTAGE_FACTS = (MachineReport, OutageImported, OutageCorrected, OutageVoided)
+OUTAGE_FACTS = (MachineReport, OutageImported, OutageAmended)
 
 
-def outages_of(events: Iterable[AnyEvent], plant: Plant) -> Pairing:
+@dataclass
+class OutageLog:
+    """The outages that stand, and all else that the log says about downs and ups."""
+
+    outages: list[Outage] = field(default_factory=list)
+    voided: list[Outage] = field(default_factory=list)
+    amendments: dict[int, OutageAmended] = field(default_factory=dict)
+    """By outage: its latest correction or voiding."""
+    repeated_downs: list[Mark] = field(default_factory=list)
+    stray_ups: list[Mark] = field(default_factory=list)
+
+
+def outages_of(events: Iterable[AnyEvent], plant: Plant) -> OutageLog:
     """The outages that these events describe, under their machines' present ids."""
-    marks: list[Mark] = []
-    rows: dict[str, Outage] = {}
-    corrections: list[OutageCorrected | OutageVoided] = []
+    fold = _Fold(plant)
     for event in events:
-        machine, at = plant.machines.today(event.machine or ""), event.position
-        match event.data:
-            case MachineReport(outage=ticket, planned=planned, symptom=symptom):
-                down = isinstance(event.data, MachineDown)
-                marks.append(Mark(machine, event.time, down, at, ticket, planned, symptom))
-            case OutageImported() as row if row.batch not in plant.undone_imports:
-                id = rows[row.key].id if row.key in rows else at
-                rows[row.key] = Outage(
-                    id, machine, event.time, row.up, row.planned, row.reason, row.ticket
-                )
-            case OutageCorrected() | OutageVoided():
-                corrections.append(event.data)
-    paired = pair(marks)
-    outages = {outage.id: outage for outage in (*paired.outages, *rows.values())}
-    for correction in corrections:
-        if isinstance(correction, OutageVoided):
-            outages.pop(correction.outage, None)
-        elif correction.outage in outages:
-            changes = correction.model_dump(include={"down", "up", "planned"}, exclude_none=True)
-            outages[correction.outage] = replace(outages[correction.outage], **changes)
-    return replace(paired, outages=list(outages.values()))
+        fold.apply(event)
+    return fold.result()
 
 
 def outage_at(history: History, machine: str, time: datetime) -> Outage | None:
     """The outage that a machine is in at a time, from no more of its past than that needs."""
-    plant = history.plant
-    aliases = [id for id in plant.machines.entries if plant.machines.today(id) == machine]
     latest = 32
     while True:
-        recent = [history.about(machine_subject(id), latest) for id in aliases]
-        events = sorted((event for some in recent for event in some), key=lambda e: e.position)
-        outages = outages_of(events, plant).outages
-        reaches_back = any(outage.up is not None and outage.up < time for outage in outages)
-        if reaches_back or all(len(some) < latest for some in recent):
+        events, is_all = events_of(history, machine, latest)
+        outages = outages_of(events, history.plant).outages
+        if is_all or any(outage.up is not None and outage.up < time for outage in outages):
             return ongoing(outages, time)
         latest *= 8
+
+
+def events_of(history: History, machine: str, latest: int = -1) -> tuple[list[AnyEvent], bool]:
+    """The events of a machine and of those merged into it, and whether they are all there are."""
+    machines = history.plant.machines
+    aliases = [id for id in machines.entries if machines.today(id) == machine]
+    found = [history.about(machine_subject(id), latest) for id in aliases]
+    events = sorted((event for some in found for event in some), key=lambda e: e.position)
+    return events, all(len(some) != latest for some in found)
+
+
+class _Fold:
+    def __init__(self, plant: Plant) -> None:
+        self.plant = plant
+        self.marks: dict[int, Mark] = {}
+        self.rows: dict[str, Outage] = {}
+        self.unpaired: dict[int, Outage] = {}
+        self.amendments: dict[int, list[OutageAmended]] = defaultdict(list)
+
+    def apply(self, event: AnyEvent) -> None:
+        machine, at = self.plant.machines.today(event.machine or ""), event.position
+        match event.data:
+            case OutageImported() as row if row.batch not in self.plant.undone_imports:
+                id = self.rows[row.key].id if row.key in self.rows else at
+                self.rows[row.key] = Outage(
+                    id,
+                    machine,
+                    event.time,
+                    row.up,
+                    row.planned,
+                    row.reason,
+                    row.ticket,
+                    cause=row.cause,
+                )
+            case MachineReport(outage=ticket, planned=planned, symptom=symptom):
+                down = isinstance(event.data, MachineDown)
+                self.marks[at] = Mark(machine, event.time, down, at, ticket, planned, symptom)
+            case OutageAmended() as amendment:
+                self.amendments[amendment.outage].append(amendment)
+                self._unpair(amendment)
+
+    def _unpair(self, amendment: OutageAmended) -> None:
+        id = amendment.outage
+        own = [self.marks.pop(at) for at in amendment.reports if at in self.marks]
+        for paired in pair(own).outages[:1]:
+            self.unpaired[id] = replace(paired, id=id)
+        if id not in self.unpaired:
+            return
+        outage = _amended(self.unpaired[id], self.amendments[id])
+        if outage.up is None and isinstance(amendment, OutageCorrected):
+            # It is still going on, so the machine's next up must find it.
+            del self.unpaired[id]
+            self.marks[id] = Mark(
+                outage.machine, outage.down, True, id, None, outage.planned, outage.reason
+            )
+
+    def result(self) -> OutageLog:
+        paired = pair(self.marks.values())
+        log = OutageLog(repeated_downs=paired.repeated_downs, stray_ups=paired.stray_ups)
+        for outage in (*paired.outages, *self.rows.values(), *self.unpaired.values()):
+            if amendments := self.amendments.get(outage.id):
+                outage = _amended(outage, amendments)
+                log.amendments[outage.id] = amendments[-1]
+            is_void = isinstance(log.amendments.get(outage.id), OutageVoided)
+            (log.voided if is_void else log.outages).append(outage)
+        return log
+
+
+def _amended(outage: Outage, amendments: list[OutageAmended]) -> Outage:
+    for amendment in amendments:
+        changes = amendment.model_dump(include={"down", "up", "planned"}, exclude_none=True)
+        outage = replace(outage, **changes)
+    return outage

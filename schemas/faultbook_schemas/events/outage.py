@@ -46,18 +46,23 @@ class OutageImported(Fact, type="outage.imported.v1"):
     ticket: Name | None = None
 
 
-class OutageCorrected(Fact, type="outage.corrected.v1"):
-    """A person put an outage right. What is left out stays as it was."""
+class OutageAmended(Fact):
+    """What a person says of an outage that is already in the log."""
 
     outage: int = Field(description="The position of the down or row that opened it")
+    reports: tuple[int, ...] = Field(
+        (), description="For an outage without a ticket: the downs and ups that this replaces"
+    )
+    reason: Text | None = None
+
+
+class OutageCorrected(OutageAmended, type="outage.corrected.v1"):
+    """A person put an outage right, or brought it back. What is left out stays as it was."""
+
     down: Instant | None = None
     up: Instant | None = None
     planned: bool | None = None
-    reason: Text | None = None
 
 
-class OutageVoided(Fact, type="outage.voided.v1"):
+class OutageVoided(OutageAmended, type="outage.voided.v1"):
     """An outage never happened."""
-
-    outage: int
-    reason: Text | None = None

@@ -13,7 +13,8 @@ Start = Annotated[
     str | None, typer.Option("--from", metavar="TIME", help="By default, the first day observed.")
 ]
 End = Annotated[
-    str | None, typer.Option("--to", metavar="TIME", help="Excluded; by default, the last observed.")
+    str | None,
+    typer.Option("--to", metavar="TIME", help="Excluded; by default, the last observed."),
 ]
 
 
@@ -26,7 +27,7 @@ def time_or_none(option: str, zone: tzinfo) -> datetime | None:
 
 
 def clock(time: datetime | None, zone: tzinfo | None = None) -> str | None:
-    return time and f"{time.astimezone(zone or time.tzinfo):%Y-%m-%d %H:%M}"
+    return f"{time.astimezone(zone or time.tzinfo):%Y-%m-%d %H:%M}" if time else None
 
 
 def warn_of(warnings: Iterable[str]) -> None:

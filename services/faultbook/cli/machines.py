@@ -11,7 +11,9 @@ from faultbook.cli.output import say_done, say_json, say_table
 from faultbook.commands.machines import AddMachines, MergeMachines, RenameMachine, SetServiceDates
 
 
-def list_machines(ctx: typer.Context, equipment_type: Type, at: At = None, as_json: Json = False) -> None:
+def list_machines(
+    ctx: typer.Context, equipment_type: Type, at: At = None, as_json: Json = False
+) -> None:
     """List a type's machines, with their service dates.
 
     Example: faultbook machine list press
@@ -44,7 +46,9 @@ def add(
     say_done(receipt, f"Machines added: {len(receipt.records)}.", as_json)
 
 
-def rename(ctx: typer.Context, equipment_type: Type, machine: str, to: str, as_json: Json = False) -> None:
+def rename(
+    ctx: typer.Context, equipment_type: Type, machine: str, to: str, as_json: Json = False
+) -> None:
     """Give a machine another name. The old one still finds it.
 
     Example: faultbook machine rename press P-09 "Press 9"
@@ -53,7 +57,9 @@ def rename(ctx: typer.Context, equipment_type: Type, machine: str, to: str, as_j
     say_done(run(ctx, equipment_type, command), f"It is now called {command.to}.", as_json)
 
 
-def merge(ctx: typer.Context, equipment_type: Type, machine: str, into: str, as_json: Json = False) -> None:
+def merge(
+    ctx: typer.Context, equipment_type: Type, machine: str, into: str, as_json: Json = False
+) -> None:
     """Fold a mistyped machine into the real one, with its outages and sessions.
 
     Example: faultbook machine merge press P07 P-07
@@ -70,7 +76,9 @@ def service(
     start: Annotated[
         str | None, typer.Option("--from", metavar="TIME|none", help="When it joined the fleet.")
     ] = None,
-    end: Annotated[str | None, typer.Option("--until", metavar="TIME|none", help="When it left.")] = None,
+    end: Annotated[
+        str | None, typer.Option("--until", metavar="TIME|none", help="When it left.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Set a machine's service dates. Outside them it adds neither uptime nor failures.

@@ -42,7 +42,12 @@ def list_outages(
         (
             (
                 *(line.id, line.machine, clock(line.down), clock(line.up) or line.state),
-                *(line.reason, line.counts_as, number(line.downtime_hours, 2), "; ".join(line.notes)),
+                *(
+                    line.reason,
+                    line.counts_as,
+                    number(line.downtime_hours, 2),
+                    "; ".join(line.notes),
+                ),
             )
             for line in lines
         ),
@@ -70,7 +75,11 @@ def correct(
 
 
 def void(
-    ctx: typer.Context, equipment_type: Type, outage: OutageId, reason: Reason = None, as_json: Json = False
+    ctx: typer.Context,
+    equipment_type: Type,
+    outage: OutageId,
+    reason: Reason = None,
+    as_json: Json = False,
 ) -> None:
     """Say that an outage never happened.
 

@@ -16,7 +16,9 @@ from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.working_hours import parse_hours
 
 Dates = Annotated[list[str] | None, typer.Option(metavar="DATE[..LAST]", help="May be repeated.")]
-Bound = Annotated[str | None, typer.Option(metavar="TIME|none", help="By default, from the records.")]
+Bound = Annotated[
+    str | None, typer.Option(metavar="TIME|none", help="By default, from the records.")
+]
 
 
 def list_types(ctx: typer.Context, as_json: Json = False) -> None:
@@ -25,7 +27,10 @@ def list_types(ctx: typer.Context, as_json: Json = False) -> None:
     Example: faultbook type list
     """
     histories = [history(ctx, stream) for stream in invocation(ctx).book.types()]
-    rows = [(h.plant.name, len(list(h.plant.machines)), h.plant.sessions_started, h.position) for h in histories]
+    rows = [
+        (h.plant.name, len(list(h.plant.machines)), h.plant.sessions_started, h.position)
+        for h in histories
+    ]
     if as_json:
         fields = ("name", "machines", "sessions", "position")
         say_json({"types": [dict(zip(fields, row, strict=True)) for row in rows]})
@@ -57,7 +62,9 @@ def show(ctx: typer.Context, equipment_type: Type, at: At = None, as_json: Json 
 def configure(
     ctx: typer.Context,
     equipment_type: Type,
-    timezone: Annotated[str | None, typer.Option(metavar="ZONE", help="Such as Europe/Berlin.")] = None,
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="Such as Europe/Berlin.")
+    ] = None,
     hours: Annotated[
         list[str] | None,
         typer.Option(metavar="'DAYS FROM-TO'|none", help="Working hours; repeat it to give all."),
@@ -102,6 +109,8 @@ def _dates(options: list[str] | None) -> set[date]:
         except ValueError:
             raise Refusal(f"{option!r} is no date; write it like 2026-12-24..2026-12-26.") from None
         if not 0 <= (last - first).days < MAX_CLOSED_DATES:
-            raise Refusal(f"{option!r} runs backwards, or over {MAX_CLOSED_DATES:,} days; check it.")
+            raise Refusal(
+                f"{option!r} runs backwards, or over {MAX_CLOSED_DATES:,} days; check it."
+            )
         dates.update(first + timedelta(days) for days in range((last - first).days + 1))
     return dates

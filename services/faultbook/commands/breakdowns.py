@@ -19,14 +19,18 @@ from faultbook_schemas.values import Instant, Name
 CLOCK_SLACK = timedelta(minutes=5)
 
 
+def refuse_future(time: datetime | None, history: History) -> None:
+    if time and time > history.now + CLOCK_SLACK:
+        raise Refusal(f"{time.isoformat()} is in the future; check the time and its zone.")
+
+
 class _Mark(Command):
     NEEDS = "technician"
     machine: Name
     time: Instant | None = None
 
     def _when(self, history: History) -> datetime:
-        if self.time and self.time > history.now + CLOCK_SLACK:
-            raise Refusal(f"{self.time.isoformat()} is in the future; check the time and its zone.")
+        refuse_future(self.time, history)
         return self.time or history.now
 
 

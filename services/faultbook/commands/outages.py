@@ -7,7 +7,7 @@ from faultbook.commands.breakdowns import refuse_future
 from faultbook.commands.command import Command, Draft
 from faultbook_engines.reliability.outages import Outage
 from faultbook_replay.history import History
-from faultbook_replay.reliability.outages import events_of, outages_of
+from faultbook_replay.reliability.outages import OutageLog, events_of, outages_of
 from faultbook_schemas.events.envelope import machine_subject
 from faultbook_schemas.events.outage import OutageCorrected, OutageVoided
 from faultbook_schemas.refusal import NotFound, Refusal
@@ -18,16 +18,18 @@ class _Amend(Command):
     outage: int
     reason: Text | None = None
 
-    def _find(self, history: History) -> tuple[Outage, bool]:
-        """The outage, and whether it is void."""
+    def _find(self, history: History) -> tuple[Outage, OutageLog]:
+        """The outage, and all those of its machine."""
         known = 1 <= self.outage <= history.position
         if machine := known and history.event(self.outage).machine:
             events, _ = events_of(history, history.plant.machines.today(machine))
             log = outages_of(events, history.plant)
             for outage in (*log.outages, *log.voided):
                 if outage.id == self.outage:
-                    return outage, outage in log.voided
-        raise NotFound(f"There is no outage {self.outage}; `faultbook outage list` shows their ids.")
+                    return outage, log
+        raise NotFound(
+            f"There is no outage {self.outage}; `faultbook outage list` shows their ids."
+        )
 
 
 class CorrectOutage(_Amend):
@@ -38,7 +40,7 @@ class CorrectOutage(_Amend):
     planned: bool | None = None
 
     def decide(self, history: History) -> Iterator[Draft]:
-        outage, is_void = self._find(history)
+        outage, log = self._find(history)
         down, up = self.down or outage.down, self.up or outage.up
         planned = outage.planned if self.planned is None else self.planned
         for time in (self.down, self.up):
@@ -48,7 +50,9 @@ class CorrectOutage(_Amend):
                 f"Outage {outage.id} would come up at {up.isoformat()}, before it went down at "
                 f"{down.isoformat()}; correct both times."
             )
-        if is_void or (down, up, planned) != (outage.down, outage.up, outage.planned):
+        if up is None and outage.marks and not outage.ticket:
+            _refuse_overlap(outage, down, log)
+        if outage in log.voided or (down, up, planned) != (outage.down, outage.up, outage.planned):
             correction = OutageCorrected(**dict(self), reports=_reports(outage, self.up))
             yield Draft(correction, machine_subject(outage.machine))
 
@@ -57,10 +61,20 @@ class VoidOutage(_Amend):
     """Say that an outage never happened. It is still listed, and counts for nothing."""
 
     def decide(self, history: History) -> Iterator[Draft]:
-        outage, is_void = self._find(history)
-        if not is_void:
+        outage, log = self._find(history)
+        if outage not in log.voided:
             voiding = OutageVoided(**dict(self), reports=_reports(outage, None))
             yield Draft(voiding, machine_subject(outage.machine))
+
+
+def _refuse_overlap(outage: Outage, down: datetime, log: OutageLog) -> None:
+    """An open outage is paired again, and another one's up would close it."""
+    for other in log.outages:
+        if other.marks and not other.ticket and other.up and down < other.up:
+            raise Refusal(
+                f"Outage {outage.id} would be open before outage {other.id} came up; "
+                "give its up time too."
+            )
 
 
 def _reports(outage: Outage, up: datetime | None) -> tuple[int, ...]:

@@ -14,6 +14,8 @@ class Configure(Command, TypeSettings):
 
     def decide(self, history: History) -> Iterator[Fact]:
         before = history.plant.settings
-        after = TypeSettings.model_validate(before.model_dump() | self.model_dump(exclude_unset=True))
+        after = TypeSettings.model_validate(
+            before.model_dump() | self.model_dump(exclude_unset=True)
+        )
         if after != before:
             yield TypeConfigured(settings=after)

@@ -1,0 +1,79 @@
+"""What a reader should know before trusting a period's figures."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from pydantic import Field
+
+from faultbook_engines.reliability.failures import State
+from faultbook_engines.reliability.figures import Counted, dominant
+from faultbook_engines.reliability.periods import DAY, HOUR, WEEK, Period
+from faultbook_replay.reliability.breakdowns import Breakdowns
+from faultbook_schemas.values import Frozen
+
+SILENCE = 20
+"""A gap of this many mean gaps between outages is no luck: by chance, one in 500 million is."""
+
+
+class Irregular(Frozen):
+    """How many of a period's records were not plain, closed outages."""
+
+    open: int = 0
+    never_closed: int = 0
+    repeated_downs: int = 0
+    stray_ups: int = 0
+    left_out: dict[str, int] = Field({}, description="By reason")
+
+
+def irregular(breakdowns: Breakdowns, period: Period, failures: Sequence[Counted]) -> Irregular:
+    log = breakdowns.log
+    states = Counter(entry.failure.state for entry in failures)
+    omitted = [(o, str(why)) for m in breakdowns.fleet.machines for o, why in m.left_out]
+    omitted += [(outage, "voided") for outage in log.voided]
+    return Irregular(
+        open=states[State.OPEN],
+        never_closed=states[State.NEVER_CLOSED],
+        repeated_downs=sum(period.holds(mark.time) for mark in log.repeated_downs),
+        stray_ups=sum(period.holds(mark.time) for mark in log.stray_ups),
+        left_out=Counter(why for outage, why in omitted if period.holds(outage.down)),
+    )
+
+
+def cautions(breakdowns: Breakdowns, period: Period, failures: Sequence[Counted]) -> Iterator[str]:
+    if longest := dominant(failures):
+        failure, share = longest.failure, longest.hours / sum(f.hours for f in failures)
+        yield (
+            f"One outage dominates: outage {failure.id} of {breakdowns.name(failure.machine)}, "
+            f"from {breakdowns.words(failure.down)}, holds {share:.0%} of the failure hours."
+        )
+    if gap := _silence(breakdowns, period):
+        yield (
+            f"No outage begins from {breakdowns.words(gap)} ({(gap.end - gap.start) // DAY} days), "
+            "which is unlike the rest of the record. The figures take that time as observed."
+        )
+    odd = irregular(breakdowns, period, failures)
+    for count, what in (
+        (odd.open, "Failures still open, which count as downtime but not in MTTR"),
+        (odd.never_closed, "Failures never closed, which count with no hours"),
+        (odd.repeated_downs, "Downs of a machine that was already down, so an up may be missing"),
+        (odd.stray_ups, "Ups that closed no outage"),
+        *((count, f"Outages left out ({why})") for why, count in odd.left_out.items()),
+    ):
+        if count:
+            yield f"{what}: {count:,}."
+
+
+def _silence(breakdowns: Breakdowns, period: Period) -> Period | None:
+    """A feed that stopped, or a table that ends long before the first live event, is no uptime."""
+    fleet = breakdowns.fleet
+    downs = sorted(o.down for o in breakdowns.log.outages if fleet.observed.holds(o.down))
+    if len(downs) < SILENCE:
+        return None
+    gaps = (Period(*pair) for pair in pairwise([fleet.observed.start, *downs, fleet.observed.end]))
+    gap = max(
+        gaps, key=lambda gap: fleet.working.between(*(gap.within(period) or (gap.end, gap.end)))
+    )
+    silent = fleet.working.between(*gap) / HOUR
+    usual = (fleet.working.between(*fleet.observed) / HOUR - silent) / len(downs)
+    return gap if silent > SILENCE * usual and gap.end - gap.start > WEEK else None

@@ -1,0 +1,141 @@
+"""Every outage of a period, with what it adds to the figures or why it adds nothing."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, Literal
+
+from faultbook_engines.reliability.failures import FleetHistory, MachineHistory, Omission, State
+from faultbook_engines.reliability.figures import Counted, counted
+from faultbook_engines.reliability.outages import Outage, never_closed
+from faultbook_engines.reliability.periods import ALWAYS, Period
+from faultbook_replay.reliability.breakdowns import Breakdowns, Time
+from faultbook_schemas.events.outage import OutageVoided
+from faultbook_schemas.values import Frozen
+
+Role = Literal["failure", "earlier failure", "part of a failure", "planned", "left out"]
+
+
+class OutageLine(Frozen):
+    """The hours of overlapping outages stand on the first of them, so the columns add up."""
+
+    id: int
+    machine: str
+    down: datetime
+    up: datetime | None
+    state: State
+    planned: bool
+    reason: str | None
+    ticket: str | None
+    counts_as: Role
+    notes: tuple[str, ...]
+    downtime_hours: float | None = None
+    restore_hours: float | None = None
+    sessions: tuple[str, ...] = ()
+    confirmed_causes: tuple[str, ...] = ()
+
+
+def outage_lines(
+    breakdowns: Breakdowns,
+    start: Time | None = None,
+    end: Time | None = None,
+    machine: str | None = None,
+) -> list[OutageLine]:
+    """The outages that touch a period, or all of them, oldest first."""
+    asked = breakdowns.period(start, end)
+    period = Period(asked.start if start else ALWAYS.start, asked.end if end else ALWAYS.end)
+    fleet = breakdowns.fleet
+    if machine is not None:
+        fleet = breakdowns.only({breakdowns.plant.machines.require(machine).id})
+    return sorted(
+        _Listing(breakdowns, fleet, period).lines(), key=lambda o: (o.down.timestamp(), o.id)
+    )
+
+
+def never_closed_outages(breakdowns: Breakdowns) -> list[OutageLine]:
+    """Those that want an up time from somebody who knows."""
+    return [line for line in outage_lines(breakdowns) if line.state is State.NEVER_CLOSED]
+
+
+class _Listing:
+    def __init__(self, breakdowns: Breakdowns, fleet: FleetHistory, period: Period) -> None:
+        self.breakdowns, self.fleet, self.period = breakdowns, fleet, period
+        self.seen = period.within(fleet.observed)
+        entries = counted(fleet, self.seen) if self.seen else []
+        self.counted = {entry.failure.id: entry for entry in entries}
+        self.abandoned = {o.id for m in fleet.machines for o in never_closed(m.outages)}
+
+    def lines(self) -> Iterator[OutageLine]:
+        for machine in self.fleet.machines:
+            yield from self._of_machine(machine)
+        machines = {machine.machine for machine in self.fleet.machines}
+        for outage in self.breakdowns.log.voided:
+            if outage.machine in machines and self._touches(outage, self.period):
+                yield self._line(outage, "left out")
+
+    def _of_machine(self, machine: MachineHistory) -> Iterator[OutageLine]:
+        omitted: list[tuple[Outage, str]] = [*machine.left_out]
+        unseen = "outside the observed span"
+        for failure in machine.failures:
+            if entry := self.counted.get(failure.id):
+                yield from self._of_failure(entry)
+            else:
+                omitted += [(outage, unseen) for outage in failure.outages]
+        for outage in machine.planned:
+            if self.seen and self._touches(outage, self.seen):
+                yield self._line(outage, "planned")
+            else:
+                omitted.append((outage, unseen))
+        served = machine.service.within(self.period)
+        for outage, why in omitted:
+            if self._touches(outage, self.period):
+                in_service = served and self._touches(outage, served)
+                yield self._line(outage, "left out", why if in_service else Omission.OUT_OF_SERVICE)
+
+    def _of_failure(self, entry: Counted) -> Iterator[OutageLine]:
+        failure = entry.failure
+        notes = [] if entry.starts_here else ["began earlier, so only its hours count"]
+        if failure.state is State.OPEN:
+            notes.append("still open, so not in MTTR")
+        if failure.state is State.NEVER_CLOSED:
+            notes.append("never closed, so it has no hours")
+        yield self._line(
+            failure.outages[0],
+            "failure" if entry.starts_here else "earlier failure",
+            *notes,
+            downtime_hours=entry.hours,
+            restore_hours=entry.restore_hours,
+            sessions=[session.id for session in self.breakdowns.sessions.get(failure.id, ())],
+            confirmed_causes=self.breakdowns.confirmed_causes(failure),
+        )
+        for outage in failure.outages[1:]:
+            yield self._line(outage, "part of a failure", f"joined to outage {failure.id}")
+
+    def _state(self, outage: Outage) -> State:
+        if outage.up is not None:
+            return State.CLOSED
+        return State.NEVER_CLOSED if outage.id in self.abandoned else State.OPEN
+
+    def _touches(self, outage: Outage, period: Period) -> bool:
+        end = ALWAYS.end if self._state(outage) is State.OPEN else outage.up or outage.down
+        return period.holds(outage.down) or outage.down < period.start < end
+
+    def _line(self, outage: Outage, role: Role, *why: str, **figures: Any) -> OutageLine:
+        breakdowns, notes = self.breakdowns, [str(note) for note in why]
+        if outage.possibly_missing_up:
+            notes.append("possibly missing an up")
+        if amendment := breakdowns.log.amendments.get(outage.id):
+            done = "voided" if isinstance(amendment, OutageVoided) else "corrected"
+            notes.append(f"{done}: {amendment.reason}" if amendment.reason else done)
+        return OutageLine(
+            id=outage.id,
+            machine=breakdowns.name(outage.machine),
+            down=breakdowns.local(outage.down),
+            up=outage.up and breakdowns.local(outage.up),
+            state=self._state(outage),
+            planned=outage.planned,
+            reason=outage.reason,
+            ticket=outage.ticket,
+            counts_as=role,
+            notes=tuple(notes),
+            **figures,
+        )

@@ -1,0 +1,46 @@
+"""Weekly working hours, and how people write them: `Mon-Fri 06:00-22:00`."""
+
+import re
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
+
+from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.values import Frozen
+
+Weekday = Literal["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
+WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
+
+_CLOCK = r"(?:[01]?[0-9]|2[0-3]):[0-5][0-9]|24:00"
+Clock = Annotated[str, Field(pattern=f"^(?:{_CLOCK})$")]
+
+
+class WorkingHours(Frozen):
+    """A shift that starts on each of these days. One such as 22:00-06:00 ends on the next."""
+
+    days: tuple[Weekday, ...] = Field(min_length=1, max_length=7)
+    start: Clock
+    end: Clock
+
+    def __str__(self) -> str:
+        numbers = [WEEKDAYS.index(day) for day in self.days]
+        is_run = len(numbers) > 2 and numbers == list(range(numbers[0], numbers[-1] + 1))
+        days = f"{self.days[0]}-{self.days[-1]}" if is_run else ",".join(self.days)
+        return f"{days} {self.start}-{self.end}"
+
+
+def parse_hours(text: str) -> WorkingHours:
+    days = "(?:{0})(?:-(?:{0}))?".format("|".join(WEEKDAYS))
+    tidy = re.sub(r" ?([,-]) ?", r"\1", " ".join(text.replace("–", "-").title().split()))
+    found = re.fullmatch(f"({days}(?:,{days})*) ({_CLOCK})-({_CLOCK})", tidy)
+    if not found:
+        raise Refusal(
+            f"{text!r} gives no working hours; write them like 'Mon-Fri,Sun 06:00-22:00'."
+        )
+    numbers: set[int] = set()
+    for run in found[1].split(","):
+        first, last = WEEKDAYS.index(run[:3]), WEEKDAYS.index(run[-3:])
+        numbers.update((first + n) % 7 for n in range((last - first) % 7 + 1))
+    return WorkingHours(
+        days=tuple(WEEKDAYS[n] for n in sorted(numbers)), start=found[2], end=found[3]
+    )

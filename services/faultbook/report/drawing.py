@@ -1,0 +1,65 @@
+"""The look that all pictures share, and a chart as SVG text."""
+
+import io
+import warnings
+from collections.abc import Callable
+from functools import wraps
+from threading import Lock
+from typing import Any, ParamSpec
+
+import matplotlib
+from matplotlib.figure import Figure
+
+INK, MUTED, RULE = "#1c2733", "#5b6875", "#dde2e7"
+BLUE, SLATE, AMBER, PALE = "#1f62a8", "#8d9bab", "#b9610c", "#e9f1fa"
+WIDTH = 9.0  # Inches.
+
+STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",  # Text stays text, which the reader's browser has the glyphs for.
+    "svg.hashsalt": "faultbook",  # The same log gives the same bytes.
+    "text.parse_math": False,  # A name may hold dollar signs.
+    "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
+    "font.size": 10,
+    "text.color": INK,
+    "figure.constrained_layout.use": True,
+    "axes.edgecolor": SLATE,
+    "axes.labelcolor": MUTED,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10.5,
+    "axes.titleweight": "bold",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": RULE,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "legend.frameon": False,
+}
+
+P = ParamSpec("P")
+_DRAWING = Lock()  # Matplotlib's settings belong to the whole process.
+
+
+def as_svg(draw: Callable[P, Figure]) -> Callable[P, str]:
+    """Turn a function that draws a figure into one that returns its SVG."""
+
+    @wraps(draw)
+    def chart(*args: P.args, **kwargs: P.kwargs) -> str:
+        text = io.StringIO()
+        with _DRAWING, matplotlib.rc_context(STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from")
+            blank = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+            draw(*args, **kwargs).savefig(text, format="svg", metadata=blank)
+        svg = text.getvalue()
+        return svg[svg.index("<svg") :]
+
+    return chart
+
+
+def label(name: str, most: int) -> str:
+    """A name that fits, in characters that XML allows."""
+    name = "".join(character if character.isprintable() else " " for character in name)
+    return name if len(name) <= most else f"{name[: most - 1].rstrip()}…"

@@ -1,0 +1,137 @@
+"""A picture of a model in which every name can be read.
+
+Causes stand in one column and tests in another, joined by their links. A symptom is linked to many
+causes, and its lines would hide all the others, so each symptom is a column of dots instead.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+import numpy as np
+
+from faultbook.report.drawing import AMBER, BLUE, INK, MUTED, RULE, SLATE, label
+from faultbook.report.network_layout import rows_of
+from faultbook_replay.model.model import Model
+
+MOST_CAUSES, MOST_TESTS, MOST_COLUMNS = 150, 200, 16
+MANY_LINKS = 16
+"""A test with this many causes is drawn as a symptom is."""
+
+WIDTH, ROW, COLUMN = 900, 17, 18  # Pixels.
+NAME, BAR = 250, 44
+LETTERS = 40
+
+
+def network_picture(model: Model) -> str:
+    """The model as SVG text. Of a very large one, the likeliest causes and their tests."""
+    return tostring(_Picture(model).svg, encoding="unicode")
+
+
+class _Picture:
+    def __init__(self, model: Model) -> None:
+        self.model, self.priors = model, model.network.priors
+        self.causes = sorted(self.priors, key=lambda cause: -self.priors[cause])[:MOST_CAUSES]
+        shown = set(self.causes)
+        self.links = {
+            pair: sum(chances)
+            for pair, chances in model.network.strengths.items()
+            if pair[0] in shown
+        }
+        self.columns, self.tests = self._sort_tests()
+        linked = [[(cause, test) in self.links for test in self.tests] for cause in self.causes]
+        rows = rows_of(np.array(linked, dtype=bool).reshape(len(self.causes), len(self.tests)))
+        slanted = max((len(self._name(test)) for test in self.columns), default=0)
+        self.top = 52 + 4.4 * slanted
+        self.y = {
+            id: self.top + ROW * row
+            for ids, heights in zip((self.causes, self.tests), rows, strict=True)
+            for id, row in zip(ids, heights, strict=True)
+        }
+        self.left = NAME + 12 + COLUMN * len(self.columns) + BAR
+        self.right = WIDTH - NAME - 12
+        self.foot = max(self.y.values(), default=self.top) + ROW
+        self.svg = self._canvas()
+        self._draw_causes()
+        self._draw_columns()
+        self._draw_tests()
+
+    def _sort_tests(self) -> tuple[list[str], list[str]]:
+        links = Counter(test for _, test in self.links)
+        tests = sorted((test.id for test in self.model.tests), key=lambda test: -links[test])
+        wide = (t for t in tests if self.model.tests[t].symptom or links[t] >= MANY_LINKS)
+        columns = list(wide)[:MOST_COLUMNS]
+        return columns, [test for test in tests if test not in columns][:MOST_TESTS]
+
+    def _canvas(self) -> Element:
+        height = round(self.foot + 30)
+        svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {WIDTH} {height}")
+        _set(
+            svg, width=WIDTH, height=height, fill=INK, font_size=12, font_family="Arial, sans-serif"
+        )
+        _set(SubElement(svg, "rect"), width=WIDTH, height=height, fill="white")
+        return svg
+
+    def _draw_causes(self) -> None:
+        self._text("Causes", NAME, self.top - 20, text_anchor="end", font_weight="bold")
+        likeliest = max(self.priors.values(), default=0) or 1
+        for cause in self.causes:
+            y, bar = self.y[cause], max(1, (BAR - 8) * self.priors[cause] / likeliest)
+            self._text(label(self.model.causes[cause].name, LETTERS), NAME, y, text_anchor="end")
+            self._add("line", x1=NAME + 6, x2=self.left, y1=y, y2=y, stroke=RULE)
+            self._add("rect", x=self.left - bar, y=y - 4, width=bar, height=8, fill=BLUE)
+        key = "A longer bar is a more frequent cause; a heavier line or dot is a stronger link."
+        if (
+            left_out := len(self.priors)
+            + len(self.model.network.leaks)
+            - len(self.y)
+            - len(self.columns)
+        ):
+            key += f" {left_out:,} rarer causes and tests are not shown."
+        self._text(key, WIDTH / 2, self.foot + 14, text_anchor="middle", fill=MUTED)
+
+    def _draw_columns(self) -> None:
+        for n, test in enumerate(self._by_height(self.columns)):
+            x, y = NAME + 18 + COLUMN * n, self.top - 14
+            self._add("line", x1=x, x2=x, y1=y + 4, y2=self.foot - ROW / 2, stroke=RULE)
+            self._text(self._name(test), x, y, fill=AMBER, transform=f"rotate(-45 {x} {y:.0f})")
+            for cause in self.causes:
+                if (strength := self.links.get((cause, test))) is not None:
+                    self._add("circle", cx=x, cy=self.y[cause], r=2 + 2.5 * strength, fill=AMBER)
+
+    def _draw_tests(self) -> None:
+        self._text("Tests", self.right + 8, self.top - 20, font_weight="bold")
+        middle = (self.left + self.right) / 2
+        for (cause, test), strength in self.links.items():
+            if test in self.y:
+                a, b = round(self.y[cause]), round(self.y[test])
+                curve = f"M{self.left} {a}C{middle} {a} {middle} {b} {self.right} {b}"
+                weight = {"stroke_width": 0.5 + strength, "opacity": 0.25 + 0.35 * strength}
+                self._add("path", d=curve, fill="none", stroke=BLUE, **weight)
+        for test in self.tests:
+            self._add("circle", cx=self.right, cy=self.y[test], r=3, fill=SLATE)
+            self._text(self._name(test), self.right + 8, self.y[test])
+
+    def _by_height(self, tests: Sequence[str]) -> list[str]:
+        def height(test: str) -> float:
+            own = [self.y[cause] for cause in self.causes if (cause, test) in self.links]
+            return float(np.mean(own or [self.foot]))
+
+        return sorted(tests, key=height)
+
+    def _name(self, test: str) -> str:
+        return label(self.model.tests[test].name, LETTERS)
+
+    def _text(self, text: str, x: float, y: float, **attributes: object) -> None:
+        self._add("text", x=x, y=y, dy=4, **attributes).text = text
+
+    def _add(self, tag: str, **attributes: object) -> Element:
+        return _set(SubElement(self.svg, tag), **attributes)
+
+
+def _set(element: Element, **attributes: object) -> Element:
+    for name, value in attributes.items():
+        element.set(
+            name.replace("_", "-"), f"{value:.5g}" if isinstance(value, float) else str(value)
+        )
+    return element

@@ -1,0 +1,166 @@
+"""Charts of failures and of a trial. Each returns SVG text."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from math import nan
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+
+from faultbook.report.drawing import AMBER, BLUE, INK, MUTED, PALE, SLATE, WIDTH, as_svg, label
+from faultbook_replay.reliability.breakdowns import Span
+from faultbook_replay.reliability.roi import Roi
+from faultbook_replay.reliability.summary import Reliability
+from faultbook_replay.reliability.tables import cause_name
+from faultbook_replay.reliability.wording import number, share
+
+MOST_BARS = 12
+MOST_BOXES = 53
+PLAIN = "{x:,.10g}"
+
+
+@as_svg
+def weekly_chart(found: Reliability, trial: Roi | None = None) -> Figure:
+    """Failure hours and availability by week. A bar is as wide as its part of the week."""
+    figure = Figure(figsize=(WIDTH, 4.4))
+    hours, availability = figure.subplots(2, sharex=True, height_ratios=(3, 2))
+    middles, days = _places(found.by_week)
+    heights = [week.downtime_hours or 0 for week in found.by_week]
+    hours.bar(middles, heights, 0.86 * days, color=SLATE if trial else BLUE)
+    hours.set_title("Failure hours a week")
+    hours.set_ylim(bottom=0)
+    hours.yaxis.set_major_formatter(StrMethodFormatter(PLAIN))
+    shares = [nan if week.availability is None else week.availability for week in found.by_week]
+    availability.plot(middles, shares, "o-", color=BLUE, markersize=4 if len(days) < 80 else 0)
+    availability.set_title("Availability")
+    availability.yaxis.set_major_formatter(PercentFormatter(1))
+    _date_axis(availability)
+    if trial:
+        start, end = _day(trial.trial.start), _day(trial.trial.end)
+        for bar, middle in zip(hours.patches, middles, strict=True):
+            bar.set_facecolor(BLUE if start <= middle < end else SLATE)
+        for axes in (hours, availability):
+            axes.axvspan(start, end, color=PALE, zorder=0)
+        hours.annotate(
+            "Trial", (start, 1), (4, -12), ("data", "axes fraction"), "offset points", color=BLUE
+        )
+    return figure
+
+
+@as_svg
+def restore_boxes(found: Reliability) -> Figure:
+    """The spread of the time to restore in each of the latest weeks, on a logarithmic scale."""
+    figure = Figure(figsize=(WIDTH, 2.9))
+    axes = figure.subplots()
+    weeks = [week for week in found.by_week if week.restore_percentiles][-MOST_BOXES:]
+    names = ("whislo", "q1", "med", "q3", "whishi")
+    boxes = [dict(zip(names, week.restore_percentiles, strict=True)) for week in weeks]
+    axes.set_title("Hours to restore, by week")
+    if any(box["whishi"] for box in boxes):
+        middles, days = _places(weeks)
+        axes.bxp(boxes, middles, widths=0.6 * days, manage_ticks=False, **_box_style(BLUE))
+        axes.plot(
+            middles, [week.mttr_hours or nan for week in weeks], "D", color=AMBER, markersize=4
+        )
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter(StrMethodFormatter(PLAIN))
+        axes.tick_params(which="minor", left=False, labelleft=np.ptp(np.log10(axes.get_ylim())) < 1)
+        axes.yaxis.set_minor_formatter(StrMethodFormatter(PLAIN))
+        _date_axis(axes)
+    return figure
+
+
+@as_svg
+def trial_boxes(trial: Roi) -> Figure:
+    """The paper's figure 1: the weeks of the baseline beside those of the trial."""
+    figure = Figure(figsize=(WIDTH, 3.2))
+    measures = {
+        "Repair hours a week": "downtime_hours",
+        "MTTR of each week, hours": "mttr_hours",
+        "Availability of each week": "availability",
+    }
+    windows = (("Baseline", trial.baseline_weeks, MUTED), ("Trial", trial.trial_weeks, BLUE))
+    for axes, (title, field) in zip(figure.subplots(1, 3), measures.items(), strict=True):
+        for place, (_, weeks, colour) in enumerate(windows):
+            values = [value for week in weeks if (value := getattr(week, field)) is not None]
+            axes.boxplot(values, positions=[place], widths=0.5, **_box_style(colour))
+            beside = place + np.linspace(-0.16, 0.16, len(values))
+            axes.plot(beside, values, "o", color=colour, markersize=3.5, zorder=3)
+        axes.set_xticks((0, 1), [f"{name}\n{len(weeks)} weeks" for name, weeks, _ in windows])
+        axes.set_title(title)
+        if field == "availability":
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+        else:
+            axes.set_ylim(bottom=0)
+            axes.yaxis.set_major_formatter(StrMethodFormatter(PLAIN))
+    return figure
+
+
+@as_svg
+def pareto_chart(found: Reliability) -> Figure:
+    """The causes that cost most hours, with the running share of all failure hours."""
+    shown, rest = found.pareto[:MOST_BARS], found.pareto[MOST_BARS:]
+    figure = Figure(figsize=(WIDTH, 0.85 + 0.3 * len(shown)))
+    axes = figure.subplots()
+    mixed = len({bar.confirmed for bar in shown}) > 1
+    colours = [SLATE if mixed and not bar.confirmed else BLUE for bar in shown]
+    bars = axes.barh(range(len(shown)), [bar.hours for bar in shown], 0.7, color=colours)
+    axes.bar_label(
+        bars, [f"{number(bar.hours, int(bar.hours < 100))} h" for bar in shown], padding=4
+    )
+    axes.set_yticks(range(len(shown)), [label(cause_name(bar), 46) for bar in shown], color=INK)
+    running = axes.secondary_yaxis("right")
+    running.set_yticks(range(len(shown)), [share(bar.cumulative_share, 0) for bar in shown])
+    axes.set_title("Cumulative", loc="right", x=1.06, color=MUTED, fontsize=10, fontweight="normal")
+    for side in (axes, running):
+        side.spines[:].set_visible(False)
+        side.tick_params(length=0)
+    axes.set(xticks=[], ylim=(len(shown) - 0.4, -0.6), xmargin=0.14)
+    axes.grid(visible=False)
+    if rest:
+        axes.set_xlabel(
+            f"{len(rest):,} more hold {number(sum(b.hours for b in rest))} h", loc="left"
+        )
+    if mixed:
+        kinds = {"Confirmed in a session": BLUE, "Symptom or reason only": SLATE}
+        keys = [Patch(color=colour, label=kind) for kind, colour in kinds.items()]
+        figure.legend(handles=keys, loc="outside lower right", ncols=2)
+    return figure
+
+
+def _day(time: datetime) -> float:
+    """A place on a date axis, by the plant's own clocks."""
+    return float(date2num(time.replace(tzinfo=None)))
+
+
+def _places(weeks: Sequence[Span]) -> tuple[Any, Any]:
+    """The middle of each week, and its length in days."""
+    starts, ends = np.array([(_day(week.start), _day(week.end)) for week in weeks]).reshape(-1, 2).T
+    return (starts + ends) / 2, ends - starts
+
+
+def _date_axis(axes: Axes) -> None:
+    locator = AutoDateLocator(minticks=4, maxticks=10)
+    axes.xaxis.set_major_locator(locator)
+    formats = ["%Y", "%b %Y", "%d %b", "%H:%M", "%H:%M", "%S.%f"]
+    axes.xaxis.set_major_formatter(
+        ConciseDateFormatter(locator, formats=formats, zero_formats=formats, show_offset=False)
+    )
+    axes.margins(x=0.01)
+
+
+def _box_style(colour: str) -> dict[str, Any]:
+    line = {"color": colour}
+    return {
+        "patch_artist": True,
+        "showfliers": False,
+        "boxprops": {"facecolor": (colour, 0.14), "edgecolor": colour},
+        "medianprops": line | {"linewidth": 2, "solid_capstyle": "butt"},
+        "whiskerprops": line,
+        "capprops": line,
+    }
