@@ -8,7 +8,7 @@ from faultbook_replay.model.model import Model
 from faultbook_replay.model.ranking import RankedCause, RankedTest, conflict_in_words
 from faultbook_replay.sessions.advice import Advice, untried_remedies
 from faultbook_replay.sessions.session import Session
-from faultbook_schemas.events.session import NoteLeft, SuspectsNoted
+from faultbook_schemas.events import session as steps
 from faultbook_schemas.knowledge import Limits, Remedy
 from faultbook_schemas.values import Frozen
 
@@ -52,6 +52,13 @@ class Note(Frozen):
     actor: str | None
 
 
+class LastStep(Frozen):
+    """What an undo would take back."""
+
+    position: int
+    words: str
+
+
 class Guidance(Frozen):
     session: str
     position: int
@@ -70,9 +77,10 @@ class Guidance(Frozen):
     next_repair: str | None
     minutes_left: float | None
     selected_cause: str | None
-    suspects: tuple[SuspectsNoted, ...]
+    suspects: tuple[steps.SuspectsNoted, ...]
     notes: tuple[Note, ...]
     can_undo: bool
+    last_step: LastStep | None
     confirmed: tuple[str, ...]
 
 
@@ -116,11 +124,28 @@ def guidance(history: History, session: Session, advice: Advice) -> Guidance:
         notes=tuple(
             Note(text=event.data.text, time=event.time, actor=event.actor)
             for event in session.events
-            if isinstance(event.data, NoteLeft)
+            if isinstance(event.data, steps.NoteLeft)
         ),
         can_undo=is_open and bool(session.last_step),
+        last_step=_last_step(model, session) if is_open and session.last_step else None,
         confirmed=tuple(causes[f.cause].name for f in session.case.fixes) if session.case else (),
     )
+
+
+def _last_step(model: Model, session: Session) -> LastStep:
+    event = session.last_step[0]
+    match event.data:
+        case steps.TestObserved(result=result):
+            words = f"{model.tests[result.test].name}: {result.outcome}"
+        case steps.TestSkipped(test=test):
+            words = f"{model.tests[test].name}: can't run"
+        case steps.ResultRetracted(test=test):
+            words = f"{model.tests[test].name}: taken back"
+        case steps.RepairFailed(cause=cause):
+            words = f"{model.causes[cause].name}: repair did not fix it"
+        case steps.CauseRuledOut(cause=cause):
+            words = f"{model.causes[cause].name}: ruled out"
+    return LastStep(position=event.position, words=words)
 
 
 def _test_to_run(model: Model, session: Session, advice: Advice) -> TestToRun | None:

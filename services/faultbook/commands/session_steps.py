@@ -8,7 +8,7 @@ from faultbook_replay.model.ranking import result_of
 from faultbook_replay.sessions.session import Session
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.knowledge import Test
-from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.refusal import Clash, Refusal
 from faultbook_schemas.values import Name, Text
 
 
@@ -76,9 +76,14 @@ class Retract(Step):
 class Undo(Step):
     """Take back the last result, retraction, skipped test, failed repair or ruling out."""
 
+    step: int | None = None
+    """The position of the step that is meant, so that a colleague's later one is not undone."""
+
     def take(self, session: Session, editor: Editor, history: History) -> None:
         if not (last := session.last_step):
             raise Refusal("There is nothing to undo in this session.")
+        if self.step not in (None, last[0].position):
+            raise Clash("The session has moved on, so nothing was undone; look at it again first.")
         editor.do(steps.StepUndone(positions=tuple(event.position for event in last)))
 
 

@@ -1,0 +1,123 @@
+"""The board: the machines that are down, and the sessions that are open.
+
+It is asked for every few seconds, for hundreds of machines. So a `Watch` remembers what it found,
+and looks again only at the machines that something was said about since.
+"""
+
+from datetime import datetime, timedelta
+from threading import Lock
+
+from faultbook_engines.reliability.outages import Outage
+from faultbook_replay.history import History
+from faultbook_replay.reliability.outages import OUTAGE_FACTS, outage_at
+from faultbook_replay.sessions.listing import SessionSummary, summary
+from faultbook_replay.sessions.session import Session, load_session
+from faultbook_schemas.events.envelope import machine_subject
+from faultbook_schemas.events.imports import ImportUndone
+from faultbook_schemas.events.plant import MachineEdited
+from faultbook_schemas.values import Frozen
+
+SAME_BREAKDOWN = timedelta(hours=1)
+"""A session may open this long before its machine is marked down."""
+
+SETTLED_AFTER = timedelta(minutes=10)
+"""Until a machine's last event is this old, a time in it may still lie ahead."""
+
+MOST_NEWS = 5_000
+"""Past this many new events, as after an import, it is quicker to look at every machine."""
+
+
+class Stopped(Frozen):
+    machine: str
+    outage: int
+    since: datetime
+    reason: str | None
+    planned: bool
+    ticket: str | None
+    sessions: tuple[SessionSummary, ...]
+
+
+class Board(Frozen):
+    equipment_type: str
+    position: int
+    stopped: tuple[Stopped, ...]
+    """The longest down first."""
+    other_sessions: tuple[SessionSummary, ...]
+    """Open, but on a machine that runs, or left over from an earlier breakdown."""
+    running: tuple[str, ...]
+
+
+class Watch:
+    """Follows one type as its history grows. It is safe to share between threads."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._position = 0
+        self._settled: dict[str, Outage | None] = {}
+
+    def board(self, history: History) -> Board:
+        machines = history.plant.machines
+        outages = self._outages(history)
+        down = sorted(filter(None, outages.values()), key=lambda outage: outage.down)
+        sessions: dict[int | None, list[SessionSummary]] = {}
+        for id, machine in history.plant.open_sessions.items():
+            session, outage = load_session(history, id), outages.get(machines.today(machine))
+            key = outage.id if outage and works_on(session, outage) else None
+            sessions.setdefault(key, []).append(summary(history, session))
+        return Board(
+            equipment_type=history.plant.name,
+            position=history.position,
+            stopped=tuple(
+                Stopped(
+                    machine=machines[outage.machine].name,
+                    outage=outage.id,
+                    since=outage.down,
+                    reason=outage.reason,
+                    planned=outage.planned,
+                    ticket=outage.ticket,
+                    sessions=tuple(sessions.get(outage.id, ())),
+                )
+                for outage in down
+            ),
+            other_sessions=tuple(sessions.get(None, ())),
+            running=tuple(sorted(machines[id].name for id in outages if not outages[id])),
+        )
+
+    def _outages(self, history: History) -> dict[str, Outage | None]:
+        """By machine in service: the outage that it is in."""
+        with self._lock:
+            self._forget_what_changed(history)
+            return {
+                machine.id: self._outage(history, machine.id)
+                for machine in history.plant.machines
+                if not machine.in_service_until or history.now < machine.in_service_until
+            }
+
+    def _forget_what_changed(self, history: History) -> None:
+        since, self._position = self._position, history.position
+        if not 0 <= history.position - since <= MOST_NEWS:
+            self._settled.clear()
+        if not self._settled:
+            return
+        for event in history.events(*OUTAGE_FACTS, MachineEdited, ImportUndone, after=since):
+            if isinstance(event.data, MachineEdited | ImportUndone):
+                self._settled.clear()
+                return
+            self._settled.pop(history.plant.machines.today(event.machine or ""), None)
+
+    def _outage(self, history: History, machine: str) -> Outage | None:
+        if machine in self._settled:
+            return self._settled[machine]
+        outage = outage_at(history, machine, history.now)
+        latest = history.about(machine_subject(machine), latest=1)
+        is_quiet = all(event.time < history.now - SETTLED_AFTER for event in latest)
+        if is_quiet and not (outage and outage.up):
+            self._settled[machine] = outage
+        return outage
+
+
+def works_on(session: Session, outage: Outage) -> bool:
+    """Whether an open session is about this outage of its machine, and not an earlier one."""
+    if session.started.outage is not None:
+        return session.started.outage == outage.id
+    return session.events[0].time > outage.down - SAME_BREAKDOWN
