@@ -1,6 +1,6 @@
 """Causes, tests or machines, found by their stable ids and by any name that they have had."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, Self, TypeVar
 
@@ -44,6 +44,10 @@ class Register(Generic[E]):
 
     def change(self, id: str, **changes: Any) -> None:
         self.put(self.entries[id].model_copy(update=changes))
+
+    def redirect(self, names: Mapping[str, str | None]) -> None:
+        """Make former names find other entries, or nothing."""
+        self.names = {name: id for name, id in {**self.names, **names}.items() if id}
 
     def next_id(self) -> str:
         return f"{self.kind[0]}{len(self.entries) + 1}"

@@ -85,6 +85,8 @@ class Model(Projection):
         self.tallies[key] = self.tallies.get(key, Tally(causes)).counting(case, sign)
 
     def _restore(self, restored: changes.ModelRestored) -> None:
+        self.causes.redirect(restored.cause_names)
+        self.tests.redirect(restored.test_names)
         for cause in restored.causes:
             self.causes.put(cause)
         for test in restored.tests:

@@ -105,3 +105,5 @@ class ModelRestored(ModelChange, type="model.restored.v1"):
     links: tuple[Link, ...] = ()
     unlinked: tuple[tuple[str, str], ...] = Field((), description="Pairs of cause and test")
     policy: str | None = None
+    cause_names: dict[str, str | None] = Field({}, description="What former names find from now on")
+    test_names: dict[str, str | None] = Field({}, description="The same, for tests")

@@ -1,0 +1,147 @@
+"""How a model grows in use, as in figure 3 of the paper on query-based diagnostics.
+
+A building step adds a cause, a test or a link during a session; a diagnostic step enters a test's
+result. The paper expects testing to overtake building as a model matures. That alone can be true
+from the first day, so a model counts as saturating only where building has also died down.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from statistics import fmean
+from typing import Literal
+
+from faultbook_replay.audit.edits import moments
+from faultbook_replay.audit.wording import counted
+from faultbook_replay.history import History
+from faultbook_schemas.events import session as steps
+from faultbook_schemas.values import Frozen
+
+FEWEST = 10
+"""The first and the latest quarter of the sessions are compared, and at least so many of each."""
+SELDOM = 0.25
+"""Building steps a session. A model that was imported complete has no earlier rate to fall from."""
+
+
+class SessionGrowth(Frozen):
+    """What one session added, and the running totals that the figure plots."""
+
+    number: int
+    session: str
+    started: datetime
+    causes: int
+    tests: int
+    links: int
+    building: int
+    diagnostic: int
+    total_building: int
+    total_diagnostic: int
+
+
+class Pace(Frozen):
+    """Steps a session."""
+
+    sessions: int
+    building: float
+    diagnostic: float
+
+
+class Growth(Frozen):
+    position: int
+    verdict: Literal["too early", "growing", "saturating"]
+    words: str
+    first: Pace | None
+    latest: Pace | None
+    causes: int
+    tests: int
+    links: int
+    repairs: int
+    added_outside_sessions: int
+    """Causes, tests and links that were imported or added at the desk."""
+    sessions: tuple[SessionGrowth, ...]
+
+
+def growth(history: History) -> Growth:
+    sessions, outside = _count_steps(history)
+    model, window = history.model, max(len(sessions) // 4, FEWEST)
+    first = latest = None
+    if len(sessions) >= 2 * window:
+        first, latest = _pace(sessions[:window]), _pace(sessions[-window:])
+    verdict, words = _judge(first, latest, len(sessions))
+    return Growth(
+        position=history.position,
+        verdict=verdict,
+        words=words,
+        first=first,
+        latest=latest,
+        causes=len(list(model.causes)),
+        tests=len(list(model.tests)),
+        links=len(list(model.active_links())),
+        repairs=sum(tally.sessions for tally in model.tallies.values()),
+        added_outside_sessions=outside,
+        sessions=tuple(sessions),
+    )
+
+
+def _count_steps(history: History) -> tuple[list[SessionGrowth], int]:
+    started: dict[str, datetime] = {}
+    added: Counter[tuple[str, str]] = Counter()
+    results: dict[int, str] = {}
+    kinds = steps.SessionStarted, steps.TestObserved, steps.StepUndone
+    for event, _, edits in moments(history, *kinds):
+        session = event.session or ""
+        added.update((session, edit.kind) for edit in edits if edit.adds)
+        match event.data:
+            case steps.SessionStarted():
+                started[session] = event.time
+            case steps.TestObserved():
+                results[event.position] = session
+            case steps.StepUndone(positions=positions):
+                for position in positions:
+                    results.pop(position, None)
+    tested, rows = Counter(results.values()), list[SessionGrowth]()
+    total_building = total_diagnostic = 0
+    for number, (session, time) in enumerate(started.items(), 1):
+        new = {f"{kind}s": added[session, kind] for kind in ("cause", "test", "link")}
+        total_building += (building := sum(new.values()))
+        total_diagnostic += tested[session]
+        rows.append(
+            SessionGrowth(
+                number=number,
+                session=session,
+                started=time,
+                building=building,
+                diagnostic=tested[session],
+                total_building=total_building,
+                total_diagnostic=total_diagnostic,
+                **new,
+            )
+        )
+    return rows, added.total() - total_building
+
+
+def _pace(sessions: Sequence[SessionGrowth]) -> Pace:
+    return Pace(
+        sessions=len(sessions),
+        building=fmean(session.building for session in sessions),
+        diagnostic=fmean(session.diagnostic for session in sessions),
+    )
+
+
+def _judge(
+    first: Pace | None, latest: Pace | None, sessions: int
+) -> tuple[Literal["too early", "growing", "saturating"], str]:
+    if not first or not latest:
+        return "too early", (
+            f"With {counted(sessions, 'session')} it is too early to say whether the model is "
+            f"saturating; that takes {2 * FEWEST}."
+        )
+    figures = (
+        f"The latest {latest.sessions:,} sessions each added {latest.building:.1f} causes, tests "
+        f"or links and ran {latest.diagnostic:.1f} tests; the first {first.sessions:,} added "
+        f"{first.building:.1f} and ran {first.diagnostic:.1f}."
+    )
+    overtaken = latest.building < latest.diagnostic and latest.building <= first.building / 2
+    if overtaken or latest.building <= SELDOM:
+        return "saturating", f"The model is saturating. {figures}"
+    return "growing", f"The model is still growing. {figures}"

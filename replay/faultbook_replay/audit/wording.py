@@ -1,0 +1,247 @@
+"""Every event in plain words, the same in a terminal, on a page and in SQL.
+
+Causes and tests have the names that they had at the time. Changes to the model are worded from
+what they did, and a kind of event that has no sentence here is worded by its docstring.
+"""
+
+from collections.abc import Iterable, Mapping
+from inspect import getdoc
+from typing import Any, Literal, NamedTuple
+
+from faultbook_replay.audit.edits import Edit, Moment, Rule, exists
+from faultbook_replay.model.model import Model
+from faultbook_replay.plant import Plant
+from faultbook_replay.register import Register
+from faultbook_schemas.events import imports, outage
+from faultbook_schemas.events import session as steps
+from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.events.model import ModelChange, ModelRestored
+from faultbook_schemas.events.plant import MachineAdded
+from faultbook_schemas.knowledge import Link, Remedy
+from faultbook_schemas.values import Entry
+
+Action = Literal["added", "changed", "renamed", "retired", "merged", "brought back", "removed"]
+LISTED = 3
+"""How many causes, suspects or edits one sentence names."""
+
+
+def event_words(moment: Moment, plant: Plant) -> str:
+    fact, names = moment.event.data, _Names(moment.model, plant)
+    if isinstance(fact, ModelChange):
+        return _change_words(fact, moment.edits, moment.model)
+    machine = names.machine(moment.event.machine or "")
+    return _step_words(fact, names) or _plant_words(fact, machine) or _described(fact)
+
+
+def action_of(edit: Edit) -> Action:
+    if not exists(edit.after):
+        return "removed"
+    if edit.adds:
+        return "added"
+    if isinstance(edit.after, Entry) and {"status", "merged_into"}.intersection(edit.fields):
+        return edit.after.status if edit.after.status in ("retired", "merged") else "brought back"
+    return "renamed" if edit.fields == ["name"] else "changed"
+
+
+def edit_words(edit: Edit, model: Model) -> str:
+    old, new, action = edit.before, edit.after, action_of(edit)
+    name, fields = part_name(edit, model), edit.fields
+    if isinstance(new, Rule):
+        return f"Adopted the learning policy {new.policy!r}."
+    if isinstance(old, Entry) and action == "renamed":
+        return f"Renamed the {edit.kind} {old.name!r} to {name}."
+    said = f"{action.capitalize()} the {edit.kind} {name}"
+    if isinstance(new, Entry) and new.merged_into:
+        register = model.causes if edit.kind == "cause" else model.tests
+        said += f" into {name_in(register, new.merged_into)!r}"
+    fields = [field for field in fields if field not in ("status", "merged_into", "word")]
+    if action == "added":
+        details = [f"{_label(f)} {_shown(new, f)}" for f in fields if f != "name"]
+    elif action == "removed":
+        details = []
+    else:
+        fields = fields or (["strength"] if isinstance(new, Link) else [])
+        details = [f"{_label(f)} from {_shown(old, f)} to {_shown(new, f)}" for f in fields]
+    return f"{said}: {'; '.join(details)}." if details else f"{said}."
+
+
+def part_name(edit: Edit, model: Model) -> str:
+    return " → ".join(map(repr, part_names(edit, model)))
+
+
+def part_names(edit: Edit, model: Model) -> tuple[str, ...]:
+    match edit.record:
+        case Link(cause=cause, test=test):
+            return name_in(model.causes, cause), name_in(model.tests, test)
+        case Entry(name=name) | Rule(policy=name):
+            return (name,)
+    return (edit.id,)
+
+
+def name_in(register: Register[Any], id: str) -> str:
+    """Its own name, even if it was merged. A forged event may hold an id that has none."""
+    entry: Entry | None = register.entries.get(id)
+    return entry.name if entry else id
+
+
+def value_words(value: object) -> str:
+    match value:
+        case None | ():
+            return "none"
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:.6g}"
+        case str():
+            return repr(value)
+        case Remedy(name=name, minutes=minutes):
+            return f"{name!r} ({minutes:g} min)" if minutes else repr(name)
+        case tuple():
+            return ", ".join(map(value_words, value))
+    return str(value)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def person(actor: str | None, names: Mapping[str, str]) -> str | None:
+    """Names are kept outside the log, so an actor may have none any more."""
+    return actor and names.get(actor, f"(erased or unknown: {actor[:8]})")
+
+
+class _Names(NamedTuple):
+    model: Model
+    plant: Plant
+
+    def cause(self, id: str) -> str:
+        return repr(name_in(self.model.causes, id))
+
+    def test(self, id: str) -> str:
+        return repr(name_in(self.model.tests, id))
+
+    def machine(self, id: str) -> str:
+        return repr(name_in(self.plant.machines, id))
+
+
+def _change_words(fact: ModelChange, edits: list[Edit], model: Model) -> str:
+    if len(edits) == 1 and not isinstance(fact, ModelRestored):
+        return edit_words(edits[0], model)
+    match fact:
+        case ModelRestored(point=int(point)):
+            opening = f"Rolled back to position {point}{_because(fact.reason)}."
+        case ModelRestored():
+            opening = f"Reverted the change at position {fact.reverts}{_because(fact.reason)}."
+        case _:
+            opening = _described(fact)
+    rest = [f"And {counted(len(edits) - LISTED, 'more change')}."] if edits[LISTED:] else []
+    return " ".join([opening, *(edit_words(edit, model) for edit in edits[:LISTED]), *rest])
+
+
+def _step_words(fact: Fact, names: _Names) -> str | None:
+    match fact:
+        case steps.SessionStarted():
+            return f"Began on {names.machine(fact.machine)}: {_result(fact.symptom, names)}."
+        case steps.SessionResumed():
+            return "Took over the session."
+        case steps.CauseSelected():
+            return f"Turned to the cause {names.cause(fact.cause)}."
+        case steps.TestSelected():
+            return f"Turned to the test {names.test(fact.test)}."
+        case steps.TestObserved():
+            return f"Found that {_result(fact.result, names)}."
+        case steps.TestSkipped():
+            return f"Could not run {names.test(fact.test)}{_because(fact.reason)}."
+        case steps.ResultRetracted():
+            return f"Took back what was entered for {names.test(fact.test)}."
+        case steps.RepairFailed():
+            remedy = repr(fact.remedy) if fact.remedy else "a repair"
+            return f"Tried {remedy} for {names.cause(fact.cause)}, and the fault remained."
+        case steps.CauseRuledOut():
+            return f"Ruled out {names.cause(fact.cause)}."
+        case steps.StepUndone():
+            return f"Undid the step at position {_and(map(str, fact.positions))}."
+        case steps.NoteLeft():
+            return f"Noted: {fact.text}"
+        case steps.SuspectsNoted():
+            suspects = (f"{' + '.join(s.components)} {s.probability:.0%}" for s in fact.suspects)
+            listed = ", ".join(list(suspects)[:LISTED]) or "nothing"
+            return f"The readings of {fact.device!r} pointed to {listed}."
+        case steps.AdviceShown():
+            return _advice_words(fact, names)
+        case steps.RepairConfirmed():
+            return f"Confirmed the repair of {_fixes(fact.case)}."
+        case steps.RepairWithdrawn():
+            return f"Withdrew the repair of {_fixes(fact.case)}{_because(fact.reason)}."
+        case steps.SessionClosed():
+            return f"Closed the session: {fact.reason}."
+    return None
+
+
+def _advice_words(advice: steps.AdviceShown, names: _Names) -> str:
+    if advice.conflict:
+        return f"Warned that the results of {_and(map(names.test, advice.conflict))} conflict."
+    if advice.next_test:
+        step = f"to run {names.test(advice.next_test)}"
+    elif advice.next_repair:
+        step = f"to repair {names.cause(advice.next_repair)}"
+    else:
+        step = "to add a cause"
+    if advice.minutes_left is not None:
+        step += f", with about {advice.minutes_left:.0f} min to go"
+    likely = [f"{names.cause(id)} {p:.0%}" for id, p in advice.causes.items()][:LISTED]
+    if advice.something_else is not None:
+        likely.append(f"something else {advice.something_else:.0%}")
+    chances = "Chances" if advice.exact else "Approximate chances"
+    return f"Advised {step}." + (f" {chances}: {', '.join(likely)}." if likely else "")
+
+
+def _plant_words(fact: Fact, machine: str) -> str | None:
+    match fact:
+        case outage.MachineDown():
+            return f"{machine} went down{_because(fact.symptom)}."
+        case outage.MachineUp():
+            return f"{machine} ran again."
+        case outage.OutageImported():
+            return f"Imported an outage of {machine}{_because(fact.reason)}."
+        case outage.OutageCorrected():
+            return f"Corrected outage {fact.outage} of {machine}{_because(fact.reason)}."
+        case outage.OutageVoided():
+            return f"Voided outage {fact.outage} of {machine}{_because(fact.reason)}."
+        case MachineAdded():
+            return f"Added the machine {fact.machine.name!r}."
+        case imports.ImportStarted():
+            return f"Began to import {fact.file!r}."
+        case imports.ImportUndone():
+            return f"Undid the import at position {fact.batch}{_because(fact.reason)}."
+    return None
+
+
+def _described(fact: Fact) -> str:
+    return " ".join((getdoc(fact) or fact.TYPE).split()).partition(". ")[0].rstrip(".") + "."
+
+
+def _result(result: steps.Result, names: _Names) -> str:
+    reading = "" if result.reading is None else f" ({result.reading:g})"
+    return f"{names.test(result.test)} was {result.outcome}{reading}"
+
+
+def _fixes(case: steps.Case) -> str:
+    return _and(f"{f.name!r} by {f.remedy!r}" if f.remedy else repr(f.name) for f in case.fixes)
+
+
+def _shown(record: object, field: str) -> str:
+    word = isinstance(record, Link) and field == "strength" and record.word
+    return value_words(getattr(record, field)) + (f" ({word})" if word else "")
+
+
+def _label(field: str) -> str:
+    return field.replace("_", " ")
+
+
+def _because(reason: str | None) -> str:
+    return f" ({reason})" if reason else ""
+
+
+def _and(words: Iterable[str]) -> str:
+    return " and ".join(words)
