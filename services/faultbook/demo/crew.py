@@ -1,0 +1,164 @@
+"""How the simulated crew finds a fault, with Faultbook or without.
+
+Each knows some of the faults. Unaided, one checks those in turn, now and then changes a part on a
+hunch, and fetches help when they run out. With Faultbook, one follows its advice for as long as it
+has any, then searches in the same way and enters what the model lacks. Every entry costs time.
+Nothing else differs, so any gain comes from the advice.
+
+The work is a generator that yields the minutes that each job takes.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+
+from faultbook.book import Faultbook
+from faultbook.commands import repairs, session_edits, session_steps
+from faultbook.commands.sessions import StartSession, Step
+from faultbook.demo.truth import Breakdown, Fault, Truth
+from faultbook_replay.sessions.guidance import Guidance
+from faultbook_schemas.values import Role
+
+MINUTES_TO_FETCH_HELP = 90
+HUNCHES = 0.3
+"""How often an unaided worker tries a remedy of up to an hour without testing first."""
+MINUTES_TO_TAP = 0.25
+MINUTES_TO_TYPE = 1.5
+PATIENCE = 0.5
+"""The advice is dropped once "something else" is more likely than this."""
+
+Work = Iterator[float]
+
+
+@dataclass(frozen=True)
+class Worker:
+    name: str
+    role: Role
+    knows: frozenset[str]
+
+
+def hire(truth: Truth, random: Random) -> list[Worker]:
+    """Everybody is likelier to know a frequent fault than a rare one."""
+    posts: list[tuple[str, Role, float]] = [("expert", "expert", 60)] * 2
+    posts += [("technician", "technician", 12)] * 4
+    return [
+        Worker(
+            f"Simulated {title} {number}",
+            role,
+            frozenset(
+                f for n, f in enumerate(truth.faults) if random.random() < reach / (reach + n)
+            ),
+        )
+        for number, (title, role, reach) in enumerate(posts, 1)
+    ]
+
+
+class Unaided:
+    def __init__(self, worker: Worker, breakdown: Breakdown) -> None:
+        self.worker, self.breakdown, self.truth = worker, breakdown, breakdown.truth
+
+    def work(self) -> Work:
+        breakdown = self.breakdown
+        suspects = [f for f in self.truth.faults.values() if breakdown.symptom in f.symptoms]
+        breakdown.random.shuffle(suspects)
+        yield from self.check([fault for fault in suspects if fault.name in self.worker.knows])
+        if not breakdown.fixed:
+            yield breakdown.about(MINUTES_TO_FETCH_HELP)
+            yield from self.check(suspects)
+        if breakdown.fault and not breakdown.fixed:  # Its test misled them, so all is done again.
+            breakdown.abnormal.clear()
+            yield from self.work()
+
+    def check(self, suspects: list[Fault]) -> Work:
+        breakdown = self.breakdown
+        for fault in suspects:
+            if breakdown.fixed or fault.name in breakdown.tried:
+                continue
+            yield from self.suspect(fault)
+            test = next(iter(fault.strengths))
+            hunch = (fault.remedy.minutes or 0) <= 60 and breakdown.random.random() < HUNCHES
+            if test not in breakdown.abnormal and not hunch:
+                yield from self.test(test)
+            if breakdown.abnormal.get(test, hunch):
+                yield from self.repair(fault)
+
+    def suspect(self, fault: Fault) -> Work:
+        yield from ()
+
+    def test(self, name: str) -> Work:
+        entry = self.truth.tests.get(name)
+        yield self.breakdown.about(entry.minutes if entry else None)
+        yield from self.found(name, self.breakdown.run(name))
+
+    def found(self, test: str, outcome: str | float) -> Work:
+        yield from ()
+
+    def repair(self, fault: Fault) -> Work:
+        yield self.breakdown.about(fault.remedy.minutes)
+        self.breakdown.repair(fault.name)
+
+
+class Guided(Unaided):
+    guidance: Guidance
+
+    def __init__(self, worker: Worker, breakdown: Breakdown, book: Faultbook, kind: str) -> None:
+        super().__init__(worker, breakdown)
+        self.book, self.kind = book.acting_as(book.people.enrol(worker.name, worker.role)), kind
+
+    def start(self, machine: str) -> None:
+        command = StartSession(machine=machine, symptom=self.breakdown.symptom)
+        self.guidance = self.book.start(self.kind, command)
+        self.session = self.guidance.session
+
+    def session_on(self, machine: str) -> Work:
+        self.start(machine)
+        while not self.breakdown.fixed and (self.guidance.something_else or 0) < PATIENCE:
+            if self.guidance.next_test:
+                yield from self.test(self.guidance.next_test.name)
+            elif self.guidance.next_repair:
+                yield from self.repair(self.truth.faults[self.guidance.next_repair])
+            else:
+                break
+        if not self.breakdown.fixed:
+            yield from self.work()
+        if not self.breakdown.fixed:
+            yield from self.enter(repairs.Close(session=self.session))
+
+    def enter(self, step: Step, minutes: float = MINUTES_TO_TAP) -> Work:
+        yield minutes
+        self.guidance = self.book.step(step)
+
+    def suspect(self, fault: Fault) -> Work:
+        """Enter what the model lacks about this fault. An expert knows all of its tests."""
+        model = self.book.history(self.kind).model
+        cause, symptom = model.causes.find(fault.name), model.tests.require(self.breakdown.symptom)
+        if not cause or not model.link(cause.id, symptom.id):
+            step = session_edits.AddCause(
+                session=self.session, name=fault.name, remedies=(fault.remedy,)
+            )
+            yield from self.enter(step, MINUTES_TO_TYPE)
+        for name, strength in list(fault.strengths.items())[
+            : 9 if self.worker.role == "expert" else 1
+        ]:
+            if not (cause and (test := model.tests.find(name)) and model.link(cause.id, test.id)):
+                yield from self.enter(self._new_test(name, fault, strength), MINUTES_TO_TYPE)
+
+    def _new_test(self, name: str, fault: Fault, strength: float) -> Step:
+        return session_edits.AddTest(
+            session=self.session,
+            cause=None if self.guidance.selected_cause == fault.name else fault.name,
+            strength="always" if strength > 0.95 else "usually",
+            **self.truth.tests[name].model_dump(exclude_defaults=True),
+        )
+
+    def found(self, test: str, outcome: str | float) -> Work:
+        yield from self.enter(
+            session_steps.Observe(session=self.session, test=test, outcome=outcome)
+        )
+
+    def repair(self, fault: Fault) -> Work:
+        yield from super().repair(fault)
+        if self.breakdown.fixed:
+            yield from self.enter(repairs.ConfirmRepair(session=self.session, causes=(fault.name,)))
+        else:
+            yield from self.enter(repairs.FailRepair(session=self.session, cause=fault.name))

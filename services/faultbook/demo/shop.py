@@ -1,0 +1,132 @@
+"""Twenty simulated weeks of a press shop: thirteen without Faultbook's advice, then seven with."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from random import Random
+
+from faultbook.book import Faultbook
+from faultbook.demo.crew import Guided, Unaided, Work, hire
+from faultbook.demo.truth import Truth
+from faultbook.publishing import publish
+from faultbook_schemas.events.outage import MachineDown, MachineReport, MachineUp
+from faultbook_schemas.inbound import Inbound
+
+TYPE = "simulated-press"
+MACHINES = [f"P-{number:02}" for number in range(1, 7)]
+WEEK = timedelta(weeks=1)
+BASELINE_WEEKS, TRIAL_WEEKS = 13, 7
+BREAKDOWNS_A_WEEK = 156 / TRIAL_WEEKS
+LAST_CALL = timedelta(hours=12)
+"""No breakdown starts this close to the end of a period, so that it is over within it."""
+MINUTE = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Timetable:
+    start: datetime
+    trial: datetime
+    end: datetime
+
+    @classmethod
+    def ending_before(cls, now: datetime) -> "Timetable":
+        end = (now.astimezone(UTC) - timedelta(hours=1)).replace(
+            hour=0, minute=0, second=0, microsecond=0
+        )
+        trial = end - TRIAL_WEEKS * WEEK
+        return cls(trial - BASELINE_WEEKS * WEEK, trial, end)
+
+
+class Shop:
+    """Machines live side by side, so the simulation always resumes the one that is next in time."""
+
+    def __init__(self, store: str, today: datetime, seed: int) -> None:
+        self.timetable, self._today, self._seed = Timetable.ending_before(today), today, seed
+        self.now = self.timetable.start
+        self.book = Faultbook(store, clock=lambda: self.now)
+        random = Random(seed)
+        self._truth = Truth(random)
+        self._crew = hire(self._truth, random)
+        self._failures = self._failure_times(random)
+        self._tickets = 0
+
+    def weeks(self) -> Iterator[int]:
+        """Run the plant, and yield the number of each week as it ends."""
+        lives = [(self.now, name, self._life(name, self._failures[name])) for name in MACHINES]
+        for week in range(1, BASELINE_WEEKS + TRIAL_WEEKS + 1):
+            last = week == BASELINE_WEEKS + TRIAL_WEEKS
+            while lives and (last or lives[0][0] < self.timetable.start + week * WEEK):
+                self.now, machine, life = heapq.heappop(lives)
+                if (minutes := next(life, None)) is not None:
+                    due = self.now + timedelta(seconds=round(minutes * 60))
+                    heapq.heappush(lives, (due, machine, life))
+            yield week
+        self._leave_work_to_do()
+
+    def _failure_times(self, random: Random) -> dict[str, list[datetime]]:
+        """Both periods have the same rate, so that only the time to restore can differ."""
+        times: dict[str, list[datetime]] = {machine: [] for machine in MACHINES}
+        plan = self.timetable
+        for start, end in ((plan.start, plan.trial), (plan.trial, plan.end)):
+            for _ in range(round(BREAKDOWNS_A_WEEK * (end - start) / WEEK)):
+                time = start + round(random.random() * (end - start - LAST_CALL) / MINUTE) * MINUTE
+                times[random.choice(MACHINES)].append(time)
+        return times
+
+    def _life(self, machine: str, failures: list[datetime]) -> Work:
+        # Its own dice, so that the faults that strike do not depend on how the last was handled.
+        random = Random(f"{self._seed} {machine}")
+        first = self.timetable.start + timedelta(days=MACHINES.index(machine), hours=6)
+        services = [first + week * WEEK for week in range(0, BASELINE_WEEKS + TRIAL_WEEKS, 2)]
+        for time in sorted(failures + services):
+            yield max((time - self.now) / MINUTE, 20)
+            if time in services:
+                ticket = self._down(machine, "Fortnightly service", planned=True)
+                yield 120
+            else:
+                breakdown = self._truth.breakdown(random)
+                ticket = self._down(machine, breakdown.symptom)
+                yield random.lognormvariate(2.3, 0.6)  # Until somebody comes.
+                worker = random.choice(self._crew)
+                if time < self.timetable.trial:
+                    yield from Unaided(worker, breakdown).work()
+                else:
+                    yield from Guided(worker, breakdown, self.book, TYPE).session_on(machine)
+            self._send(MachineUp(equipment_type=TYPE, machine=machine, outage=ticket))
+
+    def _leave_work_to_do(self) -> None:
+        """Two machines are down when the visitor arrives, one of them with a session under way."""
+        self.now = max(self.now, self._today - 25 * MINUTE)
+        breakdown = self._truth.breakdown(Random(self._seed))
+        breakdown.symptom = "Ram slow or weak"
+        self._down(MACHINES[2], breakdown.symptom)
+        self.now += 10 * MINUTE
+        Guided(self._crew[-1], breakdown, self.book, TYPE).start(MACHINES[2])
+        self.now += 10 * MINUTE
+        self._down(MACHINES[4], "Motor will not run")
+
+    def _down(self, machine: str, symptom: str, planned: bool = False) -> str:
+        self._tickets += 1
+        ticket = f"SIM-{self._tickets}"
+        self._send(
+            MachineDown(
+                equipment_type=TYPE,
+                machine=machine,
+                outage=ticket,
+                symptom=symptom,
+                planned=planned,
+            )
+        )
+        return ticket
+
+    def _send(self, report: MachineReport) -> None:
+        event = {
+            "specversion": "1.0",
+            "id": f"{report.outage}.{'down' if isinstance(report, MachineDown) else 'up'}",
+            "source": "urn:simulated:press-shop",
+            "type": report.TYPE,
+            "time": self.now,
+            "data": report.model_dump(),
+        }
+        publish(self.book, [Inbound.model_validate(event)])
