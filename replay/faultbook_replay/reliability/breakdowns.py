@@ -1,6 +1,7 @@
 """A type's breakdowns, gathered once from its log: what every reliability replay starts from."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -13,6 +14,7 @@ from faultbook_replay.history import History
 from faultbook_replay.reliability.outages import OUTAGE_FACTS, outages_of
 from faultbook_replay.sessions.session import Session, all_sessions
 from faultbook_schemas.equipment import TypeSettings
+from faultbook_schemas.events.envelope import AnyEvent
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.times import instant_of, parse_time
 from faultbook_schemas.values import Frozen
@@ -20,6 +22,8 @@ from faultbook_schemas.working_hours import WEEKDAYS, WorkingHours
 
 Time = datetime | str
 """Without an offset, it is in the equipment type's zone."""
+
+Progress = Callable[[Iterable[AnyEvent]], Iterable[AnyEvent]]
 
 MARKED_DOWN_WITHIN = HOUR
 """A session may open this long before its machine is marked down."""
@@ -46,11 +50,11 @@ class Basis(Frozen):
 
 
 class Breakdowns:
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, progress: Progress = iter) -> None:
         self.history = history
         self.plant = history.plant
         self.zone = self.plant.zone
-        self.log = outages_of(history.events(*OUTAGE_FACTS), self.plant)
+        self.log = outages_of(progress(history.events(*OUTAGE_FACTS)), self.plant)
 
     @cached_property
     def observed(self) -> Period | None:

@@ -1,4 +1,4 @@
-"""The options and the small print that the reliability commands share."""
+"""What the reliability commands share: a period, its breakdowns, and times as options."""
 
 from collections.abc import Iterable
 from datetime import datetime, tzinfo
@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from faultbook.cli.output import warn
+from faultbook.cli.invocation import history
+from faultbook.cli.output import progress, warn
+from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_schemas.times import parse_time
 
 Start = Annotated[
@@ -16,6 +18,12 @@ End = Annotated[
     str | None,
     typer.Option("--to", metavar="TIME", help="Excluded; by default, the last observed."),
 ]
+
+
+def read_breakdowns(ctx: typer.Context, equipment_type: str, at: str | None) -> Breakdowns:
+    return Breakdowns(
+        history(ctx, equipment_type, at), lambda events: progress(events, "Reading outages")
+    )
 
 
 def is_none(option: str) -> bool:

@@ -5,11 +5,10 @@ from typing import Annotated
 import typer
 
 from faultbook.cli.arguments import At, Json, Type
-from faultbook.cli.figures import End, Start, clock
+from faultbook.cli.figures import End, Start, clock, read_breakdowns
 from faultbook.cli.invocation import history, run
 from faultbook.cli.output import say_done, say_json, say_table
 from faultbook.commands.outages import CorrectOutage, VoidOutage
-from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_replay.reliability.listing import outage_lines
 from faultbook_replay.reliability.wording import number
 from faultbook_schemas.times import parse_time
@@ -32,7 +31,7 @@ def list_outages(
 
     Example: faultbook outage list press --from 2026-03-01 --to 2026-04-01
     """
-    breakdowns = Breakdowns(history(ctx, equipment_type, at))
+    breakdowns = read_breakdowns(ctx, equipment_type, at)
     lines = outage_lines(breakdowns, start, end, machine)
     if as_json:
         say_json({"outages": lines, "basis": breakdowns.basis})

@@ -5,11 +5,9 @@ from typing import Annotated, Literal
 import typer
 
 from faultbook.cli.arguments import At, Json, Type
-from faultbook.cli.figures import End, Start, warn_of
-from faultbook.cli.invocation import history
+from faultbook.cli.figures import End, Start, read_breakdowns, warn_of
 from faultbook.cli.output import say, say_json, say_table
 from faultbook_replay.reliability import tables
-from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_replay.reliability.summary import reliability
 from faultbook_replay.reliability.wording import small_print
 
@@ -40,7 +38,7 @@ def replay(
 
     Example: faultbook replay reliability press --from 2026-03-01 --to 2026-04-01 --by cause
     """
-    found = reliability(Breakdowns(history(ctx, equipment_type, at)), start, end)
+    found = reliability(read_breakdowns(ctx, equipment_type, at), start, end)
     warn_of(found.warnings)
     if as_json:
         say_json(found)

@@ -5,11 +5,9 @@ from typing import Annotated
 import typer
 
 from faultbook.cli.arguments import At, Json, Type
-from faultbook.cli.figures import warn_of
-from faultbook.cli.invocation import history
+from faultbook.cli.figures import read_breakdowns, warn_of
 from faultbook.cli.output import say, say_json, say_table
 from faultbook_replay.reliability import trial_tables
-from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_replay.reliability.roi import RoiQuestion, roi
 from faultbook_replay.reliability.wording import small_print
 
@@ -51,7 +49,7 @@ def replay(
         compare=tuple(compare or ()),
         seed=seed,
     )
-    found = roi(Breakdowns(history(ctx, equipment_type, at)), question)
+    found = roi(read_breakdowns(ctx, equipment_type, at), question)
     warn_of(found.warnings)
     if as_json:
         say_json(found)

@@ -1,0 +1,122 @@
+"""What the report says about the trial, the weeks, the causes and the machines."""
+
+from collections import Counter
+
+from faultbook.report import reliability_charts as charts
+from faultbook.report.section import Appendix, Picture, Section
+from faultbook_replay.audit.wording import counted
+from faultbook_replay.reliability import tables, trial_tables
+from faultbook_replay.reliability.roi import Roi
+from faultbook_replay.reliability.summary import REPEAT_DAYS, Reliability
+from faultbook_replay.reliability.tables import Table
+from faultbook_replay.reliability.wording import number, share, stretch
+
+WORST_MACHINES = 10
+MOST_ROWS = 1000
+
+
+def trial_section(trial: Roi) -> Section:
+    return Section(
+        "The trial against the baseline",
+        [
+            f"The baseline runs from {stretch(trial.baseline)}, "
+            f"and the trial from {stretch(trial.trial)}.",
+            trial_tables.means(trial),
+            Picture(
+                charts.trial_boxes(trial),
+                "Each dot is a week. A box holds the middle half, and its line is the median.",
+            ),
+            "A ratio below 1 in the next table means that the trial's weeks were more alike. "
+            "One very long repair can sway this test, so the verdict does not rest on it.",
+            trial_tables.variances(trial),
+        ],
+    )
+
+
+def weeks_section(found: Reliability, trial: Roi | None) -> Section:
+    section = Section(
+        "Week by week",
+        [
+            Picture(
+                charts.weekly_chart(found, trial),
+                "Weeks start on Monday. A narrow bar is part of one.",
+            )
+        ],
+    )
+    if found.mttr_hours:
+        caption = (
+            "A box holds the middle half of the week's repairs, and its whiskers nine in ten. "
+            "The line is the median and the diamond is the mean (MTTR). The scale is logarithmic."
+        )
+        section.parts.append(Picture(charts.restore_boxes(found), caption))
+    section.parts.append(_appendix("Every week", tables.weeks(found)))
+    return section
+
+
+def causes_section(found: Reliability) -> Section | None:
+    if not found.downtime_hours or not any(bar.cause for bar in found.pareto):
+        return None
+    first = next(bar for bar in found.pareto if bar.cause)
+    return Section(
+        "Where the hours went",
+        [
+            f"“{first.cause}” cost most: {number(first.hours, 1)} hours in "
+            f"{counted(first.failures, 'failure')}, or {share(first.share, 0)} of the total.",
+            Picture(charts.pareto_chart(found), "Failure hours, by cause or by the reason given."),
+            _appendix("Every cause", tables.causes(found)),
+        ],
+    )
+
+
+def machines_section(found: Reliability) -> Section:
+    table = tables.machines(found)
+    if len(table.rows) <= WORST_MACHINES:
+        return Section("Machines", [table])
+    section = Section("Machines", [])
+    if found.downtime_hours:
+        held = sum(machine.downtime_hours or 0 for machine in found.by_machine[:WORST_MACHINES])
+        section.parts.append(
+            f"These {WORST_MACHINES} of {number(found.machines)} machines hold "
+            f"{share(held / found.downtime_hours, 0)} of the failure hours."
+        )
+        section.parts.append(Table(table.headers, table.rows[:WORST_MACHINES]))
+    section.parts.append(_appendix("Every machine", table))
+    return section
+
+
+def repeats_section(found: Reliability) -> Section | None:
+    if not found.repeats:
+        return None
+    same = Counter((r.machine, r.same_cause) for r in found.repeats if r.same_cause)
+    section = Section(
+        "Failures that came back",
+        [
+            f"Of {counted(found.failures or 0, 'failure')}, {number(len(found.repeats))} began "
+            f"within {REPEAT_DAYS} days of that machine's last repair, {number(same.total())} of "
+            "them with the same cause or reason."
+        ],
+    )
+    if same:
+        rows = [(machine, cause, number(times)) for (machine, cause), times in same.most_common(5)]
+        section.parts.append(Table(("Machine", "Came back most often", ">Times"), rows))
+    section.parts.append(_appendix("Every repeat", tables.repeats(found)))
+    return section
+
+
+def sessions_section(found: Reliability) -> Section | None:
+    if not found.with_session.failures:
+        return None
+    return Section(
+        "With and without a session",
+        [
+            tables.sessions(found),
+            "The failures that get a session may be harder or easier than the rest, "
+            "so this difference alone proves nothing.",
+        ],
+    )
+
+
+def _appendix(title: str, table: Table) -> Appendix:
+    rows = len(table.rows)
+    extent = f"the first {MOST_ROWS:,} of {rows:,}" if rows > MOST_ROWS else f"{rows:,}"
+    return Appendix(f"{title} ({extent})", Table(table.headers, table.rows[:MOST_ROWS]))
