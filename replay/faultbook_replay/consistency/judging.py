@@ -1,0 +1,71 @@
+"""Each case, judged by the model of its time or by another version."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from faultbook_engines.bayes.choices import Kind, standing
+from faultbook_engines.bayes.network import ImpossibleEvidence
+from faultbook_replay.consistency.cases import Case
+from faultbook_replay.consistency.versions import Version, models_of
+from faultbook_replay.history import History
+from faultbook_replay.model.model import Model
+from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.values import Frozen
+
+Verdict = Literal["consistent", "violation", "by minutes", "unknown", "impossible"]
+
+
+class Judgement(Frozen):
+    kind: Kind
+    session: str
+    position: int
+    time: datetime
+    chosen: tuple[str, ...]
+    verdict: Verdict
+    rank: int | None = Field(None, description="1 more than the number of rivals ahead of it")
+    rival: str | None = Field(None, description="The model's first choice among the others")
+    margin: float | None = Field(None, description="Its lead over that, in probability or bits")
+
+
+def judge(
+    history: History, cases: Iterable[Case], level: int = 1, version: Version | None = None
+) -> Iterator[Judgement]:
+    """The cases come in log order. To level k, a choice among the first k is consistent."""
+    if level < 1:
+        raise Refusal("The level is how many leading places count, so give 1 or more.")
+    model_at = models_of(history, version)
+    for case in cases:
+        # The model of the time holds what was just added, but only because the technician knew it.
+        model = None if case.is_new and not version else model_at(case.as_of)
+        yield judgement(history, case, model, level)
+
+
+def judgement(history: History, case: Case, model: Model | None, level: int = 1) -> Judgement:
+    names = history.model.causes if case.kind == "cause" else history.model.tests
+    unknown = Judgement(
+        kind=case.kind,
+        session=case.session.id,
+        position=case.step.position,
+        time=case.step.time,
+        chosen=tuple(names[id].name for id in case.chosen),
+        verdict="unknown",
+    )
+    if not model or not (choice := case.choice(model)):
+        return unknown
+    try:
+        found = standing(model.network, choice)
+    except ImpossibleEvidence:
+        return unknown.model_copy(update={"verdict": "impossible"})
+    verdict: Verdict = "consistent"
+    if found.rank > level:
+        advice = case.advice_followed()
+        verdict = "by minutes" if advice and advice.by_minutes else "violation"
+    rivals = model.causes if case.kind == "cause" else model.tests
+    rival = found.best_rival and rivals[found.best_rival].name
+    margin = found.margin if rival else None
+    return unknown.model_copy(
+        update={"verdict": verdict, "rank": found.rank, "rival": rival, "margin": margin}
+    )

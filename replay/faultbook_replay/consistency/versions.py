@@ -1,0 +1,92 @@
+"""The models by which past sessions can be judged: that of their time, or any one version."""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass
+from typing import TypeVar
+
+from faultbook_replay.history import History, Point
+from faultbook_replay.model.model import Model, link_key
+from faultbook_replay.register import Register
+from faultbook_schemas.knowledge import DEFAULT_STRENGTH, Cause, Link, Test
+from faultbook_schemas.model_file import ModelFile, TestEntry, per_outcome
+from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.values import Entry
+
+E = TypeVar("E", bound=Entry)
+
+
+@dataclass(frozen=True)
+class Version:
+    name: str
+    model: Model
+
+
+def version_at(history: History, point: Point) -> Version:
+    then = history.at(point)
+    return Version(f"the model at position {then.position}", then.model)
+
+
+def version_in_file(history: History, file: ModelFile, name: str) -> Version:
+    """A file's model with just the numbers that it states. Names tie it to the recorded ids."""
+    today = history.model
+    model = Model(_retired(today.causes), _retired(today.tests), policy=today.policy)
+    for cause in file.causes:
+        details = cause.model_dump(exclude_defaults=True)
+        model.causes.put(Cause(id=_id(model.causes, cause.name), **details))
+    for test in file.tests:
+        model.tests.put(_test(model, test))
+    for link in file.links:
+        source, shows_in = model.causes.require(link.cause), model.tests.require(link.test)
+        given = DEFAULT_STRENGTH if link.strength is None else link.strength
+        model.links[link_key(source.id, shows_in.id)] = Link(
+            cause=source.id, test=shows_in.id, strength=per_outcome(given, shows_in.outcomes)
+        )
+    return Version(f"the model in {name}", model)
+
+
+def models_of(history: History, version: Version | None) -> Callable[[int], Model]:
+    """The model to judge by at a position. Ask in rising order: the log is read only once."""
+    if version:
+        return lambda _: version.model
+    model, changes = Model(), history.events(*Model.FOLDS)
+    change = next(changes, None)
+
+    def at(position: int) -> Model:
+        nonlocal change
+        while change and change.position <= position:
+            model.apply(change)
+            change = next(changes, None)
+        return model
+
+    return at
+
+
+def _retired(register: Register[E]) -> Register[E]:
+    register = copy(register)
+    for entry in list(register):
+        register.change(entry.id, status="retired")
+    return register
+
+
+def _id(register: Register[E], name: str) -> str:
+    """Where two of a file's names have since become one, the second stands apart."""
+    known = register.known_as(name)
+    return known.id if known and known.status != "active" else register.next_id()
+
+
+def _test(model: Model, entry: TestEntry) -> Test:
+    id, outcomes = _id(model.tests, entry.name), entry.all_outcomes
+    recorded = model.tests.entries.get(id)
+    if recorded and len(recorded.outcomes) != len(outcomes):
+        raise Refusal(
+            f"The file gives {entry.name!r} {len(outcomes)} outcomes, but its results were "
+            f"recorded with {len(recorded.outcomes)}; list the same outcomes, or rename it."
+        )
+    return Test(
+        id=id,
+        name=entry.name,
+        symptom=entry.symptom or bool(recorded and recorded.symptom),
+        outcomes=outcomes,
+        leak=None if entry.leak is None else per_outcome(entry.leak, outcomes),
+    )
