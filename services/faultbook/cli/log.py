@@ -9,10 +9,11 @@ from pydantic import ValidationError
 from faultbook.book import Faultbook
 from faultbook.cli.arguments import Json
 from faultbook.cli.invocation import invocation
-from faultbook.cli.output import say, say_json, say_table, whole_file
+from faultbook.cli.output import say, say_json, say_table
 from faultbook.importers.text_files import read_text
 from faultbook.log import transfer
 from faultbook.log import verify as checks
+from faultbook.whole_files import whole_file
 from faultbook_schemas.refusal import Damaged, Refusal
 
 

@@ -1,11 +1,9 @@
 """What commands print. Users' text is never taken for markup or for a terminal's control codes."""
 
-import os
 import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import TypeVar
 
 from pydantic_core import to_json
 
@@ -64,9 +62,9 @@ def percent(share: float | None) -> str | None:
 
 
 def progress(items: Iterable[T], doing: str, total: float | None = None) -> Iterable[T]:
-    """Show a bar on standard error, where that is a terminal."""
+    """Show a bar on standard error or, where that is no terminal, a line now and then."""
     if not sys.stderr.isatty():
-        return items
+        return _progress_lines(items, doing, total)
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import track
@@ -74,17 +72,10 @@ def progress(items: Iterable[T], doing: str, total: float | None = None) -> Iter
     return track(items, escape(doing), total, console=Console(stderr=True), transient=True)
 
 
-@contextmanager
-def whole_file(path: Path) -> Iterator[BinaryIO]:
-    """Write a file that appears complete or not at all."""
-    draft = path.with_name(f"{path.name}.{os.getpid()}.part")
-    try:
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        draft.unlink(missing_ok=True)
+def _progress_lines(items: Iterable[T], doing: str, total: float | None) -> Iterator[T]:
+    last = time.monotonic()
+    for done, item in enumerate(items):
+        if time.monotonic() - last > 5:
+            warn(f"{doing}: {done / total:.0%}" if total else f"{doing}: {done:,}")
+            last = time.monotonic()
+        yield item
