@@ -1,0 +1,44 @@
+"""What an import did, or in a dry run would do."""
+
+from hashlib import file_digest
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, JsonValue
+
+from faultbook.importers.ledger import FATES, Fate, Ledger
+from faultbook_schemas.values import Frozen
+
+
+class RejectedRow(Frozen):
+    row: int
+    reason: str
+
+
+class TableAccount(Frozen):
+    """How a table was read, and what became of its rows."""
+
+    read_as: str
+    mapping: dict[str, JsonValue]
+    rows: int = Field(description="Those that hold anything; the counts add up to it")
+    counts: dict[Fate, int]
+    rejected: list[RejectedRow]
+    notes: list[str]
+
+    @classmethod
+    def of(cls, ledger: Ledger, read_as: str, mapping: dict[str, JsonValue]) -> Self:
+        return cls(
+            read_as=read_as,
+            mapping=mapping,
+            rows=ledger.counts.total(),
+            counts={fate: ledger.counts[fate] for fate in FATES},
+            rejected=[RejectedRow(row=row, reason=why) for row, why in sorted(ledger.rejections)],
+            notes=ledger.notes,
+        )
+
+
+def source_of(path: Path) -> tuple[str, str]:
+    """A file's name, fit to be stored, and its SHA-256."""
+    name = "".join(c if c.isprintable() else "?" for c in path.name).strip()
+    with path.open("rb") as file:
+        return name or "?", file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,53 @@
+"""What every kind of table file comes down to: numbered rows of text."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from faultbook_schemas.values import MAX_NAME, name_key
+
+Row = tuple[int, list[str]]
+"""The number that an editor or a spreadsheet shows beside a row, and its cells."""
+
+MAX_COLUMNS = 1_000
+
+_NOTHING = re.compile(r"[-–—?/.]*|n\.?/?a\.?|#n/a|nan|nat|null|nil|none|\\n|tb[acd]\.?")
+_NO_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]|^#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|N/A)$")
+
+
+class Number(str):
+    """A cell that its file held as a number, so that its point is known to be a decimal point."""
+
+    @classmethod
+    def of(cls, value: float) -> "Number":
+        return cls(repr(value).removesuffix(".0"))
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One way to read a file: one of its sheets, or its text cut at one separator."""
+
+    rows: Callable[[], Iterator[Row]]
+    description: str
+    sheet: str | None = None
+
+
+def holds_nothing(cell: str) -> bool:
+    """Whether a cell is empty, or holds one of the usual ways to say so."""
+    return len(cell) < 6 and _NOTHING.fullmatch(name_key(cell)) is not None
+
+
+def name_in(cell: str) -> str | None:
+    """A cell as the name of something, or None if it is empty."""
+    name = unicodedata.normalize("NFC", " ".join(cell.split()))
+    if len(name) > MAX_NAME:
+        raise ValueError(f"{quoted(name)} is longer than {MAX_NAME} characters")
+    if _NO_TEXT.search(name):
+        raise ValueError(f"{quoted(name)} is not plain text")
+    return name or None
+
+
+def quoted(cell: str) -> str:
+    """A cell as it is shown in a message: short, and on one line."""
+    return repr(cell if len(cell) <= 60 else f"{cell[:59]}…")

@@ -1,0 +1,84 @@
+"""How a table is read: what was asked for, completed by what was used for the type before."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import ClassVar, Self
+
+from faultbook.importers.tables.headings import Headings
+from faultbook.importers.tables.table import Table, open_table
+from faultbook_schemas.values import Frozen, Name, Text, name_key
+
+
+class TableMapping(Frozen):
+    """Each field is a flag of the import command. What is left out is remembered or recognised."""
+
+    HEADINGS: ClassVar[dict[str, Headings]]
+    """The fields that name columns, with the headings by which each is recognised."""
+    SIGNATURE: ClassVar[tuple[str, ...]]
+    """The fields by whose columns a later table is known to come from the same source."""
+    TOGETHER: ClassVar[tuple[set[str], ...]] = ()
+    """Fields that only make sense as a set: giving one drops the memory of the others."""
+    DEPENDS: ClassVar[dict[str, str]] = {}
+    """Fields that describe another field's column, and are remembered only while that stays."""
+    ONCE: ClassVar[set[str]] = {"sheet", "encoding"}
+    """Fields that are true of one file, and so are not remembered."""
+
+    sheet: Name | None = None
+    encoding: Name | None = None
+    ignore: tuple[Text, ...] = ()
+
+    def columns(self, *fields: str) -> list[str]:
+        values = (getattr(self, field) or () for field in fields or self.HEADINGS)
+        return [name for value in values for name in ([value] if isinstance(value, str) else value)]
+
+    def open(self, path: Path, earlier: Iterable[Self]) -> tuple[Table, Self | None]:
+        """The table in a file, and the first of the earlier mappings that fits it."""
+        earlier = list(earlier)
+        familiar = {column for mapping in earlier for column in mapping.columns()}
+        known = [*self.HEADINGS.values(), *map(Headings.exactly, sorted(familiar))]
+        table = open_table(path, self.columns(), known, sheet=self.sheet, encoding=self.encoding)
+        for column in (*self.columns(), *self.ignore):
+            table.index(column)
+        fitting = (m for m in earlier if all(map(table.has, m.columns(*m.SIGNATURE))))
+        return table, next(fitting, None)
+
+    def over(self, remembered: Self | None, table: Table, notes: list[str]) -> Self:
+        """This mapping, with its gaps filled from a remembered one."""
+        if remembered is None:
+            return self
+        given = self.model_dump(exclude_defaults=True)
+        settled = self.ONCE.union(given, *(group for group in self.TOGETHER if group & set(given)))
+        kept = remembered.model_dump(exclude_defaults=True, exclude=settled)
+        ignored = set(map(table.heading, self.ignore))
+        for field in [field for field in self.HEADINGS if field in kept]:
+            for column in remembered.columns(field):
+                if not table.has(column):
+                    notes.append(f"The column {column!r} of the last import is not in this table.")
+                if not table.has(column) or table.heading(column) in ignored:
+                    kept.pop(field, None)
+        for field, described in self.DEPENDS.items():
+            now = [(kept | given).get(described, "")]
+            if list(map(name_key, now)) != list(map(name_key, remembered.columns(described))):
+                kept.pop(field, None)
+        if kept:
+            notes.append("What was not given is as in the last import; --fresh forgets that.")
+        return self.model_validate(kept | given)
+
+    def unused(self, table: Table) -> list[str]:
+        """The columns that are still free to be recognised."""
+        used = {table.heading(name) for name in (*self.columns(), *self.ignore) if table.has(name)}
+        return [column for column in table.columns if column and column not in used]
+
+    def recognised(self, field: str, table: Table) -> list[str]:
+        return self.HEADINGS[field].best_of(self.unused(table))
+
+    def with_optional(self, field: str, table: Table, notes: list[str]) -> Self:
+        """Fill in a field that can go without, if exactly one column fits."""
+        found = [] if getattr(self, field) else self.recognised(field, table)
+        if len(found) > 1:
+            choice = " or ".join(map(repr, found))
+            notes.append(f"--{field.replace('_', '-')} could be {choice}; none of them is used.")
+        return self.having(**{field: found[0]}) if len(found) == 1 else self
+
+    def having(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)

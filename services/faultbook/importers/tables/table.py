@@ -1,0 +1,150 @@
+"""A table: the rows under the header, wherever in its file the header is.
+
+Each sheet, or each separator, is one way to read the file. The header is the row, near the top of
+any of them, that holds the most headings that the caller named or knows. That one rule settles the
+separator, the sheet and the title rows together.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from faultbook.importers.tables.cells import MAX_COLUMNS, Grid, Row, quoted
+from faultbook.importers.tables.headings import Headings, words_of
+from faultbook.importers.tables.text_grids import json_lines_grid, separated_grids
+from faultbook.importers.tables.workbooks import sheet_grids
+from faultbook.importers.text_files import check_size, encoding_of
+from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.values import name_key
+
+MAX_MEGABYTES = 1_000
+MAX_ROWS = 5_000_000
+HEADER_WITHIN = 50
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls")
+JSON_LINES = (".jsonl", ".ndjson", ".json")
+_TOTAL = re.compile(r"(grand |sub ?)?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    grid: Grid
+    header_row: int
+    columns: list[str]
+
+    def rows(self) -> Iterator[Row]:
+        """The rows that hold anything, each at least as wide as the header. Can be read again."""
+        width = len(self.columns)
+        for number, cells in self.grid.rows():
+            if number > MAX_ROWS:
+                raise Refusal(f"{self.name} has more than {MAX_ROWS:,} rows; split it.")
+            if number > self.header_row and any(cells):
+                yield number, cells + [""] * (width - len(cells))
+
+    def has(self, column: str) -> bool:
+        return bool(_places(self.columns, column))
+
+    def index(self, column: str) -> int:
+        places = _places(self.columns, column)
+        if not places:
+            raise Refusal(f"{self.name} has no column {quoted(column)}; {self.column_list()}.")
+        if len(places) > 1:
+            raise Refusal(f"{self.name} has {len(places)} columns {quoted(column)}; rename one.")
+        return places[0]
+
+    def heading(self, column: str) -> str:
+        """A column's name as this file spells it."""
+        return self.columns[self.index(column)]
+
+    def column_list(self) -> str:
+        shown = [quoted(column) for column in self.columns if column]
+        return f"its columns are {', '.join(shown[:30])}{', …' if len(shown) > 30 else ''}"
+
+    def one_of(self, found: Sequence[str], what: str, flag: str) -> str:
+        """The one column that was recognised for a purpose that cannot go without."""
+        if len(found) == 1:
+            return found[0]
+        choice = f"it may be {' or '.join(map(quoted, found))}" if found else self.column_list()
+        raise Refusal(f"{self.name}: name the column of {what} with {flag}; {choice}.")
+
+    def misfit(self, cells: list[str]) -> str | None:
+        """Why a row's cells cannot be trusted to stand under their headings."""
+        if any(cells[len(self.columns) :]):
+            return "more cells than headings; put quotes around a cell that holds the separator"
+        return None
+
+    def furniture(self, cells: list[str]) -> str | None:
+        """What a row is, if it belongs to the layout of a report and not to its content."""
+        if cells[: len(self.columns)] == self.columns:
+            return "the header again"
+        if _TOTAL.fullmatch(next(filter(None, cells))):
+            return "a total"
+        return None
+
+
+def open_table(
+    path: Path,
+    named: Iterable[str],
+    known: Iterable[Headings],
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Table:
+    """Find the table that has the `named` columns, and as many of the `known` kinds as can be."""
+    named, known = list(named), list(known)
+
+    def fit(table: Table) -> tuple[int, int]:
+        return sum(map(table.has, named)), sum(bool(kind.best_of(table.columns)) for kind in known)
+
+    grids = _grids(path, sheet, encoding)
+    scored = [(fit(table), table) for grid in grids for table in _candidates(path, grid)]
+    if not scored:
+        for grid in grids:
+            next(grid.rows(), None)  # A file that cannot be read at all gives its own reason.
+        raise Refusal(f"{path.name} is empty; export it again.")
+    best = max(score for score, _ in scored)
+    tables = [table for score, table in scored if score == best]
+    sheets = dict.fromkeys(table.grid.sheet or "" for table in tables)
+    if len(sheets) > 1:
+        names = ", ".join(map(quoted, sheets))
+        raise Refusal(f"{path.name}: the table may be on any of {names}; choose one with --sheet.")
+    table = max(tables, key=lambda table: sum(map(bool, table.columns)))
+    if len(table.columns) > MAX_COLUMNS:
+        raise Refusal(f"{path.name} has more than {MAX_COLUMNS:,} columns; export fewer.")
+    return table
+
+
+def _grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid]:
+    check_size(path, MAX_MEGABYTES)
+    ending = path.suffix.lower()
+    if ending in WORKBOOKS:
+        return sheet_grids(path, sheet)
+    if ending in (".ods", ".xlsb", ".numbers", ".pdf", ".zip", ".gz"):
+        raise Refusal(f"{path.name}: {ending} files are not read; save the table as .xlsx or CSV.")
+    encoding = encoding or encoding_of(path, MAX_MEGABYTES)
+    if ending in JSON_LINES:
+        return [json_lines_grid(path, encoding)]
+    return separated_grids(path, encoding)
+
+
+def _candidates(path: Path, grid: Grid) -> Iterator[Table]:
+    # The wrong separator trips over quotes. The right one trips again when the rows are read.
+    with suppress(Refusal):
+        for number, cells in islice(grid.rows(), HEADER_WITHIN):
+            if any(cells):
+                headings = [" ".join(cell.split()) for cell in cells[: MAX_COLUMNS + 1]]
+                while headings and not headings[-1]:
+                    headings.pop()
+                yield Table(path.name, grid, number, headings)
+
+
+def _places(columns: list[str], wanted: str) -> list[int]:
+    """Letter case and spacing never count; punctuation counts only where it tells columns apart."""
+    key, letters = name_key(wanted), "".join(words_of(wanted))
+    return [n for n, column in enumerate(columns) if name_key(column) == key] or [
+        n for n, column in enumerate(columns) if letters and "".join(words_of(column)) == letters
+    ]

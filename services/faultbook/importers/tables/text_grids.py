@@ -1,0 +1,96 @@
+"""Tables saved as text: separated values, and JSON Lines."""
+
+import csv
+import json
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from faultbook.importers.tables.cells import MAX_COLUMNS, Grid, Number, Row
+from faultbook_schemas.refusal import Refusal
+
+MAX_LINE = 1_000_000
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+
+
+def separated_grids(path: Path, encoding: str) -> list[Grid]:
+    return [
+        Grid(partial(_separated_rows, path, encoding, separator), f"{encoding} text with {name}")
+        for separator, name in SEPARATORS.items()
+    ]
+
+
+def json_lines_grid(path: Path, encoding: str) -> Grid:
+    """Every key that any line has is a column."""
+    keys: dict[str, None] = {}
+    for _, record in _records(path, encoding):
+        keys.update(dict.fromkeys(record))
+        if len(keys) > MAX_COLUMNS:
+            raise Refusal(f"{path.name} has more than {MAX_COLUMNS:,} keys; export fewer.")
+
+    def rows() -> Iterator[Row]:
+        yield 0, list(keys)
+        for number, record in _records(path, encoding):
+            yield number, [_cell(record.get(key)) for key in keys]
+
+    return Grid(rows, f"{encoding} JSON Lines")
+
+
+def _lines(path: Path, encoding: str) -> Iterator[str]:
+    try:
+        with path.open(encoding=encoding) as file:
+            for number, line in enumerate(iter(partial(file.readline, MAX_LINE), ""), 1):
+                if len(line) == MAX_LINE:
+                    raise Refusal(
+                        f"{path.name}, line {number}: longer than {MAX_LINE:,} characters; "
+                        "a table has one row a line."
+                    )
+                yield line.removeprefix("\ufeff").replace("\0", "")
+    except (UnicodeError, LookupError):
+        raise Refusal(f"{path.name} is not {encoding} text; correct --encoding.") from None
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _separated_rows(path: Path, encoding: str, separator: str) -> Iterator[Row]:
+    # Strict, because a stray quote would otherwise swallow the rows that follow it.
+    lines = _lines(path, encoding)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    number = 1
+    try:
+        for cells in reader:
+            yield number, [cell.strip() for cell in cells]
+            number = reader.line_num + 1
+    except csv.Error:
+        raise Refusal(
+            f"{path.name}, line {number}: a quoted cell does not end at a separator, or runs past "
+            f"{csv.field_size_limit():,} characters; close the quote, and double any inside it."
+        ) from None
+
+
+def _records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, object]]]:
+    for number, line in enumerate(_lines(path, encoding), 1):
+        if line.isspace():
+            continue
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise Refusal(f"{path.name}, line {number}: not a JSON object; put one on each line.")
+        yield number, record
+
+
+def _cell(value: object, outermost: bool = True) -> str:
+    match value:
+        case str() | bool():
+            return str(value).strip()
+        case int() | float():
+            return Number.of(value)
+        case list() if outermost:
+            return "\n".join(_cell(item, outermost=False) for item in value)
+        case list() | dict():
+            return (
+                "\0nested"  # No name, time or number can hold this, so it is never taken for one.
+            )
+    return ""

@@ -1,0 +1,208 @@
+"""Dates and times as people and spreadsheets spell them.
+
+Whether the day or the month comes first is decided once for a whole table, and only on proof: a
+number above 12. Lenient date parsers decide it cell by cell, and so misread half of a column.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from functools import cached_property
+from typing import Literal
+
+from faultbook.importers.tables.cells import quoted
+from faultbook.importers.tables.quantities import Ambiguous
+
+DateOrder = Literal["day-first", "month-first"]
+RepeatedHour = Literal["first", "second"]
+Shape = Literal["instant", "date", "clock"]
+
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
+_MONTHS = {
+    name[:length]: month
+    for month, name in enumerate(_MONTH_NAMES.split(), 1)
+    for length in (3, 4, 9)
+}
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_MONTH = r"(?P<month>[a-z]{3,9})\.?"
+_YEAR = r"(?P<year>\d{4}|\d\d)(?![\d:])"
+_NUMERIC = re.compile(rf"{_WEEKDAY}(?P<a>\d\d?)[-/.] ?(?P<b>\d\d?)[-/.] ?{_YEAR}", re.IGNORECASE)
+_DATES = [
+    re.compile(rf"{_WEEKDAY}(?P<year>\d{{4}})[-/.](?P<month>\d\d?|[a-z]{{3}})[-/.](?P<day>\d\d?)"),
+    _NUMERIC,
+    re.compile(rf"{_WEEKDAY}{_DAY}[-/ ]?{_MONTH},?[-/ ]?{_YEAR}"),
+    re.compile(rf"{_WEEKDAY}{_MONTH}[-/ ]{_DAY},?[-/ ]{_YEAR}"),
+    re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?!\d)"),
+]
+_CLOCK = re.compile(
+    r"(?P<hour>\d\d?)(?:[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?P<fraction>[.,]\d+)?)?)?"
+    r" ?(?:(?P<half>[ap])\.?m\.?)?"
+    r" ?(?P<utc>z|utc|gmt)? ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
+)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
+_SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")  # A spreadsheet's count of days, for 1982 to 2091.
+_DAY_FRACTION = re.compile(r"0|0[.,]\d{3,}|0[.,](5|25|75)")
+_UNIX = re.compile(r"(?P<seconds>1\d{9}(\.\d+)?)|(?P<milliseconds>1\d{12})")
+_SERIAL_ZERO = date(1899, 12, 30)
+
+
+class Times:
+    """Reads the times of one table.
+
+    `cells` gives all of them, should the date order need proof. `usual_order` is that of earlier
+    tables from the same source, and counts only where this one proves nothing.
+    """
+
+    def __init__(
+        self,
+        cells: Callable[[], Iterable[str]],
+        zone: tzinfo | None,
+        order: DateOrder | None = None,
+        usual_order: DateOrder | None = None,
+        repeated_hour: RepeatedHour | None = None,
+    ) -> None:
+        self._cells = cells
+        self._zone = zone
+        self._stated_order = order
+        self._usual_order = usual_order
+        self._repeated_hour = repeated_hour
+        self.order_used: DateOrder | None = None
+
+    def as_written(self, cell: str, clock: str | None = None) -> datetime:
+        """The date and time in a cell, or in two; naive unless an offset is written there."""
+        moment = self._moment(cell)
+        if not 1900 < moment.year < 2199:
+            raise ValueError(f"{quoted(cell)} is in the year {moment.year}")
+        return moment if clock is None else at_clock(moment.date(), clock)
+
+    def in_utc(self, moment: datetime, not_before: datetime | None = None) -> datetime:
+        if moment.tzinfo:
+            return moment.astimezone(UTC)
+        if self._zone is None:
+            raise Ambiguous(
+                f"{moment} has no UTC offset and no time zone is known; "
+                "name the plant's, as in --timezone Europe/Berlin or --timezone UTC"
+            )
+        first = moment.replace(tzinfo=self._zone).astimezone(UTC)
+        second = moment.replace(tzinfo=self._zone, fold=1).astimezone(UTC)
+        if first > second:
+            raise ValueError(f"{moment} does not exist in {self._zone}: the clocks went forward")
+        if first == second or (not_before and first < not_before):
+            return second
+        if self._repeated_hour is None:
+            raise Ambiguous(
+                f"{moment} came twice in {self._zone}, as daylight saving time ended; "
+                "say which with --repeated-hour first or --repeated-hour second"
+            )
+        return first if self._repeated_hour == "first" else second
+
+    def _moment(self, cell: str) -> datetime:
+        if _ISO.match(cell):
+            with suppress(ValueError):
+                return datetime.fromisoformat(cell)
+        text = _plain(cell)
+        if _SERIAL.fullmatch(text):
+            return datetime.combine(_SERIAL_ZERO, time()) + _days(text)
+        if unix := _UNIX.fullmatch(text):
+            return datetime.fromtimestamp(float(text) / (1 if unix["seconds"] else 1000), UTC)
+        parts, clock = _split(text)
+        if parts:
+            with suppress(ValueError):
+                day = self._date(parts.groupdict(), cell)
+                return at_clock(day, clock) if clock else datetime.combine(day, time())
+        raise ValueError(f"{quoted(cell)} is not a date and time")
+
+    def _date(self, parts: dict[str, str], cell: str) -> date:
+        year = int(parts["year"])
+        if len(parts["year"]) == 2:
+            year += 2000 if year < 69 else 1900
+        if "month" in parts:
+            return date(year, _MONTHS.get(parts["month"]) or int(parts["month"]), int(parts["day"]))
+        a, b = int(parts["a"]), int(parts["b"])
+        if a != b and self._order is None:
+            raise Ambiguous(
+                f"{quoted(cell)} may have the day or the month first; "
+                "say which with --dates day-first or --dates month-first"
+            )
+        self.order_used = self._order
+        return date(year, a, b) if self._order == "month-first" else date(year, b, a)
+
+    @cached_property
+    def _order(self) -> DateOrder | None:
+        proof: dict[DateOrder, str] = {}
+        for cell in self._cells():
+            if parts := _NUMERIC.match(_plain(cell)):
+                a, b = int(parts["a"]), int(parts["b"])
+                if min(a, b) <= 12 < max(a, b) <= 31:
+                    proof.setdefault("day-first" if a > b else "month-first", quoted(cell))
+        if self._stated_order and proof and self._stated_order not in proof:
+            [(order, cell)] = proof.items()
+            raise Ambiguous(f"the date {cell} is not {self._stated_order}; give --dates {order}")
+        if not self._stated_order and len(proof) > 1:
+            raise Ambiguous(
+                f"{proof['day-first']} has the day first and {proof['month-first']} the month; "
+                "correct the file, or say which holds with --dates"
+            )
+        return self._stated_order or next(iter(proof), self._usual_order)
+
+
+def at_clock(day: date, cell: str) -> datetime:
+    """The time of day that a cell holds, on a given day."""
+    text = _plain(cell)
+    midnight = datetime.combine(day, time())
+    if _DAY_FRACTION.fullmatch(text):
+        return midnight + _days(text)
+    if (clock := _CLOCK.fullmatch(text)) and (clock["minute"] or clock["half"]):
+        hour, minute, second = (int(clock[part] or 0) for part in ("hour", "minute", "second"))
+        fraction = float(f"0.{(clock['fraction'] or '.0')[1:]}")
+        latest = (12, 59, 59) if clock["half"] else (24, 0, 0)
+        if (hour, minute, second) <= latest and max(minute, second) < 60:
+            if clock["half"]:
+                hour = hour % 12 + (12 if clock["half"] == "p" else 0)
+            since = timedelta(hours=hour, minutes=minute, seconds=second + fraction)
+            return (midnight + since).replace(tzinfo=_offset(clock))
+    raise ValueError(f"{quoted(cell)} is not a time of day")
+
+
+def shape_of(cell: str) -> Shape | None:
+    """Whether a cell holds a date alone (or at midnight), a time of day alone, or both."""
+    text = _plain(cell)
+    if _SERIAL.fullmatch(text):
+        return "instant" if _days(text).seconds else "date"
+    parts, clock = _split(text)
+    if parts:
+        return "date" if re.fullmatch(r"|00?:00(:00(\.0+)?)?", clock) else "instant"
+    if _UNIX.fullmatch(text):
+        return "instant"
+    with suppress(ValueError):
+        at_clock(_SERIAL_ZERO, text)
+        return "clock"
+    return None
+
+
+def _plain(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", cell[:100]).lower().split())
+
+
+def _split(text: str) -> tuple[re.Match[str] | None, str]:
+    """The date that a text starts with, and the time of day that follows."""
+    for spelling in _DATES:
+        if parts := spelling.match(text):
+            return parts, re.sub(r"^(t|,? at |,? - |[, :]+)", "", text[parts.end() :])
+    return None, ""
+
+
+def _days(text: str) -> timedelta:
+    return timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
+
+
+def _offset(clock: re.Match[str]) -> tzinfo | None:
+    if not clock["sign"]:
+        return UTC if clock["utc"] else None
+    offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
+    return timezone(-offset if clock["sign"] == "-" else offset)
