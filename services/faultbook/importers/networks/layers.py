@@ -1,0 +1,95 @@
+"""Whether a network has Faultbook's shape: independent two-state causes, and tests beneath them."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from faultbook.importers.networks.network import EFFECT, SO_FAR, Network, Node, NoisyMax, Unfit
+from faultbook_schemas.knowledge import MAX_OUTCOMES
+
+ONLY_TWO_LAYERS = "Faultbook takes two layers, causes and their noisy-OR or noisy-MAX tests"
+
+_PART = re.compile(rf".+({SO_FAR}|{EFFECT})\d+")
+
+
+@dataclass(frozen=True)
+class Layers:
+    causes: list[Node]
+    tests: list[list[Node]]
+    """Each test, followed by the parts of its chain if it was exported as one."""
+
+
+def layers_of(network: Network) -> Layers:
+    if not network:
+        raise Unfit("it holds no nodes; export it again")
+    children = defaultdict(list)
+    for node in network.values():
+        _check_numbers(node)
+        for parent in node.parents:
+            children[network[parent].id].append(node.id)
+    parts = {n for n in network if _PART.fullmatch(n) and len(children[n]) == 1}
+    for node in network.values():
+        if node.parents and children[node.id] and node.id not in parts:
+            raise _deeper(node, children[node.id][0])
+    causes, tests = [], []
+    for node in network.values():
+        if node.id in parts:
+            continue
+        if node.parents or (node.role == "observation" and not children[node.id]):
+            tests.append(_chain(network, _as_test(node), parts))
+        else:
+            causes.append(_as_cause(node))
+    if loose := parts - {part.id for chain in tests for part in chain}:
+        raise Unfit(f"the node {min(loose)!r} leads to no test. {ONLY_TWO_LAYERS}")
+    return Layers(causes, tests)
+
+
+def _deeper(node: Node, child: str) -> Unfit:
+    return Unfit(
+        f"the node {node.id!r} has both a parent, {node.parents[0]!r}, and a child, {child!r}, "
+        f"which makes a third layer. {ONLY_TWO_LAYERS}"
+    )
+
+
+def _as_cause(node: Node) -> Node:
+    if node.role == "observation":
+        raise Unfit(f"the node {node.id!r} is an observation with children. {ONLY_TWO_LAYERS}")
+    if len(node.states) != 2:
+        raise Unfit(
+            f"the node {node.id!r} has {len(node.states)} states, and a cause is either present "
+            "or absent; make a node of each fault"
+        )
+    return node
+
+
+def _as_test(node: Node) -> Node:
+    if node.role == "fault":
+        raise Unfit(f"the node {node.id!r} is a fault with parents. {ONLY_TWO_LAYERS}")
+    if not 2 <= len(node.states) <= MAX_OUTCOMES:
+        raise Unfit(f"the node {node.id!r} needs 2 to {MAX_OUTCOMES} states to be a test")
+    return node
+
+
+def _chain(network: Network, test: Node, parts: set[str]) -> list[Node]:
+    chain = [test]
+    for node in chain:
+        chain += [network[parent] for parent in node.parents if parent in parts]
+        if len(node.states) != len(test.states):
+            raise Unfit(f"the node {node.id!r} lacks the states of {test.id!r}. {ONLY_TWO_LAYERS}")
+    causes = [parent for node in chain for parent in node.parents]
+    if len(set(causes)) < len(causes):
+        raise Unfit(f"the node {test.id!r} has the same parent twice; remove one")
+    return chain
+
+
+def _check_numbers(node: Node) -> None:
+    if node.table is None:
+        raise Unfit(f"the node {node.id!r} has no probabilities; give it a table")
+    noisy = node.table if isinstance(node.table, NoisyMax) else None
+    for table in (*noisy.effects, noisy.leak) if noisy else (np.asarray(node.table),):
+        if not (
+            np.all((table >= 0) & (table <= 1 + 1e-9)) and np.allclose(table.sum(-1), 1, atol=1e-3)
+        ):
+            raise Unfit(f"the node {node.id!r} has a row that is not probabilities adding up to 1")
