@@ -32,16 +32,17 @@ class ImportModel(Command):
         merge_file(editor, self.model)
         if not editor.facts:
             return []
-        kinds = {"causes": CauseAdded, "tests": TestAdded, "links": Linked}
-        counts = {
-            key: sum(isinstance(f, kind) for f in editor.facts) for key, kind in kinds.items()
-        }
-        counts["edits"] = len(editor.facts) - sum(counts.values())
         return [
             ImportStarted(kind="model", file=self.file, sha256=self.sha256, mapping=self.mapping),
             *editor.facts,
-            ImportFinished(batch=history.position + 1, counts=counts),
+            ImportFinished(batch=history.position + 1, counts=changes_in(editor.facts)),
         ]
+
+
+def changes_in(facts: list[Fact]) -> dict[str, int]:
+    kinds = {"causes": CauseAdded, "tests": TestAdded, "links": Linked}
+    counts = {key: sum(isinstance(fact, kind) for fact in facts) for key, kind in kinds.items()}
+    return counts | {"edits": len(facts) - sum(counts.values())}
 
 
 def merge_file(editor: Editor, file: ModelFile) -> None:

@@ -1,0 +1,95 @@
+"""The imports of an equipment type, and the rows of outage tables that stand."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from pydantic import JsonValue
+
+from faultbook_replay.history import History
+from faultbook_schemas.events.imports import ImportFinished, ImportStarted
+from faultbook_schemas.events.outage import OutageImported
+from faultbook_schemas.events.session import SessionStarted
+from faultbook_schemas.refusal import NotFound
+from faultbook_schemas.values import Frozen
+
+
+class Import(Frozen):
+    """An import is known by the position where it started."""
+
+    id: int
+    kind: Literal["downtime", "model"]
+    file: str
+    sha256: str
+    time: datetime
+    actor: str | None
+    status: Literal["unfinished", "finished", "undone"]
+    finished_at: int | None
+    counts: dict[str, int]
+    mapping: dict[str, JsonValue]
+
+
+class StoredRow(NamedTuple):
+    machine: str
+    down: datetime
+    up: datetime | None
+    planned: bool
+    reason: str | None
+    cause: str | None
+    ticket: str | None
+
+
+def imports_of(history: History) -> list[Import]:
+    """Oldest first."""
+    ends = {event.data.batch: event for event in history.events(ImportFinished)}
+    imports = []
+    for start in history.events(ImportStarted):
+        end, undone = ends.get(start.position), start.position in history.plant.undone_imports
+        imports.append(
+            Import(
+                id=start.position,
+                time=start.recordedtime,
+                actor=start.actor,
+                status="undone" if undone else "finished" if end else "unfinished",
+                finished_at=end.position if end else None,
+                counts=end.data.counts if end else {},
+                **start.data.model_dump(),
+            )
+        )
+    return imports
+
+
+def require_import(history: History, id: int) -> Import:
+    for candidate in imports_of(history):
+        if candidate.id == id:
+            return candidate
+    raise NotFound(f"There is no import {id}; `faultbook imports list {history.stream}` has them.")
+
+
+def standing_imports(history: History, kind: Literal["downtime", "model"]) -> list[Import]:
+    """Those that were not undone, newest first."""
+    return [i for i in reversed(imports_of(history)) if i.kind == kind and i.status != "undone"]
+
+
+def standing_rows(history: History, without: int | None = None) -> dict[str, StoredRow]:
+    """What the imports that stand said last of each outage, by its key."""
+    plant, rows = history.plant, {}
+    for event in history.events(OutageImported):
+        row = event.data
+        if row.batch != without and row.batch not in plant.undone_imports:
+            machine = plant.machines.today(event.machine or "")
+            rows[row.key] = StoredRow(
+                machine, event.time, row.up, row.planned, row.reason, row.cause, row.ticket
+            )
+    return rows
+
+
+def past_causes(history: History, rows: Iterable[StoredRow]) -> Counter[str]:
+    """How often each cause failed before the first session. From then on, sessions count them."""
+    first = next((event.time for event in history.events(SessionStarted)), None)
+    return Counter(
+        row.cause
+        for row in rows
+        if row.cause and not row.planned and (not first or row.down < first)
+    )

@@ -1,0 +1,82 @@
+"""What the import commands share: the options for any table, and the account of its rows."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from faultbook.cli.output import say, say_table, warn
+from faultbook.importers.report import TableAccount
+from faultbook_schemas.refusal import Refusal
+
+SHOWN = 20
+
+File = Annotated[Path, typer.Argument(metavar="FILE")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook, if several could be it.")]
+Encoding = Annotated[
+    str | None, typer.Option(help="Such as cp1251, if not UTF-8, UTF-16 or Windows-1252.")
+]
+Ignore = Annotated[
+    list[str] | None, typer.Option(metavar="COL", help="Do not use a column that is recognised.")
+]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Forget how earlier tables were read.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Import nothing if any row is rejected.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be done; write nothing.")]
+
+
+def column(meaning: str) -> Any:
+    return typer.Option(metavar="COL", help=meaning)
+
+
+def refuse_rejections(file: Path, table: TableAccount) -> None:
+    if table.rejected:
+        first = table.rejected[0]
+        raise Refusal(
+            f"{file.name}, row {first.row}: {first.reason}. Correct the rejected rows "
+            f"({len(table.rejected):,} in all), or leave out --strict."
+        )
+
+
+def warn_of(table: TableAccount) -> None:
+    """On standard error, so that it reaches the user of --json too."""
+    for note in table.notes[:SHOWN]:
+        warn(note)
+    for rejected in table.rejected[:SHOWN]:
+        warn(f"Row {rejected.row} is rejected: {rejected.reason}.")
+    if max(len(table.notes), len(table.rejected)) > SHOWN:
+        warn("There are more; --json lists them all.")
+
+
+def say_account(file: Path, table: TableAccount) -> None:
+    say(f"{file.name} is read as {table.read_as}.\n")
+    say_table(["Option", "Value"], mapping_rows(table.mapping))
+    say(f"\n{table.rows:,} rows: {in_words(table.counts)}.")
+
+
+def mapping_rows(mapping: dict[str, Any]) -> list[tuple[str, object]]:
+    return [
+        (f"--{field.replace('_', '-')}", "" if value is True else value)
+        for field, values in mapping.items()
+        for value in (values if isinstance(values, list) else [values])
+    ]
+
+
+def in_words(counts: dict[Any, int]) -> str:
+    words = {"known": "already known", "merged": "merged with an earlier row"}
+    words |= {"filtered": "filtered out"}
+    return ", ".join(f"{n:,} {words.get(what, what)}" for what, n in counts.items() if n)
+
+
+def say_names(what: str, names: list[str]) -> None:
+    if names:
+        more = f", and {len(names) - SHOWN:,} more (--json lists all)" if names[SHOWN:] else ""
+        say(f"{what} ({len(names):,}): {', '.join(names[:SHOWN])}{more}.")
+
+
+def say_outcome(stream: str, batch: int | None, dry_run: bool) -> None:
+    if dry_run:
+        say("This was a dry run; nothing was written.")
+    elif batch is None:
+        say("All of it was known; nothing was changed.")
+    else:
+        say(f"Done. To take it back: faultbook imports undo {stream} {batch}")

@@ -1,0 +1,1 @@
+"""Outage tables: from a maintenance system's export to outages."""

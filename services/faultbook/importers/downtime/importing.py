@@ -1,0 +1,140 @@
+"""Importing an outage table: first a plan, which writes nothing, and then its commits.
+
+The whole file is read and compared before the first commit, so a refusal leaves nothing behind. The
+rows then go in a chunk at a time, which leaves the log free for technicians between chunks. If the
+import is killed, the same command takes it up again: the rows that were stored are known by then.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from faultbook.book import Faultbook
+from faultbook.commands.downtime_import import (
+    FinishDowntimeImport,
+    ImportOutages,
+    Outage,
+    StartDowntimeImport,
+    seed_priors,
+)
+from faultbook.commands.editor import Editor
+from faultbook.importers.downtime.comparison import Comparison
+from faultbook.importers.downtime.mapping import OutageMapping, complete
+from faultbook.importers.downtime.rows import OutageReader
+from faultbook.importers.ledger import Ledger
+from faultbook.importers.report import TableAccount, source_of
+from faultbook.publishing import CHUNK
+from faultbook_replay.history import History
+from faultbook_replay.imports import StoredRow, past_causes, standing_imports, standing_rows
+from faultbook_schemas.events.model import CauseAdded
+from faultbook_schemas.refusal import Refusal
+
+MAX_PAST_CAUSES = 2_000
+
+T = TypeVar("T")
+
+
+class Progress(Protocol):
+    def __call__(
+        self, items: Iterable[T], doing: str, total: float | None = None
+    ) -> Iterable[T]: ...
+
+
+def _silently(items: Iterable[T], doing: str, total: float | None = None) -> Iterable[T]:
+    return items
+
+
+@dataclass(frozen=True)
+class DowntimePlan:
+    stream: str
+    start: StartDowntimeImport
+    table: TableAccount
+    outages: list[Outage]
+    """Those that are new or corrected."""
+    new_machines: list[str]
+    past_causes: Counter[str] | None
+    new_causes: list[str]
+    changes_anything: bool
+    resumes: int | None
+    """An import of the same file that was cut short."""
+
+
+def plan_downtime_import(
+    history: History,
+    path: Path,
+    asked: OutageMapping,
+    *,
+    fresh: bool = False,
+    progress: Progress = _silently,
+) -> DowntimePlan:
+    """Read a table and compare it with a history. `fresh` forgets the earlier mappings."""
+    ledger, earlier = Ledger(), standing_imports(history, "downtime")
+    mappings = [] if fresh else [OutageMapping.model_validate(i.mapping) for i in earlier]
+    table, remembered = asked.open(path, mappings)
+    mapping = complete(asked.over(remembered, table, ledger.notes), table, ledger.notes)
+    own_zone = history.plant.settings.timezone
+    mapping = mapping.having(timezone=mapping.timezone or own_zone)
+    reader = OutageReader(table, mapping, ledger, remembered.dates if remembered else None)
+    stored = standing_rows(history)
+    comparison = Comparison(stored, history.plant.machines, ledger)
+    outages = comparison.news(progress(reader.outages(), "Reading rows"))
+    if not outages and not ledger.counts["known"]:
+        raise ledger.nothing_usable(table.name)
+
+    mapping = mapping.having(dates=reader.times.order_used)
+    used = mapping.model_dump(mode="json", exclude_defaults=True)
+    # The type's own zone is not kept with the mapping, so that a change of the setting counts.
+    kept = {k: v for k, v in used.items() if k != "timezone" or own_zone not in (None, v)}
+    file, sha256 = source_of(path)
+    start = StartDowntimeImport(file=file, sha256=sha256, mapping=kept, timezone=asked.timezone)
+    counted = _past_causes(history, stored, outages) if mapping.seed_priors else None
+    editor = Editor(history.model)
+    if counted is not None:
+        seed_priors(editor, counted)
+    cut_short = (i for i in earlier if i.status == "unfinished" and i.sha256 == sha256)
+    resumes = next((i.id for i in cut_short if i.mapping == kept), None)
+    machines = {outage.machine for outage in outages}
+    return DowntimePlan(
+        history.stream,
+        start,
+        TableAccount.of(ledger, table.grid.description, used),
+        outages,
+        [name for name in comparison.new_machines.values() if name in machines],
+        counted,
+        [fact.cause.name for fact in editor.facts if isinstance(fact, CauseAdded)],
+        bool(outages or editor.facts or resumes or (asked.timezone and not own_zone)),
+        resumes,
+    )
+
+
+def import_downtime(
+    book: Faultbook, equipment_type: str, plan: DowntimePlan, progress: Progress = _silently
+) -> int | None:
+    """Carry out a plan. Gives the import's id, or None if there was nothing to store."""
+    if not plan.changes_anything:
+        return None
+    batch = plan.resumes or book.run(equipment_type, plan.start).records[0].position
+    starts = range(0, len(plan.outages), CHUNK)
+    for start in progress(starts, "Storing outages", len(starts)):
+        chunk = tuple(plan.outages[start : start + CHUNK])
+        book.run(equipment_type, ImportOutages(batch=batch, outages=chunk))
+    counts = {str(fate): count for fate, count in plan.table.counts.items()}
+    finish = FinishDowntimeImport(batch=batch, counts=counts, past_causes=plan.past_causes)
+    book.run(equipment_type, finish)
+    return batch
+
+
+def _past_causes(
+    history: History, stored: dict[str, StoredRow], outages: list[Outage]
+) -> Counter[str]:
+    corrected = {outage.key for outage in outages}
+    counted = past_causes(history, (row for key, row in stored.items() if key not in corrected))
+    counted += past_causes(history, (StoredRow(*outage[:-1]) for outage in outages))
+    if len(counted) > MAX_PAST_CAUSES:
+        raise Refusal(
+            f"The outages name more than {MAX_PAST_CAUSES:,} different causes, which looks like "
+            "free text; give --cause a column of cause codes, or leave out --seed-priors."
+        )
+    return counted

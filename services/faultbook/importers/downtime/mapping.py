@@ -1,0 +1,174 @@
+"""Which columns of an outage table hold what, and how their cells are read."""
+
+from collections import Counter
+from itertools import islice
+from typing import Annotated, ClassVar, Self
+
+from pydantic import AfterValidator, model_validator
+
+from faultbook.importers.tables.cells import quoted
+from faultbook.importers.tables.headings import Headings
+from faultbook.importers.tables.mapping import TableMapping
+from faultbook.importers.tables.quantities import DecimalMark, Unit, unit_in
+from faultbook.importers.tables.table import Table
+from faultbook.importers.tables.times import DateOrder, RepeatedHour, Shape, shape_of
+from faultbook_schemas.equipment import Zone
+from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.values import Name, Text
+
+_EVENT = "(outage|downtime|breakdown|failure|fault|incident|event|alarm|stop|stoppage|malfunction)"
+_LABEL = "(id|no|nr|num|number|name|tag|code)"
+_UNIT = "(in)?(s|secs?|seconds|mins?|minutes|h|hrs?|hours|days)"
+_WHEN = "(date|time|stamp|of|at|utc|local|datum|zeit)*"
+_MACHINE = "(machine|equipment|asset|maschine|anlage)"
+_KINDS = "(unit|turbine|elevator|escalator|press|robot|pump|vehicle|truck|server|node|line|station)"
+_DOWN = "(down|start(ed)?|begin|beginn|from|failed|outofservice|timeon|von)"
+_UP = "(up|end(ed)?|ende|finish(ed)?|to|until|restored|(backin|returnto)service|timeoff|bis)"
+
+
+def _is_a_filter(text: str) -> str:
+    if not text.partition("=")[0].strip() or "=" not in text:
+        raise ValueError(f"write {text!r} as COLUMN=VALUE, where * in VALUE stands for any text")
+    return text
+
+
+Filter = Annotated[Text, AfterValidator(_is_a_filter)]
+
+
+class OutageMapping(TableMapping):
+    HEADINGS: ClassVar = {
+        "machine": Headings(f"{_MACHINE}{_LABEL}?", f"{_KINDS}{_LABEL}?"),
+        "down": Headings(f"{_WHEN}{_EVENT}?{_DOWN}{_WHEN}", f"{_WHEN}{_EVENT}{_WHEN}"),
+        "down_time": Headings(),
+        "up": Headings(f"{_WHEN}{_EVENT}?{_UP}{_WHEN}"),
+        "up_time": Headings(),
+        "duration": Headings(
+            f"{_EVENT}?(duration|downtime|dauer)({_UNIT})?", f"(down)?{_UNIT}(down)?"
+        ),
+        "reason": Headings(f"{_EVENT}?(reason(code)?|grund)", "symptom|problem|fault"),
+        "cause": Headings(f"{_EVENT}?(root)?cause|ursache"),
+        "planned_column": Headings("(is)?(planned|scheduled)(stop)?|geplant"),
+        # A bare "id" is too often a row number, which the next export gives to another outage.
+        "id": Headings("(outage|downtime|breakdown|incident|ticket)(id|no|nr|number)|ticket"),
+    }
+    SIGNATURE: ClassVar = ("machine", "down")
+    TOGETHER: ClassVar = ({"machine", "machine_name"}, {"up", "duration"})
+    DEPENDS: ClassVar = {"down_time": "down", "up_time": "up", "duration_unit": "duration"}
+    ONCE: ClassVar = TableMapping.ONCE | {"machine_name", "repeated_hour", "dates"}
+
+    machine: tuple[Text, ...] = ()
+    machine_name: Name | None = None
+    down: Text | None = None
+    down_time: Text | None = None
+    up: Text | None = None
+    up_time: Text | None = None
+    duration: Text | None = None
+    duration_unit: Unit | None = None
+    reason: Text | None = None
+    cause: Text | None = None
+    seed_priors: bool = False
+    id: Text | None = None
+    planned: tuple[Name, ...] = ()
+    planned_column: Text | None = None
+    only: tuple[Filter, ...] = ()
+    skip: tuple[Filter, ...] = ()
+    timezone: Zone | None = None
+    dates: DateOrder | None = None
+    repeated_hour: RepeatedHour | None = None
+    decimal: DecimalMark | None = None
+
+    @model_validator(mode="after")
+    def _says_each_thing_once(self) -> Self:
+        if self.machine and self.machine_name:
+            raise ValueError("give --machine or --machine-name, not both")
+        if self.duration and (self.up or self.up_time):
+            raise ValueError("give --up or --duration, not both")
+        return self
+
+
+def complete(mapping: OutageMapping, table: Table, notes: list[str]) -> OutageMapping:
+    """Recognise the columns that were not named, by their headings and by what they hold."""
+    shapes = _shapes(table)
+    if not mapping.machine and not mapping.machine_name:
+        found = mapping.recognised("machine", table)
+        machine = table.one_of(found, "the machine", "--machine (or give --machine-name)")
+        mapping = mapping.having(machine=(machine,))
+    mapping = _with_time(mapping, "down", table, shapes)
+    if not mapping.duration and not mapping.up:
+        if mapping.up_time:
+            mapping = mapping.having(up=mapping.up_time, up_time=None)
+        elif not _timed(mapping, "up", table, shapes):
+            found = mapping.recognised("duration", table)
+            flags = "--up, or that of its length with --duration"
+            mapping = mapping.having(duration=table.one_of(found, "an outage's end", flags))
+    if mapping.duration:
+        unit = unit_in(mapping.duration)
+        mapping = mapping.having(duration_unit=mapping.duration_unit or unit, up_time=None)
+    else:
+        mapping = _with_time(mapping, "up", table, shapes)
+    for field in ("reason", "cause", "planned_column", "id"):
+        mapping = mapping.with_optional(field, table, notes)
+    if mapping.planned and not mapping.reason:
+        table.one_of([], "the reason, which --planned refers to,", "--reason")
+    if mapping.seed_priors and not mapping.cause:
+        table.one_of([], "the cause, which --seed-priors counts,", "--cause")
+    for day, clock in ((mapping.down, mapping.down_time), (mapping.up, mapping.up_time)):
+        if day and not clock and shapes[table.heading(day)] == "date":
+            notes.append(f"{quoted(day)} has no time of day, so its dates count from midnight.")
+    return mapping
+
+
+def _shapes(table: Table) -> dict[str, Shape | None]:
+    """What each column holds, to judge by its first rows."""
+    sample = [cells for _, cells in islice(table.rows(), 100)]
+    shapes: dict[str, Shape | None] = {}
+    for place, column in enumerate(table.columns):
+        seen = Counter(shape_of(cells[place]) for cells in sample if cells[place])
+        seen.pop(None, None)
+        shapes[column] = (
+            "instant" if seen["instant"] else max(seen, key=seen.__getitem__, default=None)
+        )
+    return shapes
+
+
+def _timed(
+    mapping: OutageMapping, end: str, table: Table, shapes: dict[str, Shape | None]
+) -> list[str]:
+    """The free columns with a heading for this end of an outage, those that hold times first."""
+    free = mapping.unused(table)
+    headings = mapping.HEADINGS[end]
+    return headings.best_of(column for column in free if shapes[column]) or headings.best_of(free)
+
+
+def _with_time(
+    mapping: OutageMapping, end: str, table: Table, shapes: dict[str, Shape | None]
+) -> OutageMapping:
+    """Settle the column for the `down` or the `up`, or the two that hold its date and its clock."""
+
+    def partners(shape: Shape, plain_headings: str) -> list[str]:
+        free = [column for column in mapping.unused(table) if shapes[column] == shape]
+        plain = Headings(plain_headings).best_of(free) if end == "down" else []
+        return mapping.HEADINGS[end].best_of(free) or plain
+
+    clock_field = f"{end}_time"
+    if not getattr(mapping, end):
+        found = _timed(mapping, end, table, shapes)
+        found = [column for column in found if shapes[column] != "clock"] or found
+        found = found or partners("date", "date|day|datum")
+        mapping = mapping.having(**{end: table.one_of(found, f"the {end} time", f"--{end}")})
+    column = table.heading(getattr(mapping, end))
+    if getattr(mapping, clock_field):
+        return mapping
+    if shapes[column] == "date" and (clocks := partners("clock", "time|zeit|uhrzeit")):
+        clock = table.one_of(clocks, f"the {end}'s time of day", f"--{end}-time")
+        return mapping.having(**{clock_field: clock})
+    if shapes[column] == "clock":
+        dates = partners("date", "date|day|datum")
+        if len(dates) == 1:
+            return mapping.having(**{end: dates[0], clock_field: column})
+        if dates or end == "down":
+            raise Refusal(
+                f"{table.name}: {quoted(column)} holds times of day without dates; "
+                f"give it as --{end}-time, and the column of dates as --{end}."
+            )
+    return mapping

@@ -1,0 +1,1 @@
+"""FMEA and troubleshooting tables: from a sheet to a model file."""

@@ -1,0 +1,80 @@
+"""Importing a model file, a network or a knowledge table: first a plan, and then one command."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from faultbook.commands.editor import Editor
+from faultbook.commands.model_import import ImportModel, changes_in, merge_file
+from faultbook.importers.knowledge.assembly import Claim
+from faultbook.importers.knowledge.mapping import KnowledgeMapping
+from faultbook.importers.knowledge.sheet import read_knowledge_table
+from faultbook.importers.ledger import Fate
+from faultbook.importers.model_files import MODEL_ENDINGS, read_model_file
+from faultbook.importers.report import TableAccount, source_of
+from faultbook_replay.history import History
+from faultbook_replay.imports import standing_imports
+from faultbook_replay.model.model import Model
+from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.values import name_key
+
+
+@dataclass(frozen=True)
+class ModelPlan:
+    command: ImportModel
+    changes: dict[str, int]
+    table: TableAccount | None
+    filled: list[tuple[int, str, str]]
+    """The row, column and value of each cell that was read as "as above"."""
+
+
+def plan_model_import(
+    history: History, path: Path, asked: KnowledgeMapping | None = None, *, fresh: bool = False
+) -> ModelPlan:
+    """Read a file and compare it with a history. `book.run(type, plan.command)` imports it."""
+    asked, editor = asked or KnowledgeMapping(), Editor(history.model)
+    if path.suffix.lower() in MODEL_ENDINGS:
+        if asked != KnowledgeMapping():
+            raise Refusal(f"{path.name} is a model file and no table; leave out the table's flags.")
+        model = read_model_file(path)
+        merge_file(editor, model)
+        file, sha256 = source_of(path)
+        command = ImportModel(model=model, file=file, sha256=sha256)
+        return ModelPlan(command, changes_in(editor.facts), None, [])
+
+    earlier = [] if fresh else [i.mapping for i in standing_imports(history, "model") if i.mapping]
+    sheet = read_knowledge_table(path, asked, map(KnowledgeMapping.model_validate, earlier))
+    merge_file(editor, sheet.model)
+    sheet.ledger.counts.update(_fates(sheet.claims, history.model, editor.model))
+    mapping = sheet.mapping.model_dump(mode="json", exclude_defaults=True)
+    file, sha256 = source_of(path)
+    command = ImportModel(model=sheet.model, file=file, sha256=sha256, mapping=mapping)
+    table = TableAccount.of(sheet.ledger, sheet.read_as, mapping)
+    return ModelPlan(command, changes_in(editor.facts), table, sheet.filled)
+
+
+def _fates(claims: list[Claim], before: Model, after: Model) -> Counter[Fate]:
+    """A row is taken if it brings a link, and corrected if it only changes a cause's details."""
+
+    def is_new(cause_name: str, test_name: str) -> bool:
+        cause, test = after.causes.find(cause_name), after.tests.find(test_name)
+        if not cause or not test:
+            return False
+        was_there = before.causes.find(cause_name) and before.tests.find(test_name)
+        return not (was_there and before.link(cause.id, test.id))
+
+    fates: Counter[Fate] = Counter()
+    said: set[tuple[str, str]] = set()
+    for claim in claims:
+        links = {(cause, test) for cause in claim.causes for test in claim.tests}
+        remedies = {(cause, f" {name_key(r)}") for cause in claim.causes for r in claim.remedies}
+        if links | remedies <= said:
+            fates["merged"] += 1
+        elif any(is_new(*link) for link in links):
+            fates["taken"] += 1
+        elif any(before.causes.find(name) != after.causes.find(name) for name in claim.causes):
+            fates["corrected"] += 1
+        else:
+            fates["known"] += 1
+        said |= links | remedies
+    return fates
