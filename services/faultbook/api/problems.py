@@ -29,8 +29,11 @@ class Denied(Refusal):
     """A refusal that only HTTP has a status for."""
 
     def __init__(self, status: int, detail: str, headers: Mapping[str, str] | None = None) -> None:
-        super().__init__(detail)
-        self.status, self.headers = status, headers
+        super().__init__(status, detail, headers)  # All of them, so that a worker can send it.
+        self.status, self.detail, self.headers = status, detail, headers
+
+    def __str__(self) -> str:
+        return self.detail
 
 
 ProblemPage = Callable[[Request, Problem], Response]
@@ -69,7 +72,7 @@ def problem_of(error: Exception) -> Problem:
         ):  # FastAPI wraps what reading a body raises.
             return problem_of(cause)
         case Denied():
-            status, detail = error.status, str(error)
+            status, detail = error.status, error.detail
         case Refusal():
             statuses = (status for kind, status in STATUS_OF.items() if isinstance(error, kind))
             status, detail = next(statuses, 422), str(error)

@@ -35,7 +35,7 @@ async def slowly(
     *args: P.args,
     **kwargs: P.kwargs,
 ) -> T:
-    """`work(book, ...)` as who signed in. The function, its arguments and its result are pickled."""
+    """`work(book, ...)` as who signed in. The function, arguments and result are pickled."""
     workers: Workers = request.app.state.workers
     return await workers.run(visitor(request).actor, partial(_apply, work, args, kwargs))
 

@@ -69,7 +69,7 @@ class Accounts:
         ]
 
     def add(self, name: str, role: Role, password: str | None) -> None:
-        """One who is already known, from the command line or before a revocation, keeps their id."""
+        """One who is known, from the command line or from before a revocation, keeps their id."""
         hashed = None if password is None else _hash(password)
         with self._database.transaction() as connection:
             if self._database.query(f"SELECT 1 FROM {_ACTIVE} WHERE key = ?", [name_key(name)]):

@@ -1,4 +1,4 @@
-"""The latest events that senders were refused. They are no part of the log: each host has its own."""
+"""The latest events that senders were refused. Each host has its own list, outside the log."""
 
 from collections.abc import Iterable
 from datetime import datetime

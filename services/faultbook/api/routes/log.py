@@ -1,0 +1,99 @@
+"""Reading the log itself."""
+
+from itertools import islice
+from typing import Annotated, Any
+
+from fastapi import Query, Request, Response
+from pydantic import Field
+
+from faultbook.api.access import AsAuditor, AsExpert
+from faultbook.api.routing import (
+    EquipmentType,
+    Limit,
+    Offset,
+    Page,
+    Routes,
+    as_json,
+    json_response,
+)
+from faultbook.api.slow import slowly
+from faultbook.book import Faultbook
+from faultbook.log.verify import Checkpoint, Flaw, checkpoint, flaws
+from faultbook.store.rejected import RejectedEvent, clear_rejected, rejected_events
+from faultbook_schemas.events.catalog import FACTS
+from faultbook_schemas.events.envelope import Event, Fact
+from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.values import Frozen
+
+SEARCHED = 20_000
+"""The events that one page looks through, so that a rare type does not make for a slow request."""
+
+EventType = Annotated[str, Field(json_schema_extra={"enum": [*sorted(FACTS)]})]
+
+
+class StoredEvent(Event[Fact]):
+    """A CloudEvent. The schema of its data follows from its type."""
+
+    data: dict[str, Any]  # type: ignore[assignment]
+
+
+class Feed(Frozen):
+    events: list[StoredEvent]
+    next_after: int = Field(description="Give it as `after` in the next request")
+    more: bool = Field(description="Whether to ask again at once, even if this page is empty")
+
+
+class Verified(Frozen):
+    sound: bool
+    flaws: tuple[Flaw, ...]
+    checkpoint: Checkpoint | None = Field(description="Keep it elsewhere, for the next check")
+
+
+routes = Routes("Log")
+router = routes.router
+
+
+@router.get("/types/{equipment_type}/events", response_model=Feed)
+def events_after(
+    book: AsAuditor,
+    equipment_type: EquipmentType,
+    after: Offset = 0,
+    types: Annotated[tuple[EventType, ...], Query(alias="type", description="Only these")] = (),
+    limit: Limit = 100,
+) -> Response:
+    """The events after a position, in log order. Following `next_after` gives each of them once."""
+    if unknown := sorted(set(types) - FACTS.keys()):
+        raise Refusal(f"There is no event type {unknown[0]!r}; /openapi.json lists them.")
+    history = book.history(equipment_type)
+    history.at(after)  # A position that the log has not reached is from some other log.
+    searched = history.upto(after + (SEARCHED if types else limit))
+    events = list(islice(searched.events(*(FACTS[t] for t in types), after=after), limit))
+    reached = events[-1].position if len(events) == limit else searched.position
+    page = [event.model_dump(exclude_none=True) for event in events]
+    more = reached < history.position
+    return json_response(as_json({"events": page, "next_after": reached, "more": more}))
+
+
+@router.post("/log/verify")
+async def verify_log(request: Request, _: AsAuditor, kept: Checkpoint | None = None) -> Verified:
+    """Check every event against its digest, and against an earlier checkpoint if one is sent."""
+    return await slowly(request, _verify, kept)
+
+
+def _verify(book: Faultbook, kept: Checkpoint | None) -> Verified:
+    book.log.catch_up()
+    ends = checkpoint(book.log.table, book.clock())
+    found = tuple(flaws(book.log.table, kept))
+    return Verified(sound=not found, flaws=found, checkpoint=None if found else ends)
+
+
+@router.get("/rejected")
+def list_rejected(book: AsAuditor, offset: Offset = 0, limit: Limit = 100) -> Page[RejectedEvent]:
+    """The latest events that this host refused, newest first."""
+    return Page.of(rejected_events(book.folder), offset, limit)
+
+
+@router.delete("/rejected", status_code=204)
+def forget_rejected(book: AsExpert) -> None:
+    """Empty the list of refused events."""
+    clear_rejected(book.folder)

@@ -1,0 +1,70 @@
+"""Troubleshooting. Every step answers with the advice that follows it."""
+
+from faultbook.api.routing import Done, Routes, SessionId
+from faultbook.book import Faultbook
+from faultbook.commands import repairs, session_edits, session_steps
+from faultbook.commands.sessions import StartSession, Step
+from faultbook_replay.history import History
+from faultbook_replay.sessions import listing
+from faultbook_replay.sessions.advice import advise
+from faultbook_replay.sessions.guidance import Guidance, Why, guidance, why
+from faultbook_replay.sessions.session import load_session, stream_of_session
+
+STEPS: dict[str, type[Step]] = {
+    "resume": session_steps.Resume,
+    "observe": session_steps.Observe,
+    "retract": session_steps.Retract,
+    "skip": session_steps.Skip,
+    "undo": session_steps.Undo,
+    "select-cause": session_steps.SelectCause,
+    "select-test": session_steps.SelectTest,
+    "note": session_steps.LeaveNote,
+    "add-cause": session_edits.AddCause,
+    "add-test": session_edits.AddTest,
+    "link": session_edits.AddLink,
+    "unlink": session_edits.Unlink,
+    "try": repairs.FailRepair,
+    "rule-out": repairs.RuleOut,
+    "repair": repairs.ConfirmRepair,
+    "close": repairs.Close,
+}
+
+
+def _start(book: Faultbook, start: StartSession, key: str | None, equipment_type: str) -> Guidance:
+    return book.start(equipment_type, start, key)
+
+
+def _correct(book: Faultbook, correction: repairs.CorrectRepair, key: str | None) -> Done:
+    return Done.of(book.run(stream_of_session(correction.session), correction, key))
+
+
+routes = Routes("Sessions")
+routes.post("/types/{equipment_type}/sessions", StartSession, _start)
+for word, step in STEPS.items():
+    routes.post(f"/sessions/{{session}}/{word}", step, Faultbook.step)
+routes.post("/sessions/{session}/correct", repairs.CorrectRepair, _correct)
+
+
+@routes.query("/types/{equipment_type}/sessions/open", "reader")
+def open_sessions(history: History) -> list[listing.SessionSummary]:
+    """The sessions that have not ended, oldest first."""
+    return listing.open_sessions(history)
+
+
+@routes.query("/types/{equipment_type}/sessions", "reader", slow=True)
+def every_session(history: History) -> list[listing.SessionSummary]:
+    """Every session, oldest first."""
+    return listing.every_session(history)
+
+
+@routes.query("/sessions/{session}", "reader")
+def show_session(history: History, session: SessionId) -> Guidance:
+    """A session and its advice. Only a step records advice as shown."""
+    state = load_session(history, session)
+    return guidance(history, state, advise(history.model, state))
+
+
+@routes.query("/sessions/{session}/why", "reader")
+def why_ranked(history: History, session: SessionId, cause: str) -> Why:
+    """Why a cause is ranked where it is."""
+    return why(history.model, load_session(history, session), cause)

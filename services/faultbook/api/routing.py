@@ -1,0 +1,188 @@
+"""Turns a command or a query into a route, so that all of them behave alike."""
+
+import re
+from collections.abc import Callable, Coroutine, Sequence
+from inspect import Parameter, Signature, getdoc, signature
+from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin
+
+from anyio import to_thread
+from fastapi import APIRouter, Depends, Header, Path, Query, Request, Response
+from pydantic import BaseModel, Field, create_model
+from pydantic_core import to_json
+
+from faultbook.api.access import Need, Needs
+from faultbook.api.slow import slowly
+from faultbook.book import REQUEST_ID, Faultbook, Receipt
+from faultbook.commands.command import Command
+from faultbook_replay.sessions.session import stream_of_session
+from faultbook_schemas.values import Frozen
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+MAX_PAGE = 1000
+
+EquipmentType = Annotated[str, Path(examples=["press"])]
+SessionId = Annotated[str, Path(examples=["press-1"])]
+At = Annotated[
+    str | None, Query(description="Use only what the log held at this position or time.")
+]
+Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
+Offset = Annotated[int, Query(ge=0, le=2**53)]
+RequestId = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key",
+        pattern=f"^{REQUEST_ID}$",
+        description="Send the request again with the same key, and it is done once.",
+    ),
+]
+
+
+class Body(Frozen, defer_build=False):
+    """A request's body. FastAPI warns of a model whose validator is built later."""
+
+
+class Done(Frozen):
+    position: int = Field(description="The stream's position after the command")
+    events: int = Field(description="How many it wrote; 0 where all was already so")
+
+    @classmethod
+    def of(cls, receipt: Receipt) -> "Done":
+        return cls(position=receipt.position, events=len(receipt.records))
+
+
+class Page(Frozen, Generic[T]):
+    items: Sequence[T]
+    total: int
+    next_offset: int | None = Field(description="Null on the last page")
+
+    @classmethod
+    def of(cls, items: Sequence[Any], offset: int, limit: int) -> "Page[Any]":
+        end = offset + limit
+        following = end if end < len(items) else None
+        return cls.model_construct(items=items[offset:end], total=len(items), next_offset=following)
+
+
+class PageAt(Page[T], Generic[T]):
+    position: int = Field(description="Give it as `at` for the next page, and no item shifts")
+
+
+def as_json(answer: object) -> bytes:
+    return to_json(answer, inf_nan_mode="null")
+
+
+def json_response(body: bytes) -> Response:
+    return Response(body, media_type="application/json")
+
+
+class Routes:
+    """The routes of one part of the API, under /api/v1."""
+
+    def __init__(self, tag: str) -> None:
+        self.router = APIRouter(prefix="/api/v1", tags=[tag])
+        self.commands: list[type[Command]] = []
+
+    def command(self, path: str, kind: type[Command]) -> None:
+        """POST a command to /types/{equipment_type}/PATH. Its fields are the body."""
+
+        def run(book: Faultbook, command: Command, key: str | None, equipment_type: str) -> Done:
+            return Done.of(book.run(equipment_type, command, key))
+
+        self.post(f"/types/{{equipment_type}}{path}", kind, run)
+
+    def post(self, path: str, kind: type[Command], run: Callable[..., BaseModel]) -> None:
+        """`run(book, command, key, ...)` also gets those of the path's parts that are no field."""
+        parts = re.findall(r"{(\w+)}", path)
+        fields = [part for part in parts if part in kind.model_fields]
+        body = _without(kind, fields)
+
+        async def endpoint(
+            book: Faultbook, key: str | None, body: BaseModel | None, **path: str
+        ) -> Response:
+            given = {name: getattr(body, name) for name in body.model_fields_set} if body else {}
+            command = kind(**given, **{field: path.pop(field) for field in fields})
+            answer = await to_thread.run_sync(lambda: as_json(run(book, command, key, **path)))
+            return json_response(answer)
+
+        required = any(field.is_required() for field in body.model_fields.values())
+        parameters = [
+            _book(kind.NEEDS),
+            *(_named(part, SessionId if part == "session" else EquipmentType) for part in parts),
+            _named("key", RequestId, None),
+            _named("body", body) if required else _named("body", body | None, None),
+        ]
+        self._add("POST", path, kind, endpoint, parameters, signature(run).return_annotation)
+        self.commands.append(kind)
+
+    def query(self, path: str, need: Need, slow: bool = False) -> Callable[[F], F]:
+        """GET a function of a History. Its other parameters are the request's; a list is paged."""
+
+        def register(ask: F) -> F:
+            _, *own = signature(ask).parameters.values()
+            result = signature(ask).return_annotation
+            paged = get_origin(result) in (list, Sequence)
+
+            async def endpoint(request: Request, book: Faultbook, **given: Any) -> Response:
+                # The past is folded afresh, and that takes as long as the history is.
+                if slow or given["at"] is not None:
+                    return json_response(await slowly(request, _answer, ask, paged, given))
+                return json_response(await to_thread.run_sync(_answer, book, ask, paged, given))
+
+            parameters = [
+                *(_named("request", Request), _book(need), _named("at", At, None)),
+                *([_named("equipment_type", EquipmentType)] if "{equipment_type}" in path else []),
+                *(parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in own),
+                *([_named("offset", Offset, 0), _named("limit", Limit, 100)] if paged else []),
+            ]
+            answer = PageAt.__class_getitem__(get_args(result)) if paged else result
+            self._add("GET", path, ask, endpoint, parameters, answer)
+            return ask
+
+        return register
+
+    def _add(
+        self,
+        method: str,
+        path: str,
+        source: Callable[..., Any],
+        endpoint: Callable[..., Coroutine[Any, Any, Response]],
+        parameters: list[Parameter],
+        answer: Any,
+    ) -> None:
+        vars(endpoint)["__signature__"] = Signature(parameters)
+        self.router.add_api_route(
+            path,
+            endpoint,
+            methods=[method],
+            name=re.sub(r"(?<=.)([A-Z])", r"_\1", source.__name__).lower(),
+            description=getdoc(source),
+            response_model=answer,
+        )
+
+
+def _answer(book: Faultbook, ask: Callable[..., Any], paged: bool, given: dict[str, Any]) -> bytes:
+    """As bytes, so that a worker's answer costs the service nothing more."""
+    stream = given.pop("equipment_type", None) or stream_of_session(given["session"])
+    history = book.history(stream, given.pop("at"))
+    if not paged:
+        return as_json(ask(history, **given))
+    offset, limit = given.pop("offset"), given.pop("limit")
+    return as_json(dict(Page.of(ask(history, **given), offset, limit), position=history.position))
+
+
+def _without(kind: type[Command], fields: list[str]) -> type[BaseModel]:
+    rest: dict[str, Any] = {
+        name: (field.annotation, field)
+        for name, field in kind.model_fields.items()
+        if name not in fields
+    }
+    return create_model(kind.__name__, __base__=Body, __doc__=kind.__doc__, **rest)
+
+
+def _book(need: Need) -> Parameter:
+    return _named("book", Annotated[Faultbook, Depends(Needs(need))])
+
+
+def _named(name: str, annotation: Any, default: Any = Parameter.empty) -> Parameter:
+    return Parameter(name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)

@@ -1,0 +1,90 @@
+"""The process that `faultbook serve` is: its socket, its log and its end."""
+
+import logging
+import signal
+import socket
+import ssl
+from collections.abc import Callable
+from pathlib import Path
+
+import uvicorn
+
+from faultbook.api.app import create_app
+from faultbook.api.gate import is_loopback
+from faultbook.api.watch import LOG, JsonLines
+from faultbook.book import Faultbook
+from faultbook.store.accounts import Accounts
+from faultbook_schemas.refusal import Refusal
+
+GRACE_SECONDS = 20
+
+
+def serve(
+    book: Faultbook,
+    host: str,
+    port: int,
+    workers: int,
+    tls: ssl.SSLContext | None,
+    announce: Callable[[str], None],
+) -> None:
+    """Serve until SIGINT or SIGTERM, then finish the requests that have begun."""
+    if not is_loopback(host) and not Accounts(book.people).ever_any():
+        raise Refusal(
+            f"With no accounts, anybody who reaches {host} could write to the log; "
+            "first run `faultbook people add NAME --role admin`."
+        )
+    with _listen(host, port) as listener:
+        config = uvicorn.Config(
+            create_app(book, workers),
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=GRACE_SECONDS,
+            ssl_context_factory=(lambda *_: tls) if tls else None,
+        )
+        server = uvicorn.Server(config)
+        for ending in (signal.SIGINT, signal.SIGTERM):
+            # uvicorn raises the signal again once it has stopped, which would skip our clean-up.
+            signal.signal(ending, server.handle_exit)
+        _log_as_json()
+        if not tls and not is_loopback(host):
+            LOG.warning("Passwords cross the network unencrypted; use --certificate or a proxy.")
+        name = f"[{host}]" if ":" in host else host
+        announce(f"{'https' if tls else 'http'}://{name}:{listener.getsockname()[1]}")
+        server.run([listener])
+        LOG.info("stopped")
+
+
+def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(certificate, key)
+    except OSError as error:
+        raise Refusal(
+            f"{certificate} and its key cannot be read ({error.strerror}); give both as PEM files."
+        ) from None
+    return context
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, TypeError) as error:
+        reason = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise Refusal(
+            f"Cannot listen on {host}:{port} ({reason}); choose another --host or --port."
+        ) from None
+    # Otherwise a response's body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _log_as_json() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonLines())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    LOG.setLevel(logging.INFO)
