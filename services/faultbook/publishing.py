@@ -20,6 +20,8 @@ class Published(Frozen):
     repeated: int
     new_machines: tuple[str, ...]
     """Listed because a mistyped name enlarges the fleet."""
+    warnings: tuple[str, ...] = ()
+    """About readings that could not be used. Their events are stored all the same."""
 
 
 def clashes(book: Faultbook, events: Sequence[Inbound]) -> dict[int, Clash]:
@@ -46,7 +48,22 @@ def publish(book: Faultbook, events: Sequence[Inbound]) -> Published:
                     new_machines.append(added.machine.name)
                 else:
                     stored += 1
-    return Published(stored=stored, repeated=len(events) - stored, new_machines=tuple(new_machines))
+    return Published(
+        stored=stored,
+        repeated=len(events) - stored,
+        new_machines=tuple(new_machines),
+        warnings=_diagnose(book, [event for event in events if event.data.readings]),
+    )
+
+
+def _diagnose(book: Faultbook, events: Sequence[Inbound]) -> tuple[str, ...]:
+    """Repeats too, since the first attempt may have stopped between the down and its diagnosis."""
+    if not events:
+        return ()
+    from faultbook.devices.reported import diagnose_downs  # It loads the solver.
+
+    stored = (book.history(e.data.equipment_type).find(e.source, [e.id]) for e in events)
+    return tuple(diagnose_downs(book, (event for found in stored for event in found)))
 
 
 def _by_stream(events: Sequence[Inbound]) -> list[list[int]]:

@@ -96,6 +96,7 @@ class SuspectsNoted(Fact, type="session.suspects-noted.v1"):
     diagnosis: int = Field(description="The position of the diagnosis")
     suspects: tuple[Suspect, ...]
     likelihoods: dict[str, float] = Field(description="By cause: the factor on its prior odds")
+    cleared: tuple[str, ...] = Field((), description="The device's causes that no candidate has")
 
 
 class AdviceShown(Fact, type="session.advice-shown.v1"):

@@ -9,6 +9,7 @@ from faultbook_schemas.refusal import Refusal
 
 Type = Annotated[str, typer.Argument(metavar="TYPE", help="The equipment type.")]
 SessionId = Annotated[str, typer.Argument(metavar="ID", help="The session, such as press-17.")]
+DeviceName = Annotated[str, typer.Argument(metavar="DEVICE", help="The device's name.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, at full precision.")]
 At = Annotated[
     str | None,

@@ -32,6 +32,8 @@ def publish(
     published = publishing.publish(invocation(ctx).writer, events)
     if published.new_machines:
         warn(f"New machines: {', '.join(published.new_machines)}")
+    for warning in published.warnings:
+        warn(warning)
     if as_json:
         say_json(published)
     else:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from faultbook.commands.command import Command, Draft
 from faultbook.commands.editor import Editor
 from faultbook.commands.fleet import Fleet
+from faultbook.commands.suspects import note_outage
 from faultbook_replay.history import History
 from faultbook_replay.model.ranking import result_of
 from faultbook_replay.reliability.outages import outage_at
@@ -35,6 +36,8 @@ class StartSession(Command):
         else:
             symptom = editor.add_test(TestEntry(name=self.symptom, symptom=True))
         outage = outage_at(history, machine.id, history.now)
+        if outage:
+            note_outage(history, editor, outage, editor.model.tests[symptom.id])
         started = SessionStarted(
             machine=machine.id, symptom=self._result(symptom), outage=outage.id if outage else None
         )

@@ -1,0 +1,1 @@
+"""Model-based diagnosis of devices, and the rules that diagnoses teach."""

@@ -1,0 +1,117 @@
+"""From what instruments and people report to the values of a device's nets, and back."""
+
+import math
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Generic, NamedTuple, TypeVar
+
+from faultbook_engines.devices.circuit import Circuit, Readings, domain_of
+from faultbook_schemas.device import Net, Reading
+from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.values import name_key
+
+T = TypeVar("T")
+
+SWITCH = {"0": 0, "off": 0, "false": 0, "no": 0, "1": 1, "on": 1, "true": 1, "yes": 1}
+
+
+class Names(Generic[T]):
+    """Finds a name as it is written or, if that leaves no doubt, in another letter case."""
+
+    def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
+        self._exact = dict(entries)
+        self._loose: dict[str, T | None] = {}
+        for name, meant in self._exact.items():
+            if self._loose.setdefault(name_key(name), meant) != meant:
+                self._loose[name_key(name)] = None
+
+    def get(self, name: str) -> T | None:
+        return self._exact[name] if name in self._exact else self._loose.get(name_key(name))
+
+    def hint(self, name: str) -> str:
+        close = get_close_matches(name[:100], self._exact, n=1)
+        return f"the nearest is {close[0]!r}" if close else "check its spelling"
+
+
+class Taken(NamedTuple):
+    readings: dict[int, int]
+    ignored: dict[str, str]
+    """The readings that could not be used, each with the reason."""
+
+
+class Instruments:
+    """Takes readings by net name or by PLC tag."""
+
+    def __init__(self, circuit: Circuit) -> None:
+        self._nets = circuit.nets
+        tags = [(net.tag, number) for number, net in enumerate(circuit.nets) if net.tag]
+        self._names = Names([*tags, *circuit.net_number.items()])
+
+    def take(self, given: Mapping[str, Reading], strict: bool = True) -> Taken:
+        """Unless `strict`, what makes no sense is set aside, and the rest is still used."""
+        taken = Taken({}, {})
+        for name, reading in given.items():
+            try:
+                self._take(name, reading, taken)
+            except ValueError as problem:
+                if strict:
+                    raise Refusal(f"The reading {name[:100]!r} {problem}.") from None
+                taken.ignored[name] = str(problem)
+        return taken
+
+    def _take(self, name: str, reading: Reading, taken: Taken) -> None:
+        number = self._names.get(name)
+        if number is None:
+            hint = self._names.hint(name) if not taken.ignored else "check its spelling"
+            raise ValueError(f"is no net or tag of this device; {hint}")
+        if reading is None or (isinstance(reading, str) and not reading.strip()):
+            return
+        value = value_of(self._nets[number], reading)
+        if value is None:
+            taken.ignored[name] = f"is {reading}, which lies in none of its ranges"
+        elif taken.readings.setdefault(number, value) != value:
+            raise ValueError(f"contradicts another reading of {self._nets[number].name}")
+
+
+def value_of(net: Net, reading: Reading) -> int | None:
+    """None for an analogue reading between the ranges. Raises ValueError for a senseless one."""
+    word = name_key(str(reading))
+    named = {name_key(name): value for value, name in enumerate(net.values)}
+    if word in (words := named or ({} if net.span else SWITCH)):
+        return words[word]
+    number = _number(word)
+    if number is not None and net.bands:
+        return next((v for v, band in enumerate(net.bands) if _holds(band, number)), None)
+    if number is not None and not named and number.is_integer() and int(number) in domain_of(net):
+        return int(number)
+    raise ValueError(f"is {str(reading)[:50]!r}, and must be {expected(net)}")
+
+
+def shown(net: Net, value: int) -> str | int:
+    return net.values[value] if net.values else value
+
+
+def by_name(circuit: Circuit, readings: Readings) -> dict[str, str | int]:
+    """The form in which readings are recorded. `Instruments` takes it back unchanged."""
+    return {circuit.nets[n].name: shown(circuit.nets[n], readings[n]) for n in sorted(readings)}
+
+
+def _number(word: str) -> float | None:
+    try:
+        number = float(word)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _holds(band: tuple[float | None, float | None], number: float) -> bool:
+    start, end = band
+    return (start is None or start <= number) and (end is None or number < end)
+
+
+def expected(net: Net) -> str:
+    if net.span:
+        return f"a whole number from {net.span[0]} to {net.span[1]}"
+    if net.values:
+        return ("a number or " if net.bands else "") + "one of " + ", ".join(net.values)
+    return "0 or 1, or off or on"

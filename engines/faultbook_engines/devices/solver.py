@@ -1,0 +1,117 @@
+"""The complete reasoner: a SAT solver over a device's formula.
+
+It answers two questions. Is a candidate consistent with the readings (constraint suspension)? And
+which are the minimal candidates, smallest first? The second is core-guided, as in OLL (Andres et
+al.; Morgado et al.): assume that everything is healthy, and each time that fails, allow one more
+fault among just the assumptions that were to blame.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pysat.card import ITotalizer
+from pysat.solvers import Minisat22
+
+from faultbook_engines.devices.budget import Budget
+from faultbook_engines.devices.circuit import Candidate, Readings, mask_of
+from faultbook_engines.devices.clauses import Formula
+from faultbook_schemas.rules import Asked
+
+_SLICE = 200_000  # propagations between two looks at the budget
+
+
+class Solver:
+    def __init__(self, formula: Formula) -> None:
+        self._formula = formula
+        self._sat = Minisat22(bootstrap_with=formula.clauses)
+
+    def _pinned(self, readings: Readings) -> dict[int, int]:
+        """The literals that state the readings, each with its net."""
+        equals = self._formula.equals
+        return {bit: net for net in sorted(readings) for bit in equals(net, readings[net])}
+
+    def _core(self, assumptions: list[int], budget: Budget) -> list[int] | None:
+        """Some of the assumptions that cannot hold together, or None if they all can."""
+        while True:
+            budget.check()
+            self._sat.prop_budget(_SLICE)
+            # Expecting an interrupt releases the GIL, so that other requests go on meanwhile.
+            verdict = self._sat.solve_limited(assumptions, expect_interrupt=True)
+            if verdict is not None:
+                return None if verdict else self._sat.get_core() or []
+
+
+class Suspension(Solver):
+    """Checks candidates. It adds no clause of its own, so one serves any number of diagnoses."""
+
+    def consistent(self, readings: Readings, candidate: Candidate, budget: Budget) -> bool:
+        return self._core([*self._pinned(readings), *self._healthy(candidate)], budget) is None
+
+    def refutation(
+        self, readings: Readings, candidate: Candidate, budget: Budget
+    ) -> tuple[int, dict[int, int]]:
+        """A conflict that an inconsistent candidate misses, with the readings that it needs."""
+        pinned, healthy = self._pinned(readings), self._healthy(candidate)
+        core = self._core([*pinned, *healthy], budget)
+        assert core is not None
+        # The fewer components, the sharper the conflict; the fewer readings, the wider the rule.
+        for bit in [bit for bit in (*healthy, *pinned) if bit in core]:
+            if bit in core:
+                kept = core if bit in pinned else [*pinned, *(b for b in core if b in healthy)]
+                core = self._core([b for b in kept if b != bit], budget) or core
+        needed = sorted({pinned[bit] for bit in core if bit in pinned})
+        conflict = mask_of(healthy[bit] for bit in core if bit in healthy)
+        return conflict, {net: readings[net] for net in needed}
+
+    def _healthy(self, suspended: Candidate) -> dict[int, int]:
+        return {bit: c for c, bit in self._formula.healthy.items() if c not in suspended}
+
+
+class Enumeration(Solver):
+    """Lists the candidates for one set of readings."""
+
+    def __init__(self, formula: Formula, readings: Readings) -> None:
+        super().__init__(formula)
+        self.size = 0
+        """Every candidate smaller than this has been listed."""
+        self.needed: set[int] = set()
+        """The nets whose readings the proof of that has used."""
+        self._readings = self._pinned(readings)
+        self._top = formula.top
+        # An assumption is a healthy component, or a bound on the faults that a counter counts.
+        self._assumed: dict[int, tuple[Any, int] | None] = dict.fromkeys(formula.healthy.values())
+
+    def candidates(self, asked: Asked, budget: Budget) -> Iterator[Candidate]:
+        healthy = self._formula.healthy
+        found = False
+        while True:
+            while (core := self._core([*self._readings, *self._assumed], budget)) is None:
+                model = self._sat.get_model()
+                broken = [c for c, bit in healthy.items() if model[bit - 1] < 0]
+                found = True
+                yield tuple(sorted(broken))
+                self._sat.add_clause([healthy[c] for c in broken])
+            self.needed.update(self._readings[bit] for bit in core if bit in self._readings)
+            blamed = [bit for bit in core if bit in self._assumed]
+            if not blamed or (found and asked == "smallest"):
+                return
+            self._allow_one_more(blamed)
+            self.size += 1
+
+    def _allow_one_more(self, blamed: list[int]) -> None:
+        for bit in blamed:
+            if counted := self._assumed.pop(bit):
+                self._bound(counted[0], counted[1] + 1)
+        if len(blamed) > 1:
+            counter = ITotalizer([-bit for bit in blamed], ubound=1, top_id=self._top)
+            self._sat.append_formula(counter.cnf.clauses)
+            self._top = counter.top_id
+            self._bound(counter, 1)
+
+    def _bound(self, counter: Any, faults: int) -> None:
+        before = len(counter.cnf.clauses)
+        counter.increase(ubound=faults, top_id=self._top)
+        self._sat.append_formula(counter.cnf.clauses[before:])
+        self._top = max(self._top, counter.top_id)
+        if faults < len(counter.rhs):
+            self._assumed[-counter.rhs[faults]] = (counter, faults)

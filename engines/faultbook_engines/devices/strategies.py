@@ -1,0 +1,201 @@
+"""The four ways to diagnose a device, after El Fattah and O'Rorke.
+
+    MBD      the model, every time
+    EBL      rules propose candidates; each is checked, and a failed check teaches a rule
+    STATIC   the same with p-rules compiled in advance, and no check where they are proven complete
+    EBL(p)   rules alone, while they are right often enough
+
+Rules find only true conflicts. So if every minimal cover of the conflicts found passes its check,
+those covers are exactly the minimal candidates, whatever the cache holds.
+
+On a large device, firing p-rules costs more than simulating every fault. There the cache stands
+aside unless the solver is needed, and then it offers the solver's earlier proofs.
+"""
+
+from contextlib import suppress
+from copy import copy
+from random import Random
+from typing import NamedTuple
+
+from faultbook_engines.devices.budget import Answer, Budget, OutOfBudget
+from faultbook_engines.devices.circuit import Candidate, Circuit, Readings, mask_of
+from faultbook_engines.devices.hitting_sets import hitting_sets
+from faultbook_engines.devices.learning import Pupil
+from faultbook_engines.devices.memory import Memory
+from faultbook_engines.devices.model import Model, simulated, within
+from faultbook_engines.devices.propagation import Propagation
+from faultbook_engines.devices.readings import Instruments
+from faultbook_engines.devices.rules import CompiledRules, Conflicts
+from faultbook_schemas.rules import Asked, Lesson
+
+SMALL = 30
+"""Up to this many components, every prediction and every minimal candidate can be listed."""
+
+ALWAYS_CHECKED = 20
+CHECKED_SHARE = 0.2
+_FIRST_DIAGNOSES = 20
+_NOTHING = Lesson()
+
+
+class Outcome(NamedTuple):
+    answer: Answer
+    lesson: Lesson
+
+
+class Diagnostician:
+    """Diagnoses one version of a device, and keeps what it learns. It serves one thread."""
+
+    def __init__(self, circuit: Circuit, memory: Memory | None = None) -> None:
+        self.circuit = circuit
+        self.model = Model(circuit)
+        self.instruments = Instruments(circuit)
+        self.rules = CompiledRules(circuit)
+        self.small = len(circuit.parts) <= SMALL
+        self.resume(memory or Memory())
+
+    def resume(self, memory: Memory) -> None:
+        """Go on from this memory, which is left as it is."""
+        self.memory = copy(memory)
+        self._compile()
+
+    def diagnose(self, readings: Readings, asked: Asked, budget: Budget) -> Outcome:
+        strategy = self.memory.strategy
+        if strategy.name == "mbd":
+            outcome = Outcome(self.model.diagnose(readings, asked, budget), _NOTHING)
+        elif strategy.p < 1 or strategy.name == "static":
+            outcome = self._trusting_rules(readings, asked, budget)
+        elif self.small:
+            outcome = self._checking_rules(readings, asked, budget, study=not self.rules.ids)
+        else:
+            outcome = self._sparing_rules(readings, asked, budget)
+        self.memory.count_answer(checked=outcome.answer.route != "rules")
+        return outcome if outcome.lesson is _NOTHING else self._absorbed(outcome)
+
+    def due_for_check(self, answer: Answer) -> bool:
+        """Whether the answer just given is in the seeded sample that the model goes over."""
+        number = self.memory.answers
+        draw = Random(f"{self.memory.strategy.seed}/{number}").random()
+        return answer.route == "rules" and (number <= ALWAYS_CHECKED or draw < CHECKED_SHARE)
+
+    def second_opinion(self, readings: Readings, asked: Asked, budget: Budget) -> Outcome:
+        """The exact answer, to set beside an unchecked one. What the rules missed is learned."""
+        answer, lesson = self._checking_rules(readings, asked, budget, study=False)
+        return self._absorbed(Outcome(answer, lesson.model_copy(update={"hits": ()})))
+
+    def _trusting_rules(self, readings: Readings, asked: Asked, budget: Budget) -> Outcome:
+        static = self.memory.strategy.name == "static"
+        proven = static and self.memory.proven and readings.keys() == self.circuit.usually_read
+        if proven or not (static or self.memory.learning):
+            pupil = Pupil(self.circuit, self.rules)
+            with suppress(OutOfBudget):
+                answer, hits = self._proposal(self.rules.conflicts(readings), asked, budget, pupil)
+                if not proven and answer.complete:
+                    answer = Answer(answer.candidates, complete=False, route="rules")
+                if proven or answer.route == "rules":
+                    return Outcome(answer, pupil.lesson(self.memory, hits))
+                self._compile()  # A list that was cut short cannot be judged later: start over.
+        return self._checking_rules(readings, asked, budget, study=not static)
+
+    def _checking_rules(
+        self, readings: Readings, asked: Asked, budget: Budget, study: bool
+    ) -> Outcome:
+        pupil = Pupil(self.circuit, self.rules)
+        hits: list[str] = []
+        try:
+            conflicts = self.complete_conflicts(readings, asked, budget, pupil, study)
+            answer, hits = self._proposal(conflicts, asked, budget, pupil)
+        except OutOfBudget:
+            answer = self.model.diagnose(readings, asked, budget)
+        return Outcome(answer, pupil.lesson(self.memory, hits))
+
+    def _sparing_rules(self, readings: Readings, asked: Asked, budget: Budget) -> Outcome:
+        simulator = self.model.simulator(readings) if asked == "smallest" else None
+        if simulator is None:
+            answer = self.model.diagnose(readings, asked, budget)
+        elif quick := simulated(simulator, readings, budget):
+            answer = quick
+        else:
+            for id, tops in self.rules.shortlists(readings):
+                if (answer := within(simulator.expand(readings, tops), budget)).candidates:
+                    answer.route = "checked rules"
+                    return Outcome(answer, Lesson(hits=(id,)))
+            pupil = Pupil(self.circuit, self.rules)
+            answer, proof = self.model.solved(simulator, readings, budget)
+            if answer.complete:
+                pupil.learn_proof(proof, readings)
+            return Outcome(answer, pupil.lesson(self.memory, ()))
+        taught = self.rules.predictions or self.memory.answers >= _FIRST_DIAGNOSES
+        if taught or not answer.complete or answer.candidates == [()]:
+            return Outcome(answer, _NOTHING)
+        return self._first_lesson(readings, asked, budget, answer)
+
+    def _first_lesson(
+        self, readings: Readings, asked: Asked, budget: Budget, answer: Answer
+    ) -> Outcome:
+        """A large device's first fault is explained in full, for people and for EBL(p)."""
+        pupil = Pupil(self.circuit, self.rules)
+        with suppress(OutOfBudget):
+            conflicts = self.complete_conflicts(readings, asked, budget, pupil, study=False)
+            self._proposal(conflicts, asked, budget, pupil)
+        return Outcome(answer, pupil.lesson(self.memory, ()))
+
+    def complete_conflicts(
+        self, readings: Readings, asked: Asked, budget: Budget, pupil: Pupil, study: bool
+    ) -> Conflicts:
+        """Learn until no candidate of the rules' conflicts fails. `study` learns before trying."""
+        studied = study and self.study(readings, pupil)
+        for _ in range(50 if self.small else 12):  # failed checks, before the model takes over
+            budget.check()
+            conflicts = self.rules.conflicts(readings)
+            known = self.rules.cover(conflicts, asked)
+            candidates = known[1] if known else hitting_sets(conflicts, asked)
+            wrong = self.model.failing(readings, candidates, budget)
+            if wrong is None:
+                return conflicts
+            if studied or not (studied := self.study(readings, pupil)):
+                self._refute(readings, wrong, budget, pupil)
+        raise OutOfBudget
+
+    def study(self, readings: Readings, pupil: Pupil) -> bool:
+        """The paper's EBL-Propagate: learn every derivation. False if the device is too large."""
+        if self.small:
+            propagation = Propagation(self.circuit, readings)
+            pupil.learn_predictions(propagation)
+            pupil.learn_conflicts(propagation, readings)
+        return self.small
+
+    def _refute(self, readings: Readings, wrong: Candidate, budget: Budget, pupil: Pupil) -> None:
+        propagation = Propagation(self.circuit, readings, mask_of(wrong), single=True)
+        if propagation.conflicts:
+            pupil.learn_conflicts(propagation, readings)
+        else:
+            pupil.learn_core(*self.model.suspension.refutation(readings, wrong, budget))
+
+    def _proposal(
+        self, conflicts: Conflicts, asked: Asked, budget: Budget, pupil: Pupil
+    ) -> tuple[Answer, list[str]]:
+        """The candidates of these conflicts, and the rules that gave them."""
+        hits = list(conflicts.values())
+        if known := self.rules.cover(conflicts, asked):
+            hits.append(known[0])
+            candidates = known[1]
+        else:
+            candidates = hitting_sets(conflicts, asked)
+            pupil.learn_cover(conflicts, asked, candidates)
+        answer = within(candidates, budget)
+        answer.route = "checked rules"
+        return answer, hits
+
+    def _absorbed(self, outcome: Outcome) -> Outcome:
+        self.memory.absorb(outcome.lesson)
+        if outcome.lesson.forgotten:
+            self._compile()
+        return outcome
+
+    def _compile(self) -> None:
+        kept = self.memory.rules
+        if self.rules.ids != kept.keys():
+            if not self.rules.ids <= kept.keys():
+                self.rules = CompiledRules(self.circuit)
+            for id, entry in kept.items():
+                self.rules.add(id, entry.rule)

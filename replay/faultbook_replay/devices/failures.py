@@ -1,0 +1,66 @@
+"""Where the two halves meet: a device's components as causes in the model."""
+
+from collections import Counter
+from collections.abc import Mapping
+from math import fsum
+
+from faultbook_replay.devices.projection import Devices, KnownDevice
+from faultbook_replay.history import History
+from faultbook_replay.model.model import Model
+from faultbook_schemas.events.device import Suspicion
+from faultbook_schemas.knowledge import Cause
+from faultbook_schemas.values import MAX_NAME
+
+
+def cause_names(device: KnownDevice) -> dict[str, str]:
+    """By component: the cause that the device file names, or else `DEVICE COMPONENT`."""
+    stated = {failure.component: failure.cause for failure in device.design.failures}
+    return {
+        part.name: stated.get(part.name) or f"{device.name} {part.name}"[-MAX_NAME:].strip()
+        for part in device.design.components
+    }
+
+
+def causes_of(device: KnownDevice, model: Model) -> dict[str, Cause]:
+    """By component: its cause, through any renames and merges, where the model has it."""
+    causes = {part: model.causes.find(name) for part, name in cause_names(device).items()}
+    return {part: cause for part, cause in causes.items() if cause}
+
+
+def confirmed_failures(history: History, device: KnownDevice) -> dict[str, float]:
+    """By component. Those that share a cause share its repairs equally."""
+    model, repairs = history.model, Counter[str]()
+    for cause, count in history.fold(Devices).repairs.items():
+        repairs[model.causes.today(cause)] += count
+    causes = causes_of(device, model) if repairs else {}
+    sharing = Counter(cause.id for cause in causes.values())
+    return {part: repairs[cause.id] / sharing[cause.id] for part, cause in causes.items()}
+
+
+def frequencies(history: History, device: KnownDevice) -> list[float]:
+    """How often each component fails, in order: its starting weight and its confirmed failures."""
+    weights = {failure.component: failure.weight for failure in device.design.failures}
+    failed = confirmed_failures(history, device)
+    return [weights.get(c.name, 1.0) + failed.get(c.name, 0.0) for c in device.design.components]
+
+
+def likelihoods(
+    suspects: Mapping[str, Suspicion], causes: Mapping[str, str], priors: Mapping[str, float]
+) -> dict[str, float]:
+    """By cause: the factor that a diagnosis puts on its prior odds.
+
+    A component gives 1 + P(broken | readings) / its prior odds. The device's own prior is divided
+    out, because the model has counted the same repairs. The 1 keeps a cause that the readings do
+    not point to in the running, since a design can be wrong. The factors are then scaled to leave
+    the sum of the priors as it was: the readings say which cause it is, not that there are more.
+    """
+    if not suspects:
+        return {}
+    sharing = Counter(causes.values())
+    factors = dict.fromkeys(priors, 1.0)
+    for part, suspect in suspects.items():
+        if (cause := causes.get(part)) in factors:
+            factors[cause] += suspect.probability / suspect.prior_odds / sharing[cause]
+    raised = fsum(priors[cause] * factor for cause, factor in factors.items())
+    scale = fsum(priors.values()) / raised if raised else 1
+    return {cause: factor * scale for cause, factor in factors.items()}

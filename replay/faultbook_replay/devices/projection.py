@@ -1,0 +1,134 @@
+"""The devices of an equipment type, each with its rule cache, and the repairs that bear on them."""
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from typing import NamedTuple, Self
+
+from faultbook_engines.devices.memory import RELEARNING, Memory
+from faultbook_replay.projection import Projection
+from faultbook_schemas.device import Device
+from faultbook_schemas.events import device as facts
+from faultbook_schemas.events.envelope import AnyEvent
+from faultbook_schemas.events.session import RepairConfirmed, RepairWithdrawn, SuspectsNoted
+from faultbook_schemas.refusal import NotFound
+from faultbook_schemas.values import name_key
+
+RECENT = 200
+"""How many sessions with suspects, and how many uncovered repairs, a device remembers."""
+
+
+class Cleared(NamedTuple):
+    """The device's causes that a session's diagnosis had in no candidate."""
+
+    diagnosis: int
+    causes: tuple[str, ...]
+
+
+class Uncovered(NamedTuple):
+    repair: int
+    session: str
+    diagnosis: int
+    causes: tuple[str, ...]
+
+
+@dataclass
+class KnownDevice:
+    name: str
+    version: int
+    design: Device
+    digest: str
+    memory: Memory
+    diagnoses: int = 0
+    unchecked: tuple[int, ...] = ()
+    """The diagnoses that are waiting for their check."""
+    sessions: dict[str, Cleared] = field(default_factory=dict)
+    uncovered: tuple[Uncovered, ...] = ()
+
+    def __copy__(self) -> Self:
+        return replace(self, memory=copy(self.memory), sessions=dict(self.sessions))
+
+    def take(self, fact: facts.DeviceFact, position: int) -> None:
+        if isinstance(fact, facts.Taught) and fact.lesson:
+            self.memory.absorb(fact.lesson, position)
+        match fact:
+            case facts.StrategyChosen(strategy=strategy):
+                self.memory.choose(strategy)
+                self.unchecked = ()
+            case facts.RulesCompiled(proven=proven):
+                self.memory.proven = proven
+            case facts.DeviceDiagnosed(route=route, to_check=to_check):
+                self.diagnoses += 1
+                self.memory.count_answer(checked=route != "rules")
+                self.unchecked += (position,) * to_check
+            case facts.DiagnosisChecked(diagnosis=diagnosis, wrong=wrong):
+                self.memory.count_check(wrong)
+                self.unchecked = tuple(at for at in self.unchecked if at != diagnosis)
+
+    def note(self, session: str, noted: SuspectsNoted) -> None:
+        self.sessions[session] = Cleared(noted.diagnosis, noted.cleared)
+        if len(self.sessions) > RECENT:
+            del self.sessions[next(iter(self.sessions))]
+
+    def compare(self, session: str, repair: RepairConfirmed, position: int) -> None:
+        """A repair that no candidate covered shows that the rules or the design lack something."""
+        diagnosis, cleared = self.sessions.get(session, (0, ()))
+        if missed := tuple(fix.name for fix in repair.case.fixes if fix.cause in cleared):
+            found = Uncovered(position, session, diagnosis, missed)
+            self.uncovered = (*self.uncovered, found)[-RECENT:]
+            self.memory.relearning = RELEARNING
+
+
+@dataclass
+class Devices(Projection):
+    VERSION = 1
+    FOLDS = (facts.DeviceFact, SuspectsNoted, RepairConfirmed, RepairWithdrawn)
+
+    devices: dict[str, KnownDevice] = field(default_factory=dict)
+    repairs: dict[str, int] = field(default_factory=dict)
+    """Confirmed repairs by cause, which outlast any version of a device."""
+
+    def __iter__(self) -> Iterator[KnownDevice]:
+        return iter(self.devices.values())
+
+    def fork(self) -> Self:
+        devices = {key: copy(device) for key, device in self.devices.items()}
+        return type(self)(devices, dict(self.repairs))
+
+    def find(self, name: str) -> KnownDevice | None:
+        return self.devices.get(name_key(name))
+
+    def require(self, name: str) -> KnownDevice:
+        if device := self.find(name):
+            return device
+        known = ", ".join([device.name for device in self][:10])
+        way_out = f"there is {known}" if known else "add it with `faultbook device import`"
+        raise NotFound(f"There is no device {name!r}; {way_out}.")
+
+    def apply(self, event: AnyEvent) -> None:
+        match event.data:
+            case facts.DeviceImported() as imported:
+                self._replace(imported, event.position)
+            case facts.DeviceFact() as fact:
+                self.require(fact.device).take(fact, event.position)
+            case SuspectsNoted() as noted if device := self.find(noted.device):
+                device.note(event.session or "", noted)
+            case RepairConfirmed() as repair:
+                for fix in repair.case.fixes:
+                    self.repairs[fix.cause] = self.repairs.get(fix.cause, 0) + 1
+                for device in self:
+                    device.compare(event.session or "", repair, event.position)
+            case RepairWithdrawn(repair=position, case=case):
+                for fix in case.fixes:
+                    self.repairs[fix.cause] -= 1
+                for device in self:
+                    device.uncovered = tuple(u for u in device.uncovered if u.repair != position)
+
+    def _replace(self, imported: facts.DeviceImported, version: int) -> None:
+        digest = sha256(imported.design.model_dump_json().encode()).hexdigest()
+        device = KnownDevice(imported.device, version, imported.design, digest, Memory())
+        if former := self.find(imported.device):
+            device.memory.choose(former.memory.strategy)
+            device.sessions, device.uncovered = former.sessions, former.uncovered
+        self.devices[name_key(imported.device)] = device

@@ -1,0 +1,138 @@
+"""`faultbook device`: import, set up and diagnose."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from faultbook.cli.arguments import DeviceName, Json, Type
+from faultbook.cli.invocation import history, invocation
+from faultbook.cli.output import percent, progress, say, say_done, say_json, say_table, warn
+from faultbook.devices import diagnosing, setting_up
+from faultbook.devices.diagnosing import SECONDS, Diagnosis, Question
+from faultbook.importers.devices.readings_file import read_readings
+from faultbook.importers.devices.sources import read_device
+from faultbook_engines.devices.budget import MAX_CANDIDATES
+from faultbook_replay.devices.projection import Devices
+from faultbook_schemas.rules import Asked, Strategy
+
+SHOWN = 10
+
+
+def import_(
+    ctx: typer.Context,
+    equipment_type: Type,
+    device: DeviceName,
+    file: Annotated[
+        str,
+        typer.Argument(
+            help="A .bench or .yaml file, or one of polybox, adder-N, motor-starter and "
+            "pneumatic-clamp."
+        ),
+    ],
+    as_json: Json = False,
+) -> None:
+    """Add a device. Another design under the same name is a new version, with no rules yet.
+
+    Example: faultbook device import press starter motor-starter
+    """
+    design, run = read_device(file), invocation(ctx)
+    receipt = setting_up.import_device(run.writer, equipment_type, device, design, run.request)
+    sizes = f"{len(design.components)} components, {len(design.inputs)} inputs"
+    say_done(receipt, f"Imported {device}: {sizes} and {len(design.outputs)} outputs.", as_json)
+
+
+def strategy(
+    ctx: typer.Context,
+    equipment_type: Type,
+    device: DeviceName,
+    name: Annotated[str, typer.Argument(metavar="STRATEGY", help="mbd, ebl, static or ebl:P.")],
+    seed: Annotated[int, typer.Option(help="Chooses the answers that are checked.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Choose how a device is diagnosed. Only ebl:P, with P below 1, gives up being exact.
+
+    Example: faultbook device strategy press starter ebl:0.9
+    """
+    chosen, run = Strategy.parse(name, seed), invocation(ctx)
+    history(ctx, equipment_type).fold(Devices).require(device)
+    receipt = setting_up.choose_strategy(run.writer, equipment_type, device, chosen, run.request)
+    say_done(receipt, f"{device} is now diagnosed by {chosen}.", as_json)
+
+
+def diagnose(
+    ctx: typer.Context,
+    equipment_type: Type,
+    device: DeviceName,
+    readings: Annotated[
+        Path | None, typer.Option(metavar="FILE", help='One {"readings": {"NET": 1}} a line.')
+    ] = None,
+    read: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NET=VALUE", help="A reading, added to each line; may be repeated."),
+    ] = None,
+    smallest: Annotated[bool, typer.Option("--smallest", help="Only the fewest faults.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="Every minimal candidate.")] = False,
+    seconds: Annotated[float, typer.Option(help="The time for each search.")] = SECONDS,
+    most: Annotated[int, typer.Option(help="The most candidates to list.")] = MAX_CANDIDATES,
+    as_json: Json = False,
+) -> None:
+    """Say which components may be broken, and where to measure next.
+
+    A device of up to 30 components gets --all by default, and a larger one --smallest.
+
+    Example: faultbook device diagnose press starter --readings readings.jsonl
+    """
+    if smallest and every:
+        raise typer.BadParameter("give --smallest or --all, not both")
+    if not (readings or read) or any("=" not in option for option in read or ()):
+        raise typer.BadParameter("give --readings FILE or --read NET=VALUE")
+    asked: Asked | None = "smallest" if smallest else "all" if every else None
+    typed = {net: value for net, _, value in (option.rpartition("=") for option in read or ())}
+    known = history(ctx, equipment_type).fold(Devices).require(device)
+    with diagnosing.diagnostician(known) as doctor:
+        doctor.instruments.take(typed)
+        lines = read_readings(readings, doctor.instruments, typed) if readings else [typed]
+    run = invocation(ctx)
+    for number, line in enumerate(progress(lines, "Diagnosing") if as_json else lines, start=1):
+        question = Question(readings=line, asked=asked, seconds=seconds, most=most)
+        request = run.request and f"{run.request}.{number}"
+        found = diagnosing.diagnose(run.writer, equipment_type, device, question, request)
+        for name, why in found.ignored.items():
+            warn(f"The reading {name!r} {why}, so it counts as missing.")
+        if as_json:
+            say_json(found)
+        else:
+            _show(found, f"Readings {number}: " if len(lines) > 1 else "")
+        for check in diagnosing.check_answers(run.writer, equipment_type, device):
+            if check.wrong:
+                warn(f"The model does not confirm the answer at position {check.diagnosis}.")
+
+
+def _show(found: Diagnosis, title: str) -> None:
+    if found.candidates == [()]:
+        say(f"{title}The readings fit a healthy device.")
+    else:
+        count = len(found.candidates)
+        kind = "smallest" if found.asked == "smallest" else "minimal"
+        say(f"{title}{count:,} {kind} candidate{'s' * (count != 1)}")
+        _show_candidates(found.candidates, found.probabilities)
+    if not found.checked:
+        say("Unchecked: rules gave this answer alone, and it may be too general.")
+    elif not found.complete:
+        say(
+            f"Incomplete: candidates of {found.complete_below} or more components may be missing. "
+            "Raise --seconds or --most, or add readings."
+        )
+    if point := found.measure_next:
+        tag = f" ({point.tag})" if point.tag else ""
+        say(f"Measure next: {point.net}{tag}, worth {point.information:.2f} bits.")
+
+
+def _show_candidates(candidates: Sequence[tuple[str, ...]], chances: Sequence[float]) -> None:
+    rows = [(" + ".join(c), percent(p)) for c, p in zip(candidates[:SHOWN], chances, strict=False)]
+    if len(candidates) > SHOWN:
+        rows.append((f"({len(candidates) - SHOWN:,} more)", percent(sum(chances[SHOWN:]))))
+    if rows:
+        say_table(["Broken", ">Probability"], rows)

@@ -1,0 +1,101 @@
+"""Importing a device, choosing its strategy, and recording what its solver found.
+
+The solver has run before any of these decides, so each checks only that its inputs still hold.
+"""
+
+from collections.abc import Iterator
+from hashlib import sha256
+
+from faultbook.commands.command import Command, Draft
+from faultbook.commands.editor import Editor
+from faultbook.commands.suspects import diagnosis_of, report_id, tell_open_sessions
+from faultbook_replay.devices.projection import Devices, KnownDevice
+from faultbook_replay.history import History
+from faultbook_schemas.device import Device
+from faultbook_schemas.events import device as facts
+from faultbook_schemas.events.device import device_subject
+from faultbook_schemas.events.envelope import OWN_SOURCE, Fact
+from faultbook_schemas.model_file import CauseEntry
+from faultbook_schemas.refusal import Clash
+from faultbook_schemas.rules import Strategy
+from faultbook_schemas.values import Name
+
+
+class ImportDevice(Command):
+    """Add a device or replace its design. The causes that it names join the model."""
+
+    name: Name
+    design: Device
+
+    def decide(self, history: History) -> Iterator[Fact | Draft]:
+        former = history.fold(Devices).find(self.name)
+        if former and former.design == self.design:
+            return
+        name = former.name if former else self.name
+        yield Draft(facts.DeviceImported(device=name, design=self.design), device_subject(name))
+        editor = Editor(history.model)
+        for failure in self.design.failures:
+            if failure.cause and not editor.model.causes.known_as(failure.cause):
+                editor.add_cause(CauseEntry(name=failure.cause, weight=failure.weight))
+        yield from editor.facts
+
+
+class ChooseStrategy(Command):
+    name: Name
+    strategy: Strategy
+
+    def decide(self, history: History) -> Iterator[Draft]:
+        device = history.fold(Devices).require(self.name)
+        if device.memory.strategy != self.strategy:
+            chosen = facts.StrategyChosen(device=device.name, strategy=self.strategy)
+            yield Draft(chosen, device_subject(device.name))
+
+
+class RecordRules(Command):
+    """One part of a compilation. The proof holds only once the cache has every part."""
+
+    compiled: facts.RulesCompiled
+    whole: frozenset[str]
+
+    def decide(self, history: History) -> Iterator[Draft]:
+        memory = _unchanged(history, self.compiled).memory
+        learned = self.compiled.lesson.learned if self.compiled.lesson else {}
+        held = self.whole <= memory.rules.keys() | learned.keys()
+        proven = self.compiled.proven and held
+        if not learned.keys() <= memory.rules.keys() or proven > memory.proven:
+            compiled = self.compiled.model_copy(update={"proven": proven})
+            yield Draft(compiled, device_subject(compiled.device))
+
+
+class RecordDiagnosis(Command):
+    diagnosed: facts.DeviceDiagnosed
+
+    def decide(self, history: History) -> Iterator[Draft]:
+        device, report = _unchanged(history, self.diagnosed), self.diagnosed.report
+        subject = device_subject(device.name)
+        if report is None:
+            yield Draft(self.diagnosed, subject)
+        elif not diagnosis_of(history, report):
+            yield Draft(self.diagnosed, subject, origin=(OWN_SOURCE, report_id(report)))
+            yield from tell_open_sessions(history, self.diagnosed, report, history.position + 1)
+
+    def signature(self) -> str:
+        """The question alone, since a repeat finds the cache changed."""
+        question = self.diagnosed.model_dump_json(include={"device", "readings", "asked"})
+        return f"recorddiagnosis:{sha256(question.encode()).hexdigest()[:12]}"
+
+
+class RecordCheck(Command):
+    checked: facts.DiagnosisChecked
+
+    def decide(self, history: History) -> Iterator[Draft]:
+        device = history.fold(Devices).require(self.checked.device)
+        if self.checked.diagnosis in device.unchecked:
+            yield Draft(self.checked, device_subject(device.name))
+
+
+def _unchanged(history: History, fact: facts.Taught) -> KnownDevice:
+    device = history.fold(Devices).require(fact.device)
+    if device.version != fact.version:
+        raise Clash(f"{device.name!r} got a new design meanwhile; try again.")
+    return device

@@ -1,0 +1,96 @@
+"""A diagnosis of an outage's readings informs that outage's sessions."""
+
+from collections.abc import Iterator
+
+from faultbook.commands.command import Draft
+from faultbook.commands.editor import Editor
+from faultbook_engines.reliability.outages import Outage
+from faultbook_replay.devices.failures import cause_names, causes_of, likelihoods
+from faultbook_replay.devices.projection import Devices
+from faultbook_replay.history import History
+from faultbook_replay.reliability.outages import outage_at
+from faultbook_replay.sessions.session import load_session
+from faultbook_schemas.events.device import DeviceDiagnosed
+from faultbook_schemas.events.envelope import OWN_SOURCE, session_subject
+from faultbook_schemas.events.session import SuspectsNoted
+from faultbook_schemas.knowledge import Test
+from faultbook_schemas.model_file import CauseEntry
+from faultbook_schemas.values import name_key
+
+LINKED_FROM = 0.02
+MOST_LINKED = 10
+"""The leading suspects, if this likely, become causes of the session's symptom."""
+
+
+def report_id(report: int) -> str:
+    """The id of a down's diagnosis, which keeps it from being stored twice. No request has an @."""
+    return f"readings@{report}/0"
+
+
+def diagnosis_of(history: History, *reports: int) -> list[tuple[int, DeviceDiagnosed]]:
+    """The diagnoses of these downs with their positions, in the order of the downs given."""
+    order = {report_id(report): place for place, report in enumerate(reports)}
+    found = sorted(history.find(OWN_SOURCE, list(order)), key=lambda event: order[event.id])
+    return [(e.position, e.data) for e in found if isinstance(e.data, DeviceDiagnosed)]
+
+
+def note_outage(history: History, editor: Editor, outage: Outage, symptom: Test) -> None:
+    """Give a session that is starting the suspects of each device."""
+    for position, diagnosed in _latest(history, outage).values():
+        _note(history, editor, diagnosed, position, symptom)
+
+
+def tell_open_sessions(
+    history: History, diagnosed: DeviceDiagnosed, report: int, position: int
+) -> Iterator[Draft]:
+    """For readings that arrive after the session has begun."""
+    plant, down = history.plant, history.event(report)
+    machine = plant.machines.today(down.machine or "")
+    sessions = [id for id, m in plant.open_sessions.items() if plant.machines.today(m) == machine]
+    outage = outage_at(history, machine, max(down.time, history.now)) if sessions else None
+    if not outage or report not in (downs := _downs(outage)):
+        return
+    later = diagnosis_of(history, *downs[downs.index(report) :])
+    if any(newer.device == diagnosed.device for _, newer in later):
+        return
+    editor = Editor(history.model)
+    for id in sessions:
+        told = len(editor.facts)
+        symptom = editor.model.tests[load_session(history, id).started.symptom.test]
+        _note(history, editor, diagnosed, position, symptom)
+        yield from (Draft(fact, session_subject(id)) for fact in editor.facts[told:])
+
+
+def _downs(outage: Outage) -> list[int]:
+    marks = sorted(outage.marks, key=lambda mark: (mark.time, mark.position))
+    return [mark.position for mark in marks if mark.down]
+
+
+def _latest(history: History, outage: Outage) -> dict[str, tuple[int, DeviceDiagnosed]]:
+    found = diagnosis_of(history, *_downs(outage))
+    return {name_key(diagnosed.device): (position, diagnosed) for position, diagnosed in found}
+
+
+def _note(
+    history: History, editor: Editor, diagnosed: DeviceDiagnosed, position: int, symptom: Test
+) -> None:
+    device = history.fold(Devices).require(diagnosed.device)
+    names = cause_names(device)
+    suspects = {part: found for part, found in diagnosed.suspects.items() if part in names}
+    for part, suspect in list(suspects.items())[:MOST_LINKED]:
+        if suspect.probability >= LINKED_FROM:
+            if not editor.model.causes.known_as(names[part]):
+                editor.add_cause(CauseEntry(name=names[part]))
+            if (cause := editor.model.causes.find(names[part])) and symptom.status == "active":
+                editor.link(cause, symptom, inferred=True)
+    causes = {part: cause.id for part, cause in causes_of(device, editor.model).items()}
+    suspected = {causes[part] for part in suspects if part in causes}
+    editor.do(
+        SuspectsNoted(
+            device=device.name,
+            diagnosis=position,
+            suspects=diagnosed.leading,
+            likelihoods=likelihoods(suspects, causes, editor.model.network.priors),
+            cleared=tuple(id for id in dict.fromkeys(causes.values()) if id not in suspected),
+        )
+    )

@@ -1,0 +1,1 @@
+"""Readers for devices and their readings."""

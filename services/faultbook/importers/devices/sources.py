@@ -1,0 +1,98 @@
+"""A device from a .bench netlist, from a device file, or from among those that are shipped."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from faultbook.importers.devices.bench import read_bench
+from faultbook.importers.devices.part_tables import Mistake
+from faultbook.importers.devices.wiring import Wiring
+from faultbook.importers.yaml_text import line_of, load_yaml
+from faultbook_schemas.device import Component, Device
+from faultbook_schemas.device_file import DeviceFile, PartEntry
+from faultbook_schemas.refusal import Refusal
+
+_HERE = Path(__file__).parent
+SHIPPED = {path.stem: path for path in sorted((_HERE / "shipped").glob("*.yaml"))}
+
+
+def read_device(source: str | Path) -> Device:
+    """A file, or else a shipped device's name: one of SHIPPED, or `adder-N` for N bits."""
+    path = Path(source)
+    if not path.is_file():
+        if bits := re.fullmatch(r"adder-([1-9][0-9]?)", str(source)):
+            return ripple_adder(int(bits[1]))
+        if str(source) not in SHIPPED:
+            shipped = ", ".join([*SHIPPED, "adder-1 to adder-99"])
+            raise Refusal(f"There is no file {path}; check the path, or name one of {shipped}.")
+        path = SHIPPED[str(source)]
+    if path.suffix.lower() == ".bench":
+        return read_bench(path)
+    if path.suffix.lower() not in (".yaml", ".yml", ".json"):
+        raise Refusal(f"{path.name} is of no known kind; its name must end in .bench or .yaml.")
+    return _read_device_file(path)
+
+
+def ripple_adder(bits: int) -> Device:
+    """Full adders in a row. The names of each higher bit have one more prime: a, a', a''."""
+    components, inputs, outputs = [], ["cin"], []
+    carry = "cin"
+    for mark in ("'" * bit for bit in range(bits)):
+        a, b, half, both, rippled = (net + mark for net in ("a", "b", "half", "both", "rippled"))
+        components += [
+            Component(name=name + mark, part=part, inputs=nets, outputs=(output,))
+            for name, part, nets, output in [
+                ("X1", "xor", (a, b), half),
+                ("X2", "xor", (half, carry), "sum" + mark),
+                ("A1", "and", (a, b), both),
+                ("A2", "and", (half, carry), rippled),
+                ("O1", "or", (both, rippled), "carry" + mark),
+            ]
+        ]
+        inputs += [a, b]
+        outputs.append("sum" + mark)
+        carry = "carry" + mark
+    return Device(
+        description=f"A {bits}-bit ripple-carry adder.",
+        inputs=tuple(inputs),
+        outputs=(*outputs, carry),
+        components=tuple(components),
+    )
+
+
+def _read_device_file(path: Path) -> Device:
+    try:
+        return Wiring(_parsed(load_yaml(path)), _library()).device()
+    except Mistake as mistake:
+        place = ".".join(step for step in mistake.place if isinstance(step, str))
+        where = f"{path.name}, line {line_of(path, mistake.place)}"
+        problem = " ".join(f"{place and place + ':'} {mistake.problem}".split())
+        raise Refusal(f"{where}: {problem}.") from None
+
+
+def _parsed(document: object) -> DeviceFile:
+    if not isinstance(document, dict):
+        raise Mistake((), "a device file lists its parts under `components:`")
+    try:
+        return DeviceFile.model_validate(document)
+    except ValidationError as error:
+        # A misspelt key is both unknown and missing, and only the first says where it is.
+        first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        problem = _PLAINER.get(first["type"], first["msg"].removeprefix("Value error, "))
+        raise Mistake(first["loc"], problem) from None
+
+
+_PLAINER = {
+    "extra_forbidden": "no such key is known here; check its spelling and its indent",
+    "missing": "this is missing; add it",
+    "model_type": "write this as {key: value, ...}",
+    "dict_type": "write this as one `name: ...` to a line",
+    "tuple_type": "write this as a list, such as [a, b]",
+}
+
+
+@cache
+def _library() -> dict[str, PartEntry]:
+    return TypeAdapter(dict[str, PartEntry]).validate_python(load_yaml(_HERE / "parts.yaml"))
