@@ -1,7 +1,34 @@
 """Adds the pages to the service."""
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request, Response
+from fastapi.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from faultbook.api.problems import show_problems_with
+from faultbook.web import entrance
+from faultbook.web.floor import board, machines, session, steps
+from faultbook.web.forms import Question
+from faultbook.web.page import page
+
+PAGES = (entrance, board, machines, session, steps)
 
 
 def install(app: FastAPI) -> None:
-    """Add the pages' routes and their static files."""
+    app.state.watches = {}
+    for pages in PAGES:
+        app.include_router(pages.router, include_in_schema=False)
+    app.mount("/static", _Static(packages=[("faultbook.web", "static")]))
+    app.add_exception_handler(Question, _ask)
+    show_problems_with(app, entrance.problem_page)
+
+
+class _Static(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        # A browser keeps the files, and asks each time whether an upgrade has changed them.
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+def _ask(request: Request, question: Exception) -> Response:
+    return page(request, "question.html", question=question)

@@ -1,0 +1,1 @@
+"""The technician's side: the board, and a session at the machine."""

@@ -1,0 +1,67 @@
+"""The board of every equipment type, and the first steps in an empty store."""
+
+from hashlib import sha256
+from zoneinfo import available_timezones
+
+from fastapi import APIRouter, Request, Response
+
+from faultbook.api.access import AsReader, AsTechnician, visitor
+from faultbook.commands.machines import AddMachines
+from faultbook.commands.settings import Configure
+from faultbook.commands.types import CreateType
+from faultbook.web.forms import FromTechnician
+from faultbook.web.page import go, page
+from faultbook_replay.board import Watch
+from faultbook_replay.register import Register
+from faultbook_schemas.equipment import stream_of
+from faultbook_schemas.values import Entry
+
+router = APIRouter()
+
+
+@router.get("/")
+def board(request: Request, book: AsReader, seen: str = "") -> Response:
+    """With `seen`, the version on somebody's screen, it answers 204 unless there is a newer one."""
+    histories = [book.history(stream) for stream in book.types()]
+    # Minutes are shown, so the board changes with the clock as well.
+    state = f"{[history.digest for history in histories]} {book.clock():%F %R}"
+    version = sha256(state.encode()).hexdigest()[:16]
+    if seen == version:
+        return Response(status_code=204)
+    if not histories:
+        return page(request, "floor/welcome.html", zones=sorted(available_timezones()))
+    watches: dict[str, Watch] = request.app.state.watches
+    boards = [(h, watches.setdefault(h.stream, Watch()).board(h)) for h in histories]
+    stopped = [(history, down) for history, board in boards for down in board.stopped]
+    # What nobody has taken up comes first, and planned stops last.
+    stopped.sort(key=lambda row: (row[1].planned, bool(row[1].sessions), row[1].since))
+    return page(
+        request,
+        "floor/board.html",
+        boards=boards,
+        stopped=stopped,
+        others=[(history, other) for history, board in boards for other in board.other_sessions],
+        version=version,
+        people=book.people.names(),
+    )
+
+
+@router.get("/new-type")
+def new_type_form(request: Request, book: AsTechnician) -> Response:
+    return page(request, "floor/new_type.html", zones=sorted(available_timezones()))
+
+
+@router.post("/new-type")
+def add_type(request: Request, form: FromTechnician) -> Response:
+    types = Register[Entry]("equipment type")
+    for stream in form.book.types():
+        types.put(Entry(id=stream, name=form.book.history(stream).plant.name))
+    name, zone = form.name("name", types), form.optional("timezone")
+    history = form.book.history_or_empty(name)
+    lines = (form.optional("machines") or "").splitlines()
+    commands = [CreateType(name=name), AddMachines(machines=tuple(filter(str.strip, lines)))]
+    if zone and not history.plant.settings.timezone and visitor(request).may(Configure.NEEDS):
+        commands.append(Configure(timezone=zone))
+    for command in commands:
+        form.run(stream_of(name), command)
+    return go("/", f"{name} is on the board. Tap a machine when it has a fault.")

@@ -1,0 +1,115 @@
+"""A session's screen, and the sheets that open over it. Only the screen records its advice."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from faultbook.api.access import AsReader, AsTechnician, visitor
+from faultbook.book import Faultbook
+from faultbook.web.floor.machines import outage_of
+from faultbook.web.page import go, page
+from faultbook.web.words import url
+from faultbook_replay.history import History
+from faultbook_replay.sessions.advice import advise, untried_remedies
+from faultbook_replay.sessions.guidance import guidance, why
+from faultbook_replay.sessions.session import Session, load_session, stream_of_session
+from faultbook_schemas.events.session import AdviceShown
+
+router = APIRouter(prefix="/sessions/{id}")
+
+
+@dataclass(frozen=True)
+class Opened:
+    history: History
+    session: Session
+
+    def values(self) -> dict[str, Any]:
+        """What every sheet shows, or links to."""
+        return {
+            "history": self.history,
+            "model": self.history.model,
+            "session": self.session,
+            "here": url("sessions", self.session.id),
+            "machine": self.history.plant.machines[self.session.started.machine].name,
+        }
+
+
+def opened(book: Faultbook, id: str, at: int | None = None) -> Opened:
+    history = book.history(stream_of_session(id), at)
+    return Opened(history, load_session(history, id))
+
+
+def _for_technician(book: AsTechnician, id: str) -> Opened:
+    return opened(book, id)
+
+
+Working = Annotated[Opened, Depends(_for_technician)]
+
+
+@router.get("")
+def screen(request: Request, book: AsReader, id: str) -> Response:
+    if not visitor(request).may("technician"):
+        return go(url("sessions", id, "transcript"))
+    advice = book.guide(id)
+    at = opened(book, id, advice.position)
+    outage = outage_of(at.history, advice.machine)
+    values = {"guidance": advice, "outage": outage, "people": book.people.names()}
+    return page(request, "floor/session.html", **at.values(), **values)
+
+
+@router.get("/news")
+def news(request: Request, book: AsTechnician, at: Working, seen: int) -> Response:
+    """Says that the session has moved on, and changes nothing on the screen.
+
+    Somebody who comes back from running a test must find that test's buttons, not another's.
+    """
+    events = [e for e in at.session.events if e.position > seen and type(e.data) is not AdviceShown]
+    if not events:
+        return Response(status_code=204)
+    person = book.people.names().get(events[-1].actor or "")
+    return page(request, "floor/news.html", **at.values(), seen=seen, person=person)
+
+
+@router.get("/cause")
+def cause_sheet(request: Request, at: Working, name: str) -> Response:
+    model = at.history.model
+    cause, now = model.causes.require(name), advise(model, at.session)
+    values = {
+        "cause": cause,
+        "why": why(model, at.session, name),
+        "probability": now.ranking.causes[cause.id],
+        "is_ruled_out": cause.id in now.evidence.ruled_out,
+        "runnable": now.ranking.tests,
+        "links": [link for link in model.active_links() if link.cause == cause.id],
+    }
+    return page(request, "floor/cause.html", **at.values(), **values)
+
+
+@router.get("/repair")
+def repair_sheet(request: Request, at: Working, cause: str = "") -> Response:
+    model, values = at.history.model, at.values()
+    known = model.causes.require(cause) if cause else None
+    values |= {
+        "cause": known,
+        "remedies": untried_remedies(model, at.session, known) if known else (),
+        "outage": outage_of(at.history, values["machine"]),
+    }
+    return page(request, "floor/repair.html", **values)
+
+
+@router.get("/choose/{sheet}")
+def ranked_sheet(
+    request: Request, at: Working, sheet: Literal["causes", "tests", "ending"]
+) -> Response:
+    now = guidance(at.history, at.session, advise(at.history.model, at.session))
+    return page(request, f"floor/choose_{sheet}.html", **at.values(), guidance=now)
+
+
+@router.get("/add/{sheet}")
+def adding_sheet(
+    request: Request, at: Working, sheet: Literal["cause", "test", "link", "note"], cause: str = ""
+) -> Response:
+    selected = at.session.selected_cause
+    cause = cause or (at.history.model.causes[selected].name if selected else "")
+    return page(request, f"floor/add_{sheet}.html", **at.values(), cause=cause)

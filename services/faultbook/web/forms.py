@@ -1,0 +1,128 @@
+"""A form that somebody sent: its fields, and running its commands exactly once."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from hashlib import sha256
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from faultbook.api.access import AsExpert, AsTechnician
+from faultbook.book import Faultbook, Receipt
+from faultbook.commands.command import Command
+from faultbook_replay.history import History
+from faultbook_replay.model.ranking import reading_of
+from faultbook_replay.register import E, Register
+from faultbook_schemas.events.envelope import OWN_SOURCE
+from faultbook_schemas.refusal import Clash, Refusal
+from faultbook_schemas.times import parse_time
+from faultbook_schemas.values import MAX_NAME
+
+Fields = list[tuple[str, str]]
+
+WAITED = "waited"
+"""The seconds between the tap and this copy of the form. Nothing else differs between copies."""
+
+
+@dataclass
+class Question(Exception):
+    """The form is shown again with this question, and comes back with the answer in `field`."""
+
+    title: str
+    field: str
+    answers: Sequence[str]
+    fields: Fields
+    new: str | None = None
+    """What was typed, as a last answer that adds it."""
+
+
+@dataclass(frozen=True)
+class Form:
+    book: Faultbook
+    fields: Fields
+
+    def all(self, field: str) -> list[str]:
+        given = (value.strip().replace("\r\n", "\n") for key, value in self.fields if key == field)
+        return [value for value in given if value]
+
+    def optional(self, field: str) -> str | None:
+        return next(iter(self.all(field)), None)
+
+    def text(self, field: str) -> str:
+        if (text := self.optional(field)) is None:
+            raise Refusal(f"The {field.replace('_', ' ')} is missing; fill it in.")
+        return text
+
+    def number(self, field: str) -> float | None:
+        text = self.optional(field)
+        if (number := reading_of(text or "")) is None and text:
+            raise Refusal(f"{text[:80]!r} is no number; give one like 12.5.")
+        return number
+
+    def position(self, field: str) -> int:
+        if not re.fullmatch(r"[0-9]{1,18}", text := self.text(field)):
+            raise Refusal(f"{text[:80]!r} is no position in the log; reload the page.")
+        return int(text)
+
+    def time(self, field: str, history: History) -> datetime | None:
+        text = self.optional(field)
+        return parse_time(text, history.plant.zone) if text else None
+
+    def when(self, history: History) -> datetime:
+        """The time that was entered, or else that of the tap, less the minutes `ago`."""
+        seconds = (self.number(WAITED) or 0) + 60 * (self.number("ago") or 0)
+        if not 0 <= seconds <= timedelta(days=30).total_seconds():
+            raise Refusal("That was too long ago to count back; give the date and time.")
+        return self.time("time", history) or history.now - timedelta(seconds=seconds)
+
+    def name(self, field: str, register: Register[E]) -> str:
+        """A name that may be new, once those that look like it have been turned down."""
+        if answer := self.optional(f"{field}_meant"):
+            return answer
+        typed = self.text(field)
+        if entry := register.find(typed):
+            return entry.name
+        if len(typed) <= MAX_NAME and (alike := register.alike(typed)):
+            title = f"Is it the same {register.kind} as {'these' if alike[1:] else 'this one'}?"
+            raise Question(title, f"{field}_meant", alike, self.content, new=typed)
+        return typed
+
+    @property
+    def content(self) -> Fields:
+        return [(key, value) for key, value in self.fields if key != WAITED]
+
+    def request(self, part: str) -> str:
+        """The same for every copy of one action, and different for another answer on its page."""
+        if not self.optional("request"):
+            raise Refusal("The form has no request id; reload the page and try again.")
+        return f"{sha256(ascii(self.content).encode()).hexdigest()[:32]}:{part}"
+
+    def run(self, stream: str, command: Command, part: str = "") -> Receipt:
+        """`part` tells two commands of one kind apart, where a form has both."""
+        request = self.request(type(command).__name__ + part)
+        try:
+            return self.book.run(stream, command, request)
+        except Clash:
+            # A copy's command may differ in its time. The id shows that it is the same action.
+            if first := self.book.history_or_empty(stream).find(OWN_SOURCE, [f"{request}/0"]):
+                return Receipt(first[0].position, [])
+            raise
+
+
+async def fields_of(request: Request) -> Fields:
+    form = await request.form(max_files=0)
+    return [(key, value) for key, value in form.multi_items() if isinstance(value, str)]
+
+
+async def _from_technician(request: Request, book: AsTechnician) -> Form:
+    return Form(book, await fields_of(request))
+
+
+async def _from_expert(request: Request, book: AsExpert) -> Form:
+    return Form(book, await fields_of(request))
+
+
+FromTechnician = Annotated[Form, Depends(_from_technician)]
+FromExpert = Annotated[Form, Depends(_from_expert)]

@@ -1,0 +1,79 @@
+"""Drawing a page, and going on to one after an action."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+from urllib.parse import quote, unquote
+from uuid import uuid4
+
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from faultbook.api.access import Visitor, visitor
+from faultbook.web import words
+from faultbook_schemas.knowledge import STRENGTH_OF
+
+NOTICE = "faultbook-notice"
+LONGEST_NOTICE = 300
+
+TEMPLATES = Environment(
+    loader=PackageLoader("faultbook.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.globals.update(url=words.url, request_id=lambda: uuid4().hex, STRENGTH_OF=STRENGTH_OF)
+TEMPLATES.filters.update(
+    percent=words.percent,
+    duration=words.duration,
+    clock=words.clock,
+    stamp=words.stamp,
+    figure=words.figure,
+    count=words.count,
+)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What every page needs of its request. Unlike that, it can be sent to another process."""
+
+    who: Visitor
+    path: str
+    query: dict[str, str]
+    notice: str
+
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        query = dict(request.query_params)
+        # A poll must not use up the notice that is meant for the page after an action.
+        notice = "" if "seen" in query else unquote(request.cookies.get(NOTICE, ""))
+        return cls(visitor(request), request.scope["path"], query, notice)
+
+    def draw(self, template: str, /, **values: Any) -> str:
+        return TEMPLATES.get_template(template).render(frame=self, may=self.who.may, **values)
+
+    def respond(self, html: str, status: int = 200) -> Response:
+        response = HTMLResponse(html, status)
+        if self.notice:
+            response.delete_cookie(NOTICE)
+        return response
+
+    def address(self, **changes: object) -> str:
+        """This page, with some of its query changed."""
+        return words.url(*self.path.strip("/").split("/"), **(self.query | changes))
+
+
+def page(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
+    frame = Frame.of(request)
+    return frame.respond(frame.draw(template, **values), status)
+
+
+def go(address: str, notice: str = "") -> Response:
+    """After an action, so that a reload asks for a page and does not send the form again."""
+    response = RedirectResponse(address, 303)
+    if notice:
+        text = quote(notice[:LONGEST_NOTICE])
+        response.set_cookie(NOTICE, text, max_age=30, httponly=True, samesite="strict")
+    return response

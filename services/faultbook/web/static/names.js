@@ -1,0 +1,46 @@
+// Finds names while somebody types: suggestions under a field, and filters over a list.
+
+const SUGGESTED = 4;
+
+const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
+
+/** Whether a name holds every word typed, in any order. */
+const matches = (name, typed) => plain(typed).split(/\s+/).every((word) => plain(name).includes(word));
+
+// A browser's own drop-down is too small for a glove, so its names become buttons.
+function suggest(input) {
+  input.dataset.names ??= input.getAttribute("list");
+  input.removeAttribute("list");
+  const names = [...document.getElementById(input.dataset.names).options].map((o) => o.value);
+  const isKnown = names.some((name) => plain(name) === plain(input.value));
+  const found = isKnown || !input.value.trim() ? [] : names.filter((n) => matches(n, input.value));
+  const box = input.parentElement.querySelector(".suggestions");
+  box.replaceChildren(...found.slice(0, SUGGESTED).map((name) => suggestion(input, name)));
+  box.hidden = !found.length;
+}
+
+function suggestion(input, name) {
+  const button = document.createElement("button");
+  Object.assign(button, { type: "button", className: "button", textContent: name });
+  button.addEventListener("click", () => {
+    input.value = name;
+    input.focus();
+    suggest(input);
+  });
+  return button;
+}
+
+export function filterLists() {
+  for (const input of document.querySelectorAll("[data-filter]")) {
+    for (const item of document.querySelectorAll(`#${input.dataset.filter} [data-name]`)) {
+      item.hidden = !matches(item.dataset.name || item.textContent, input.value);
+      const group = item.closest("details");
+      if (group && input.value && !item.hidden) group.open = true;
+    }
+  }
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (target.matches("[list], [data-names]")) suggest(target);
+  if (target.matches("[data-filter]")) filterLists();
+});

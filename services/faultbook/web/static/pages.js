@@ -1,0 +1,9 @@
+// Every page works as plain links and forms. These make it quicker, and safe on bad Wi-Fi.
+
+import "./live.js";
+import "./names.js";
+import "./sending.js";
+
+for (const input of document.querySelectorAll("input[name=timezone][data-own-zone]")) {
+  input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+}

@@ -1,0 +1,73 @@
+// Puts what the server sent on the screen: a whole page, a sheet over it, or a refusal.
+
+export const sheet = document.getElementById("sheet");
+
+const PATIENCE_MS = 15_000;
+let shownPath = location.pathname;
+
+/** Fetch a page. Null means that Faultbook did not answer, whoever else may have. */
+export async function load(address, options = {}) {
+  try {
+    const response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE_MS), ...options });
+    if (response.status === 204) return { response };
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    return page.getElementById("page") && { response, page };
+  } catch {
+    return null;
+  }
+}
+
+export function showPage(page, address) {
+  sheet.close();
+  document.getElementById("page").replaceWith(page.getElementById("page"));
+  document.title = page.title;
+  // The steps of a session share one entry, so the back button leads to the board.
+  const stays = new URL(address).pathname === location.pathname;
+  history[stays ? "replaceState" : "pushState"](null, "", address);
+  shownPath = location.pathname;
+  scrollTo(0, 0);
+  document.querySelector("main").classList.add("fresh");
+  (document.querySelector("[data-focus]") ?? document.querySelector("main")).focus({
+    preventScroll: true,
+  });
+}
+
+export function showSheet(page) {
+  const content = page.querySelector(".sheet");
+  content.classList.add("fresh");
+  sheet.close();
+  sheet.replaceChildren(content);
+  sheet.showModal();
+}
+
+/** A refusal goes above the form that caused it, which keeps what was typed. */
+export function showProblem(page, form) {
+  const problem = page.querySelector("[data-problem]");
+  document.querySelector("[data-problem]")?.remove();
+  if (!form?.isConnected) document.querySelector("main").prepend(problem);
+  else if (form.matches(".whole")) (form.closest(".card") ?? form).before(problem);
+  else form.prepend(problem);
+  problem.focus();
+}
+
+document.addEventListener("click", async (event) => {
+  if (event.target.closest("dialog .close")) {
+    event.preventDefault();
+    sheet.close();
+  }
+  const link = event.target.closest("a[data-sheet]");
+  if (!link || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  link.ariaBusy = "true";
+  const answer = await load(link.href);
+  link.ariaBusy = null;
+  // Without a connection the page stays: leaving it would only bring the browser's error.
+  document.getElementById("offline").hidden = Boolean(answer);
+  if (!answer) sheet.close();
+  else if (answer.response.redirected) location.assign(answer.response.url);
+  else showSheet(answer.page);
+});
+
+// A page out of the browser's memory would offer old buttons, with request ids that are spent.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+addEventListener("popstate", () => shownPath === location.pathname || location.reload());

@@ -1,0 +1,87 @@
+// Sends forms so that none is lost. An action is kept on the device until Faultbook has answered
+// it, and is sent again until then. Its request id makes every further copy harmless.
+
+import { load, sheet, showPage, showProblem, showSheet } from "./screen.js";
+
+const KEPT = "faultbook.unsent";
+const RETRY_MS = 4_000;
+// After this long the machine may be in another state, so a person decides whether to send.
+const UNASKED_MS = 15 * 60_000;
+
+const alert = document.getElementById("unsent");
+let sending = false;
+
+const unsent = () => JSON.parse(localStorage.getItem(KEPT));
+const person = () => document.getElementById("page").dataset.person;
+
+function showUnsent() {
+  const action = unsent();
+  alert.hidden = !action;
+  if (!action) return;
+  const time = new Date(action.time).toLocaleTimeString([], { timeStyle: "short" });
+  const whose = action.person === person() ? "" : ", by somebody else";
+  alert.querySelector("[data-words]").textContent = `${action.words} (${time}${whose})`;
+}
+
+function settle() {
+  localStorage.removeItem(KEPT);
+  showUnsent();
+}
+
+async function send(action, form) {
+  if (sending) return;
+  sending = true;
+  const body = new URLSearchParams(action.body);
+  body.set("waited", Math.max(0, Math.floor((Date.now() - action.time) / 1000)));
+  const answer = await load(action.address, { method: "POST", body });
+  sending = false;
+  if (!answer || answer.response.status >= 500) {
+    if (form) sheet.close();
+    showUnsent();
+  } else if (answer.response.status === 401) {
+    location.assign(`/sign-in?next=${encodeURIComponent(location.pathname)}`);
+  } else {
+    settle();
+    if (answer.response.redirected) showPage(answer.page, answer.response.url);
+    else if (answer.response.ok) showSheet(answer.page);
+    else showProblem(answer.page, form);
+  }
+}
+
+function retry() {
+  const action = unsent();
+  if (!sending) showUnsent();
+  const isOurs = action?.person === person() && location.pathname !== "/sign-in";
+  if (isOurs && Date.now() - action.time < UNASKED_MS) send(action);
+}
+
+document.addEventListener("submit", async (event) => {
+  const { target: form, submitter: button } = event;
+  if (form.method !== "post" || "plain" in form.dataset) return;
+  event.preventDefault();
+  if (sending) return;
+  if (unsent()) {
+    // Actions keep their order, so the next one waits for this one.
+    sheet.close();
+    showUnsent();
+    alert.querySelector("[data-again]").focus();
+    return;
+  }
+  const action = {
+    address: button?.getAttribute("formaction") ?? form.getAttribute("action"),
+    body: new URLSearchParams(new FormData(form, button)).toString(),
+    words: button?.dataset.words ?? form.dataset.words ?? button?.textContent.trim(),
+    time: Date.now(),
+    person: person(),
+  };
+  localStorage.setItem(KEPT, JSON.stringify(action));
+  button?.setAttribute("aria-busy", "true");
+  await send(action, form);
+  button?.removeAttribute("aria-busy");
+});
+
+alert.querySelector("[data-again]").addEventListener("click", () => unsent() && send(unsent()));
+alert.querySelector("[data-discard]").addEventListener("click", settle);
+addEventListener("online", retry);
+setInterval(retry, RETRY_MS);
+retry();
