@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from pydantic import ConfigDict, Field, StrictBool, StrictInt
+from pydantic import ConfigDict, Field, Strict, StrictBool, StrictInt
 
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.values import Instant, Name, Text
 
 MAX_READINGS = 10_000
-Reading = StrictBool | StrictInt | float | Name | None
+Reading = StrictBool | StrictInt | float | Annotated[Name, Strict()] | None
 Readings = Annotated[dict[Name, Reading], Field(max_length=MAX_READINGS)]
 
 

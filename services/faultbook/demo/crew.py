@@ -132,7 +132,7 @@ class Guided(Unaided):
         """Enter what the model lacks about this fault. An expert knows all of its tests."""
         model = self.book.history(self.kind).model
         cause, symptom = model.causes.find(fault.name), model.tests.require(self.breakdown.symptom)
-        if not cause or not model.link(cause.id, symptom.id):
+        if not (cause and cause.remedies and model.link(cause.id, symptom.id)):
             step = session_edits.AddCause(
                 session=self.session, name=fault.name, remedies=(fault.remedy,)
             )

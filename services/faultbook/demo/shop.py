@@ -7,8 +7,9 @@ from datetime import UTC, datetime, timedelta
 from random import Random
 
 from faultbook.book import Faultbook
+from faultbook.commands.devices import ImportDevice
 from faultbook.demo.crew import Guided, Unaided, Work, hire
-from faultbook.demo.truth import Truth
+from faultbook.demo.truth import Breakdown, Truth
 from faultbook.publishing import publish
 from faultbook_schemas.events.outage import MachineDown, MachineReport, MachineUp
 from faultbook_schemas.inbound import Inbound
@@ -82,11 +83,11 @@ class Shop:
         for time in sorted(failures + services):
             yield max((time - self.now) / MINUTE, 20)
             if time in services:
-                ticket = self._down(machine, "Fortnightly service", planned=True)
+                ticket = self._down(machine, None)
                 yield 120
             else:
                 breakdown = self._truth.breakdown(random)
-                ticket = self._down(machine, breakdown.symptom)
+                ticket = self._down(machine, breakdown)
                 yield random.lognormvariate(2.3, 0.6)  # Until somebody comes.
                 worker = random.choice(self._crew)
                 if time < self.timetable.trial:
@@ -98,26 +99,36 @@ class Shop:
     def _leave_work_to_do(self) -> None:
         """Two machines are down when the visitor arrives, one of them with a session under way."""
         self.now = max(self.now, self._today - 25 * MINUTE)
-        breakdown = self._truth.breakdown(Random(self._seed))
-        breakdown.symptom = "Ram slow or weak"
-        self._down(MACHINES[2], breakdown.symptom)
-        self.now += 10 * MINUTE
-        Guided(self._crew[-1], breakdown, self.book, TYPE).start(MACHINES[2])
-        self.now += 10 * MINUTE
-        self._down(MACHINES[4], "Motor will not run")
-
-    def _down(self, machine: str, symptom: str, planned: bool = False) -> str:
-        self._tickets += 1
-        ticket = f"SIM-{self._tickets}"
-        self._send(
-            MachineDown(
-                equipment_type=TYPE,
-                machine=machine,
-                outage=ticket,
-                symptom=symptom,
-                planned=planned,
+        weak, dead = (
+            Breakdown(self._truth, self._truth.faults[fault], symptom, Random(self._seed))
+            for fault, symptom in (
+                ("Worn ram piston seal", "Ram slow or weak"),
+                ("Burnt contactor coil", "Motor will not run"),
             )
         )
+        self._down(MACHINES[2], weak)
+        self.now += 10 * MINUTE
+        Guided(self._crew[-1], weak, self.book, TYPE).start(MACHINES[2])
+        self.now += 10 * MINUTE
+        self._down(MACHINES[4], dead)
+
+    def _down(self, machine: str, breakdown: Breakdown | None) -> str:
+        """Without a breakdown it is a planned stop. The starter is read only in the trial."""
+        self._tickets += 1
+        ticket = f"SIM-{self._tickets}"
+        readings = breakdown and self.now >= self.timetable.trial and breakdown.starter_readings()
+        if readings:
+            self.book.run(TYPE, ImportDevice(name="starter", design=self._truth.starter))
+        down = MachineDown(
+            equipment_type=TYPE,
+            machine=machine,
+            outage=ticket,
+            symptom=breakdown.symptom if breakdown else "Fortnightly service",
+            planned=breakdown is None,
+            device="starter" if readings else None,
+            readings=dict(readings) if readings else None,
+        )
+        self._send(down)
         return ticket
 
     def _send(self, report: MachineReport) -> None:

@@ -6,6 +6,7 @@ from random import Random
 
 import yaml
 
+from faultbook.importers.devices.sources import read_device
 from faultbook_schemas.knowledge import Limits, Remedy
 from faultbook_schemas.model_file import TestEntry
 
@@ -26,6 +27,7 @@ class Truth:
     def __init__(self, random: Random) -> None:
         shop = yaml.safe_load(Path(__file__).with_name("presses.yaml").read_bytes())
         self.tests = {name: TestEntry(name=name, **rest) for name, rest in shop["tests"].items()}
+        self.starter = read_device(Path(__file__).with_name("starter.yaml"))
         self.faults = {
             name: Fault(
                 name,
@@ -69,6 +71,16 @@ class Breakdown:
     def repair(self, cause: str) -> None:
         self.tried.add(cause)
         self.fixed = self.fault is not None and cause == self.fault.name
+
+    def starter_readings(self) -> dict[str, int] | None:
+        """What the controller sees of the motor's starter, if the fault lies there."""
+        fault = self.fault.name if self.fault else None
+        if self.symptom != "Motor will not run" or not fault:
+            return None
+        armed = fault not in ("Blown control fuse", "Sticking emergency stop contact")
+        pulled_in = fault in ("Lost supply phase", "Earthed motor winding")
+        given = {"IW64": 24, "I0.0": 0, "I0.1": 1, "I0.4": 1}
+        return given | {"I0.2": int(armed), "I0.3": int(pulled_in), "I0.5": 0}
 
     def about(self, minutes: float | None) -> float:
         """No job takes quite its usual time."""

@@ -1,0 +1,68 @@
+import io
+
+import pytest
+
+from faultbook_replay.sessions.listing import every_session
+
+
+@pytest.fixture
+def talk(cli, monkeypatch):
+    def talk(*answers, arguments=("press",)):
+        monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in answers)))
+        status, out, err = cli.run("troubleshoot", *arguments)
+        assert status == 0, err
+        return out + err
+
+    return talk
+
+
+def test_a_first_breakdown_builds_a_model_and_an_outage_from_nothing(cli, talk):
+    said = talk(
+        *("P-07", "Ram stalls", "y", "90 min"),
+        *("c", "Worn seal", "Fit a kit", "45"),
+        *("a", "Oil pressure", "y", "120", "", "bar", "At the main gauge", "Hot oil", "2"),
+        *("y", "always"),
+        "95",
+        *("r", "1", "1", "y", "n"),
+        *("y", "30 min"),
+    )
+    assert "WARNING: Hot oil" in said
+    assert "Oil pressure: low (95)" in said
+    assert "Repaired: Worn seal." in said
+    model = cli.json("replay", "model", "press")
+    assert model["causes"][0]["remedies"] == [{"name": "Fit a kit", "minutes": 45}]
+    assert [link["test"] for link in model["links"]] == ["Ram stalls", "Oil pressure"]
+    assert cli.json("replay", "reliability", "press")["mttr_hours"] == pytest.approx(1, abs=0.05)
+
+
+def test_a_session_that_was_left_is_offered_to_the_next_person(book, talk, press):
+    talk(
+        "Ram stalls",
+        "n",
+        "t",
+        "Oil on the rod",
+        "2",
+        "m",
+        "Kit ordered",
+        "q",
+        arguments=("press", "P-07"),
+    )
+    said = talk("1", "y", "f", "y")
+    assert "Oil on the rod: abnormal" in said and "Note: Kit ordered" in said
+    assert [session.state for session in every_session(book.history("press"))] == ["no fault found"]
+
+
+def test_a_mistyped_name_is_offered_the_known_one(book, talk, session):
+    said = talk("P-07", "y", "c", "Worn seel", "y", "", "q")
+    assert "Did you mean 'Worn seal'?" in said
+    assert len(list(book.history("press").model.causes)) == 3
+
+
+def test_wrong_answers_and_the_end_of_input_lose_nothing(book, talk, session):
+    said = talk(
+        "P-07", "y", "banana", "?", "u", "o", "", "x", "w", "1", "o", "1", "l", "Low oil", "1", ""
+    )
+    assert "is no outcome" in said and "nothing to undo" in said and "The input ended" in said
+    advice = book.guide(session)
+    assert (len(advice.skipped), advice.state) == (1, "open")
+    assert [cause.name for cause in advice.causes if cause.ruled_out] == ["Worn seal"]
