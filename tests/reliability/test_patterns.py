@@ -24,8 +24,12 @@ HISTORY = history_of(
 )
 
 
+def causes(failure):
+    return failure.reason.split("+") if failure.reason else []
+
+
 def test_the_pareto_ranks_causes_by_hours_and_shares_out_a_failure_with_two():
-    bars = pareto(counted(HISTORY, WHOLE), lambda f: f.reason.split("+") if f.reason else [])
+    bars = pareto(counted(HISTORY, WHOLE), causes)
     assert [(bar.cause, bar.failures, bar.hours, bar.cumulative_share) for bar in bars] == [
         ("Jam", 2, 7.0, 0.7),
         (None, 1, 2.0, 0.9),
@@ -33,9 +37,10 @@ def test_the_pareto_ranks_causes_by_hours_and_shares_out_a_failure_with_two():
     ]
 
 
-def test_a_repeat_is_measured_from_the_last_up_even_one_before_the_period():
-    found = repeats(HISTORY, Period(at(9), at(100)), within=4 * HOUR)
-    assert [(earlier.id, later.id) for earlier, later in found] == [(1, 3)]
+def test_a_repeat_has_a_cause_that_was_repaired_shortly_before_even_before_the_period():
+    found = repeats(HISTORY, Period(at(9), at(100)), 60 * HOUR, causes)
+    assert [(earlier.id, later.id, cause) for earlier, later, cause in found] == [(1, 3, "Jam")]
+    assert not list(repeats(HISTORY, WHOLE, 3 * HOUR, causes))
 
 
 def test_a_session_belongs_to_the_failure_that_it_overlaps():

@@ -136,7 +136,7 @@ def test_sessions_are_matched_to_outages_that_arrive_late(presses, book, clock):
         ("Jam", False, 5),
         ("Bent guide", True, 1),
     ]
-    assert [repeat.same_cause for repeat in found.repeats] == [None, "JAM"]
+    assert [(repeat.cause, repeat.hours_between) for repeat in found.repeats] == [("Jam", 1)]
 
 
 def test_a_report_at_an_old_point_is_unchanged_by_what_comes_later(presses, cli, clock):

@@ -5,12 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from operator import attrgetter
 
 from faultbook_engines.reliability.failures import Failure, FleetHistory, State
 from faultbook_engines.reliability.figures import Counted
 from faultbook_engines.reliability.periods import Period
+
+CausesOf = Callable[[Failure], Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,7 @@ class CauseShare:
     cumulative_share: float | None
 
 
-def pareto(
-    failures: Iterable[Counted], causes_of: Callable[[Failure], Sequence[str]]
-) -> list[CauseShare]:
+def pareto(failures: Iterable[Counted], causes_of: CausesOf) -> list[CauseShare]:
     """Causes by failure hours, largest first. Several causes of one failure share its hours."""
     hours: dict[str | None, float] = defaultdict(float)
     count: Counter[str | None] = Counter()
@@ -48,14 +48,25 @@ def pareto(
 
 
 def repeats(
-    history: FleetHistory, period: Period, within: timedelta
-) -> Iterator[tuple[Failure, Failure]]:
-    """Each failure of a period that came soon after its machine's last repair, behind that one."""
+    history: FleetHistory, period: Period, within: timedelta, causes_of: CausesOf
+) -> Iterator[tuple[Failure, Failure, str | None]]:
+    """Each failure of a period whose cause was repaired on its machine shortly before.
+
+    It comes behind that earlier failure, and before their cause. Naming none counts as one cause.
+    """
     for machine in history.machines:
-        for earlier, later in pairwise(machine.failures):
-            soon = earlier.state is State.CLOSED and later.down - earlier.end <= within
-            if soon and period.holds(later.down) and machine.service.holds(later.down):
-                yield earlier, later
+        repaired: dict[str | None, Failure] = {}
+        for failure in machine.failures:
+            if failure.end < period.start - within or failure.down >= period.end:
+                continue
+            causes: Sequence[str | None] = causes_of(failure) or [None]
+            again = [
+                c for c in causes if c in repaired and failure.down - repaired[c].end <= within
+            ]
+            if again and period.holds(failure.down) and machine.service.holds(failure.down):
+                yield repaired[again[0]], failure, again[0]
+            if failure.state is State.CLOSED:
+                repaired.update(dict.fromkeys(causes, failure))
 
 
 def failure_during(failures: Sequence[Failure], work: Period) -> Failure | None:

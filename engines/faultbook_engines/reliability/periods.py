@@ -76,7 +76,8 @@ def weeks_later(instant: datetime, weeks: int, zone: tzinfo) -> datetime:
 def week_edges(period: Period, zone: tzinfo, origin: datetime | None = None) -> list[datetime]:
     """Cut a period at every whole week from `origin`, which is its own start unless given."""
     origin = origin or period.start
-    cuts = (weeks_later(origin, n, zone) for n in range((period.end - origin) // WEEK + 2))
+    weeks = range((period.start - origin) // WEEK, (period.end - origin) // WEEK + 2)
+    cuts = (weeks_later(origin, n, zone) for n in weeks)
     return [period.start, *(cut for cut in cuts if period.start < cut < period.end), period.end]
 
 

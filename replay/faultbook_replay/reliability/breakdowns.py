@@ -17,7 +17,7 @@ from faultbook_schemas.equipment import TypeSettings
 from faultbook_schemas.events.envelope import AnyEvent
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.times import instant_of, parse_time
-from faultbook_schemas.values import Frozen
+from faultbook_schemas.values import Frozen, name_key
 from faultbook_schemas.working_hours import WEEKDAYS, WorkingHours
 
 Time = datetime | str
@@ -115,8 +115,16 @@ class Breakdowns:
 
     def causes(self, failure: Failure) -> list[str]:
         """What a session confirmed, or else the table's cause, or else the reason or symptom."""
+        if confirmed := self.confirmed_causes(failure):
+            return confirmed
         stated = next((outage.cause for outage in failure.outages if outage.cause), failure.reason)
-        return self.confirmed_causes(failure) or ([stated] if stated else [])
+        return [self._spellings.setdefault(name_key(stated), stated)] if stated else []
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        """One for each name: the model's, or else the first that is met."""
+        causes = self.history.model.causes
+        return {key: causes[id].name for key, id in causes.names.items()}
 
     @property
     def basis(self) -> Basis:

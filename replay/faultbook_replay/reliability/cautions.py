@@ -8,10 +8,11 @@ from pydantic import Field
 
 from faultbook_engines.reliability.failures import State
 from faultbook_engines.reliability.figures import Counted, dominant
-from faultbook_engines.reliability.periods import DAY, HOUR, WEEK, Period
+from faultbook_engines.reliability.periods import DAY, HOUR, Period
 from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_schemas.values import Frozen
 
+LONG_WEEKEND = 4 * DAY
 SILENCE = 20
 """A gap of this many mean gaps between outages is no luck: by chance, one in 500 million is."""
 
@@ -76,4 +77,4 @@ def _silence(breakdowns: Breakdowns, period: Period) -> Period | None:
     )
     silent = fleet.working.between(*gap) / HOUR
     usual = (fleet.working.between(*fleet.observed) / HOUR - silent) / len(downs)
-    return gap if silent > SILENCE * usual and gap.end - gap.start > WEEK else None
+    return gap if silent > SILENCE * usual and gap.end - gap.start > LONG_WEEKEND else None

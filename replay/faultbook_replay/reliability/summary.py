@@ -7,19 +7,18 @@ from statistics import fmean, median
 import numpy as np
 
 from faultbook_engines.reliability import patterns
-from faultbook_engines.reliability.failures import Failure
 from faultbook_engines.reliability.figures import Counted, Figures, by_machine, counted, tally
 from faultbook_engines.reliability.periods import DAY, HOUR, Period, monday_before, week_edges
 from faultbook_replay.reliability.breakdowns import Basis, Breakdowns, Time
 from faultbook_replay.reliability.cautions import Irregular, cautions, irregular
 from faultbook_replay.reliability.totals import Totals, totals
-from faultbook_schemas.values import Frozen, name_key
+from faultbook_schemas.values import Frozen
 
 REPEAT_DAYS = 7
 
 
 class WeekTotals(Totals):
-    """A week from Monday, or the part of it that lies in the period."""
+    """A week, or the part of it that lies in the period."""
 
     restore_percentiles: tuple[float, ...]
     """The 5th, 25th, 50th, 75th and 95th of the hours to restore; empty where there are none."""
@@ -41,14 +40,14 @@ class CauseHours(Frozen):
 
 
 class Repeat(Frozen):
-    """A failure that began within `REPEAT_DAYS` of the end of its machine's last one."""
+    """A failure within `REPEAT_DAYS` of its machine's last repair of the same cause, or of none."""
 
     machine: str
+    cause: str | None
     outage: int
     after_outage: int
     down: datetime
-    hours_running: float
-    same_cause: str | None
+    hours_between: float
 
 
 class Restores(Frozen):
@@ -73,9 +72,12 @@ class Reliability(Totals):
 
 
 def reliability(
-    breakdowns: Breakdowns, start: Time | None = None, end: Time | None = None
+    breakdowns: Breakdowns,
+    start: Time | None = None,
+    end: Time | None = None,
+    week_start: datetime | None = None,
 ) -> Reliability:
-    """The figures of a period, which is the whole observed span unless given."""
+    """The figures of a period, by default the observed span. By default weeks start on Monday."""
     asked, fleet, zone = breakdowns.period(start, end), breakdowns.fleet, breakdowns.zone
     period = asked.within(fleet.observed)
     if period is None:
@@ -86,7 +88,7 @@ def reliability(
         warnings.insert(
             0, f"The period is clipped to what was observed: {breakdowns.words(period)}."
         )
-    weeks = tally(fleet, week_edges(period, zone, monday_before(period.start, zone)))
+    weeks = tally(fleet, week_edges(period, zone, week_start or monday_before(period.start, zone)))
     attended = breakdowns.sessions
     return Reliability(
         **dict(totals(breakdowns, tally(fleet, period)[0])),
@@ -139,31 +141,22 @@ def _restores(failures: Sequence[Counted]) -> Restores:
 
 def _pareto(breakdowns: Breakdowns, failures: Sequence[Counted]) -> tuple[CauseHours, ...]:
     confirmed = {name for entry in failures for name in breakdowns.confirmed_causes(entry.failure)}
-    spelling = {name_key(name): name for name in confirmed}
-
-    def causes(failure: Failure) -> list[str]:
-        return [spelling.setdefault(name_key(name), name) for name in breakdowns.causes(failure)]
-
     return tuple(
         CauseHours(**vars(bar), confirmed=bar.cause in confirmed)
-        for bar in patterns.pareto(failures, causes)
+        for bar in patterns.pareto(failures, breakdowns.causes)
     )
 
 
 def _repeats(breakdowns: Breakdowns, period: Period) -> tuple[Repeat, ...]:
-    found = []
-    pairs = patterns.repeats(breakdowns.fleet, period, REPEAT_DAYS * DAY)
-    for earlier, later in sorted(pairs, key=lambda pair: pair[1].down):
-        before = set(map(name_key, breakdowns.causes(earlier)))
-        same = (cause for cause in breakdowns.causes(later) if name_key(cause) in before)
-        found.append(
-            Repeat(
-                machine=breakdowns.name(later.machine),
-                outage=later.id,
-                after_outage=earlier.id,
-                down=breakdowns.local(later.down),
-                hours_running=(later.down - earlier.end) / HOUR,
-                same_cause=next(same, None),
-            )
+    found = patterns.repeats(breakdowns.fleet, period, REPEAT_DAYS * DAY, breakdowns.causes)
+    return tuple(
+        Repeat(
+            machine=breakdowns.name(later.machine),
+            cause=cause,
+            outage=later.id,
+            after_outage=earlier.id,
+            down=breakdowns.local(later.down),
+            hours_between=(later.down - earlier.end) / HOUR,
         )
-    return tuple(found)
+        for earlier, later, cause in sorted(found, key=lambda repeat: repeat[1].down)
+    )

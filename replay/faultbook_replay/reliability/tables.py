@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from faultbook_replay.reliability.summary import CauseHours, Reliability
+from faultbook_replay.reliability.summary import Reliability
 from faultbook_replay.reliability.totals import Totals
-from faultbook_replay.reliability.wording import NO_FIGURE, moment, number, share, stretch
+from faultbook_replay.reliability.wording import moment, number, share, stretch
 
 
 class Table(NamedTuple):
@@ -51,8 +51,8 @@ def machines(found: Reliability) -> Table:
     return Table(("Machine", *COLUMNS), [(m.machine, *_cells(m)) for m in found.by_machine])
 
 
-def cause_name(bar: CauseHours) -> str:
-    return bar.cause or "(no reason given)"
+def cause_name(cause: str | None) -> str:
+    return cause or "(no reason given)"
 
 
 def causes(found: Reliability) -> Table:
@@ -60,7 +60,7 @@ def causes(found: Reliability) -> Table:
         ("Cause or reason", "Confirmed", ">Failures", ">Hours", ">Share", ">Cumulative"),
         [
             (
-                *(cause_name(bar), "yes" if bar.confirmed else "no", number(bar.failures)),
+                *(cause_name(bar.cause), "yes" if bar.confirmed else "no", number(bar.failures)),
                 *(number(bar.hours, 1), share(bar.share), share(bar.cumulative_share)),
             )
             for bar in found.pareto
@@ -70,16 +70,11 @@ def causes(found: Reliability) -> Table:
 
 def repeats(found: Reliability) -> Table:
     return Table(
-        ("Machine", "Down again", ">Outage", ">After outage", ">Hours between", "Same cause"),
+        ("Machine", "Cause or reason", "Down again", ">Outage", ">After outage", ">Hours between"),
         [
             (
-                *(
-                    repeat.machine,
-                    moment(repeat.down),
-                    str(repeat.outage),
-                    str(repeat.after_outage),
-                ),
-                *(number(repeat.hours_running, 1), repeat.same_cause or NO_FIGURE),
+                *(repeat.machine, cause_name(repeat.cause), moment(repeat.down)),
+                *(str(repeat.outage), str(repeat.after_outage), number(repeat.hours_between, 1)),
             )
             for repeat in found.repeats
         ],

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from faultbook_engines.reliability.chance import CONFIDENCE, FEWEST_WEEKS, Estimate
-from faultbook_engines.reliability.trial import FEWEST_PAIRS, Doubt, Trial, Verdict
+from faultbook_engines.reliability.trial import FEWEST_PAIRS, MOST_BY_CHANCE, Doubt, Trial, Verdict
 from faultbook_replay.reliability.totals import Totals
 
 DOUBTS = {
@@ -20,7 +20,10 @@ def headline(trial: Trial) -> str:
     if doubt := trial.doubt:
         return f"The change in availability cannot be told from chance: {DOUBTS[doubt]}."
     went = "rose" if trial.verdict is Verdict.GAIN else "fell"
-    return f"Availability {went} in the trial, by more than chance explains."
+    narrowly = (trial.availability.by_chance or 0) > MOST_BY_CHANCE / 2
+    return (
+        f"Availability {went} in the trial, by {'a little ' * narrowly}more than chance explains."
+    )
 
 
 def explain(trial: Trial, before: Totals, after: Totals) -> Iterator[str]:
@@ -32,7 +35,7 @@ def explain(trial: Trial, before: Totals, after: Totals) -> Iterator[str]:
         f"a relative change of {_with_interval(gain)}."
     )
     if gain.by_chance is not None:
-        yield f"Of random orders of the same weeks, {_share(gain.by_chance)} show as much."
+        yield f"The same weeks in a random order show as much {_share(gain.by_chance)} of the time."
     if others.share is None:
         yield "The history is too short to try the same comparison elsewhere."
     else:

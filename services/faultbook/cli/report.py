@@ -45,7 +45,9 @@ def replay(
     elif any((baseline, trial, volume, contribution, cost, compare)):
         raise typer.BadParameter("to judge a trial, give both --baseline and --trial.")
     breakdowns = read_breakdowns(ctx, equipment_type, at)
-    html = report_html(breakdowns, start, end, question, lambda parts: progress(parts, "Writing"))
+    html = report_html(
+        breakdowns, start, end, question, lambda parts: progress(parts, "Writing", len(parts))
+    )
     with whole_file(file) as written:
         written.write(html.encode())
     say(f"Wrote {file}.")

@@ -32,6 +32,7 @@ STYLE: dict[Any, Any] = {
     "axes.grid": True,
     "axes.grid.axis": "y",
     "axes.axisbelow": True,
+    "axes.xmargin": 0.015,
     "axes.formatter.useoffset": False,
     "grid.color": RULE,
     "xtick.color": MUTED,

@@ -42,19 +42,21 @@ def report_html(
 ) -> str:
     """Unless it is given, the period spans the trial's windows, or else all that was observed."""
     trial = roi(breakdowns, question) if question else None
+    is_own_period = bool(start or end or not trial)
     if trial:
         start = start or min(trial.baseline.start, trial.trial.start)
         end = end or max(trial.baseline.end, trial.trial.end)
-    found = reliability(breakdowns, start, end)
+    found = reliability(breakdowns, start, end, week_start=trial.trial.start if trial else None)
+    warnings = [*(trial.warnings if trial else ()), *(found.warnings if is_own_period else ())]
     sections = (write() for write in progress(_writers(breakdowns.history, found, trial)))
     return TEMPLATES.get_template("page.html").render(
         found=found,
         trial=trial,
-        period=wording.stretch(found),
+        period=wording.stretch(found) if found.start < found.end else "No outage is recorded",
         headline=trial.headline if trial else _headline(found),
         worth=list(trial_tables.worth(trial)) if trial else [],
         tiles=_trial_tiles(trial) if trial else _tiles(found),
-        warnings=trial.warnings if trial else found.warnings,
+        warnings=warnings,
         sections=[section for section in sections if section],
         small_print=wording.small_print(found.basis),
     )
@@ -116,7 +118,7 @@ def _trial_tiles(trial: Roi) -> list[Tile]:
     ]
     if interval := trial.annual_revenue_interval:
         note = f"between {number(interval[0])} and {number(interval[1])}"
-        tiles.append(Tile("Revenue a year", number(trial.annual_revenue_gain), note))
+        tiles.append(Tile("Revenue gain a year", number(trial.annual_revenue_gain), note))
     return tiles
 
 

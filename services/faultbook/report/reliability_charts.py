@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import accumulate
 from math import nan
 from typing import Any
 
@@ -10,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, PercentFormatter, StrMethodFormatter
 
 from faultbook.report.drawing import AMBER, BLUE, INK, MUTED, PALE, SLATE, WIDTH, as_svg, label
 from faultbook_replay.reliability.breakdowns import Span
@@ -44,16 +45,16 @@ def weekly_chart(found: Reliability, trial: Roi | None = None) -> Figure:
         start, end = _day(trial.trial.start), _day(trial.trial.end)
         for bar, middle in zip(hours.patches, middles, strict=True):
             bar.set_facecolor(BLUE if start <= middle < end else SLATE)
-        for axes in (hours, availability):
-            axes.axvspan(start, end, color=PALE, zorder=0)
-        hours.annotate(
-            "Trial", (start, 1), (4, -12), ("data", "axes fraction"), "offset points", color=BLUE
+        _shade(hours, trial)
+        _shade(availability, trial)
+        hours.legend(
+            handles=[Patch(color=BLUE, label="Trial")], loc="lower right", bbox_to_anchor=(1, 0.97)
         )
     return figure
 
 
 @as_svg
-def restore_boxes(found: Reliability) -> Figure:
+def restore_boxes(found: Reliability, trial: Roi | None = None) -> Figure:
     """The spread of the time to restore in each of the latest weeks, on a logarithmic scale."""
     figure = Figure(figsize=(WIDTH, 2.9))
     axes = figure.subplots()
@@ -68,10 +69,13 @@ def restore_boxes(found: Reliability) -> Figure:
             middles, [week.mttr_hours or nan for week in weeks], "D", color=AMBER, markersize=4
         )
         axes.set_yscale("log")
+        decades = np.ptp(np.log10(axes.get_ylim()))
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2.5 else (1,)))
         axes.yaxis.set_major_formatter(StrMethodFormatter(PLAIN))
-        axes.tick_params(which="minor", left=False, labelleft=np.ptp(np.log10(axes.get_ylim())) < 1)
-        axes.yaxis.set_minor_formatter(StrMethodFormatter(PLAIN))
+        axes.minorticks_off()
         _date_axis(axes)
+        if trial:
+            _shade(axes, trial)
     return figure
 
 
@@ -102,35 +106,40 @@ def trial_boxes(trial: Roi) -> Figure:
 
 
 @as_svg
-def pareto_chart(found: Reliability) -> Figure:
-    """The causes that cost most hours, with the running share of all failure hours."""
-    shown, rest = found.pareto[:MOST_BARS], found.pareto[MOST_BARS:]
-    figure = Figure(figsize=(WIDTH, 0.85 + 0.3 * len(shown)))
-    axes = figure.subplots()
+def pareto_chart(found: Reliability, confirmed: bool | None = None) -> Figure:
+    """The causes that cost most hours: all, or those that sessions did or did not confirm."""
+    ranked = [bar for bar in found.pareto if confirmed in (None, bar.confirmed)]
+    shown, rest = ranked[:MOST_BARS], ranked[MOST_BARS:]
+    places, hours = range(len(shown)), [bar.hours for bar in shown]
+    figure = Figure(figsize=(WIDTH, 0.7 + 0.28 * len(shown)))
+    axes, running = figure.subplots(1, 2, sharey=True, width_ratios=(7, 1))
     mixed = len({bar.confirmed for bar in shown}) > 1
     colours = [SLATE if mixed and not bar.confirmed else BLUE for bar in shown]
-    bars = axes.barh(range(len(shown)), [bar.hours for bar in shown], 0.7, color=colours)
-    axes.bar_label(
-        bars, [f"{number(bar.hours, int(bar.hours < 100))} h" for bar in shown], padding=4
-    )
-    axes.set_yticks(range(len(shown)), [label(cause_name(bar), 46) for bar in shown], color=INK)
-    running = axes.secondary_yaxis("right")
-    running.set_yticks(range(len(shown)), [share(bar.cumulative_share, 0) for bar in shown])
-    axes.set_title("Cumulative", loc="right", x=1.06, color=MUTED, fontsize=10, fontweight="normal")
-    for side in (axes, running):
-        side.spines[:].set_visible(False)
-        side.tick_params(length=0)
-    axes.set(xticks=[], ylim=(len(shown) - 0.4, -0.6), xmargin=0.14)
+    bars = axes.barh(places, hours, 0.7, color=colours)
+    axes.bar_label(bars, [f"{number(h, int(h < 100))} h" for h in hours], padding=4)
+    axes.set_yticks(places, [label(cause_name(bar.cause), 46) for bar in shown], color=INK)
+    axes.set(xticks=[], ylim=(len(shown) - 0.4, -0.6), xmargin=0.14, frame_on=False)
+    axes.tick_params(length=0)
     axes.grid(visible=False)
+    total = sum(bar.hours for bar in ranked)
+    for place, so_far in enumerate(accumulate(hours)):
+        running.text(1, place, share(so_far / total if total else None, 0), ha="right", va="center")
+    running.set_title("Cumulative", loc="right", color=MUTED, fontsize=10, fontweight="normal")
+    running.set_axis_off()
     if rest:
-        axes.set_xlabel(
-            f"{len(rest):,} more hold {number(sum(b.hours for b in rest))} h", loc="left"
-        )
+        axes.set_xlabel(f"and {number(total - sum(hours))} h in {len(rest):,} more", loc="left")
     if mixed:
         kinds = {"Confirmed in a session": BLUE, "Symptom or reason only": SLATE}
         keys = [Patch(color=colour, label=kind) for kind, colour in kinds.items()]
         figure.legend(handles=keys, loc="outside lower right", ncols=2)
     return figure
+
+
+def _shade(axes: Axes, trial: Roi) -> None:
+    """Mark the trial's weeks, as far as the chart reaches."""
+    reach = axes.get_xlim()
+    axes.axvspan(_day(trial.trial.start), _day(trial.trial.end), color=PALE, zorder=0)
+    axes.set_xlim(reach)
 
 
 def _day(time: datetime) -> float:
@@ -151,7 +160,6 @@ def _date_axis(axes: Axes) -> None:
     axes.xaxis.set_major_formatter(
         ConciseDateFormatter(locator, formats=formats, zero_formats=formats, show_offset=False)
     )
-    axes.margins(x=0.01)
 
 
 def _box_style(colour: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from faultbook_replay.audit.wording import counted
 from faultbook_replay.reliability import tables, trial_tables
 from faultbook_replay.reliability.roi import Roi
 from faultbook_replay.reliability.summary import REPEAT_DAYS, Reliability
-from faultbook_replay.reliability.tables import Table
+from faultbook_replay.reliability.tables import Table, cause_name
 from faultbook_replay.reliability.wording import number, share, stretch
 
 WORST_MACHINES = 10
@@ -16,11 +16,15 @@ MOST_ROWS = 1000
 
 
 def trial_section(trial: Roi) -> Section:
+    before, after = stretch(trial.baseline), stretch(trial.trial)
+    windows = f"The baseline runs from {before}, and the trial from {after}."
+    if trial.comparison:
+        machines = ", ".join(trial.comparison.machines)
+        windows += f" This section leaves out the comparison machines: {machines}."
     return Section(
         "The trial against the baseline",
         [
-            f"The baseline runs from {stretch(trial.baseline)}, "
-            f"and the trial from {stretch(trial.trial)}.",
+            windows,
             trial_tables.means(trial),
             Picture(
                 charts.trial_boxes(trial),
@@ -39,7 +43,7 @@ def weeks_section(found: Reliability, trial: Roi | None) -> Section:
         [
             Picture(
                 charts.weekly_chart(found, trial),
-                "Weeks start on Monday. A narrow bar is part of one.",
+                "A week that the period cuts short has a narrower bar.",
             )
         ],
     )
@@ -48,7 +52,7 @@ def weeks_section(found: Reliability, trial: Roi | None) -> Section:
             "A box holds the middle half of the week's repairs, and its whiskers nine in ten. "
             "The line is the median and the diamond is the mean (MTTR). The scale is logarithmic."
         )
-        section.parts.append(Picture(charts.restore_boxes(found), caption))
+        section.parts.append(Picture(charts.restore_boxes(found, trial), caption))
     section.parts.append(_appendix("Every week", tables.weeks(found)))
     return section
 
@@ -56,16 +60,25 @@ def weeks_section(found: Reliability, trial: Roi | None) -> Section:
 def causes_section(found: Reliability) -> Section | None:
     if not found.downtime_hours or not any(bar.cause for bar in found.pareto):
         return None
-    first = next(bar for bar in found.pareto if bar.cause)
-    return Section(
-        "Where the hours went",
-        [
-            f"“{first.cause}” cost most: {number(first.hours, 1)} hours in "
-            f"{counted(first.failures, 'failure')}, or {share(first.share, 0)} of the total.",
-            Picture(charts.pareto_chart(found), "Failure hours, by cause or by the reason given."),
-            _appendix("Every cause", tables.causes(found)),
-        ],
-    )
+    section = Section("Where the hours went", [])
+    # One symptom stands for many causes, so in one chart the symptoms would bury the causes.
+    for confirmed in (True, False):
+        bars = [bar for bar in found.pareto if bar.confirmed == confirmed]
+        if not (hours := sum(bar.hours for bar in bars)):
+            continue
+        text = (
+            f"“{cause_name(bars[0].cause)}” cost most: {number(bars[0].hours)} hours in "
+            f"{counted(bars[0].failures, 'failure')}."
+        )
+        if len(bars) < len(found.pareto):
+            kind = f"Failures with {'a' if confirmed else 'no'} confirmed cause"
+            held = share(hours / found.downtime_hours, 0)
+            text = f"{kind} hold {held} of the hours. Of these, {text}"
+        by = "the cause that a session confirmed" if confirmed else "the reason or symptom given"
+        chart = Picture(charts.pareto_chart(found, confirmed), f"Failure hours by {by}.")
+        section.parts += [text, chart]
+    section.parts.append(_appendix("Every cause and reason", tables.causes(found)))
+    return section
 
 
 def machines_section(found: Reliability) -> Section:
@@ -87,20 +100,19 @@ def machines_section(found: Reliability) -> Section:
 def repeats_section(found: Reliability) -> Section | None:
     if not found.repeats:
         return None
-    same = Counter((r.machine, r.same_cause) for r in found.repeats if r.same_cause)
-    section = Section(
+    often = Counter((repeat.machine, cause_name(repeat.cause)) for repeat in found.repeats)
+    return Section(
         "Failures that came back",
         [
             f"Of {counted(found.failures or 0, 'failure')}, {number(len(found.repeats))} began "
-            f"within {REPEAT_DAYS} days of that machine's last repair, {number(same.total())} of "
-            "them with the same cause or reason."
+            f"within {REPEAT_DAYS} days of a repair of that machine for the same cause or reason.",
+            Table(
+                ("Machine", "Came back most often", ">Times"),
+                [(*what, number(times)) for what, times in often.most_common(5)],
+            ),
+            _appendix("Every repeat", tables.repeats(found)),
         ],
     )
-    if same:
-        rows = [(machine, cause, number(times)) for (machine, cause), times in same.most_common(5)]
-        section.parts.append(Table(("Machine", "Came back most often", ">Times"), rows))
-    section.parts.append(_appendix("Every repeat", tables.repeats(found)))
-    return section
 
 
 def sessions_section(found: Reliability) -> Section | None:
