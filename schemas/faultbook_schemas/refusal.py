@@ -19,6 +19,10 @@ class Unavailable(Refusal):
     """The store cannot be reached or written just now. The same request may succeed later."""
 
 
+class Unreachable(Unavailable):
+    """The store gave no answer, before any change had been sent to it."""
+
+
 class Damaged(Refusal):
     """What is stored cannot be trusted, or cannot be read by this release."""
 

@@ -29,7 +29,7 @@ from faultbook_replay.sessions.guidance import Guidance, guidance
 from faultbook_replay.sessions.session import load_session, stream_of_session
 from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent
-from faultbook_schemas.refusal import Clash, NotFound, Refusal, Unavailable
+from faultbook_schemas.refusal import Clash, NotFound, Refusal, Unavailable, Unreachable
 
 RETRY_SECONDS = 20
 REQUEST_ID = r"[A-Za-z0-9_.:-]{1,128}"
@@ -59,7 +59,7 @@ class Faultbook:
         self.clock = clock
         self.log = open_log(self.store)
         self.folder = self.log.table.database.path.parent
-        self.people = People(people_file(self.folder))
+        self.people = People(people_file(self.store, self.folder))
         self.actor: Actor | None = None
         self._folds = Folds(self.log.table, Snapshots(self.folder / "cache", self.log.table))
 
@@ -116,19 +116,21 @@ class Faultbook:
                     time.sleep(random.uniform(0, 0.005))
             raise Unavailable("Other writers kept winning the race, so nothing was stored.")
         except Unavailable as error:
-            raise Unavailable(f"{error} It is safe to repeat with request id {request}.") from error
+            outcome = " The change was not stored." if isinstance(error, Unreachable) else ""
+            way_out = f"It is safe to repeat with request id {request}."
+            raise Unavailable(f"{error}{outcome} {way_out}") from error
 
     def start(
         self, equipment_type: str, command: StartSession, request: str | None = None
     ) -> Guidance:
         """Open a session, and give its first advice."""
         receipt = self.run(equipment_type, command, request)
-        return self.guide(receipt.events[-1].session or "", receipt.position)
+        return self._guide_after(receipt.events[-1].session or "", receipt.position)
 
     def step(self, step: Step, request: str | None = None) -> Guidance:
         """Take a step in a session, and give the advice that follows."""
         stream = stream_of_session(step.session)
-        return self.guide(step.session, self.run(stream, step, request).position)
+        return self._guide_after(step.session, self.run(stream, step, request).position)
 
     def guide(self, session: str, at: int | None = None) -> Guidance:
         """A session's advice, worked out under no lock and recorded as shown."""
@@ -140,6 +142,15 @@ class Faultbook:
             self.run(history.stream, record)
         return guidance(history, state, advice)
 
+    def _guide_after(self, session: str, step: int) -> Guidance:
+        try:
+            return self.guide(session, step)
+        except Unavailable as error:
+            raise Unavailable(
+                f"The step was stored, but then the store failed; do not repeat it, and see its "
+                f"advice with `faultbook session show {session}`."
+            ) from error
+
     def _attempt(self, equipment_type: str, command: Command, request: str) -> Receipt:
         # The first decision is made under no lock, so a slow one holds nobody up. That is also
         # how a bulk writer gives way. If the stream has moved meanwhile, decide again in turn.
@@ -148,7 +159,7 @@ class Faultbook:
         if isinstance(decision, Receipt):
             return decision
         if not history.position and not isinstance(command, CreateType):
-            self.run(equipment_type, CreateType(name=equipment_type))
+            self._attempt(equipment_type, CreateType(name=equipment_type), uuid4().hex)
         with self.log.turn(history.stream):
             if self.log.table.head(history.stream).position != history.position:
                 history = self.history_or_empty(equipment_type)

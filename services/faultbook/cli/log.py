@@ -1,5 +1,6 @@
 """`faultbook log`"""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from faultbook.importers.text_files import read_text
 from faultbook.log import transfer
 from faultbook.log import verify as checks
 from faultbook.whole_files import whole_file
+from faultbook.log.embedded import EmbeddedLog
 from faultbook_schemas.refusal import Damaged, Refusal
 
 
@@ -23,6 +25,9 @@ def verify(
         Path | None,
         typer.Option("--checkpoint", help="Also catch a cut tail or a rewritten chain."),
     ] = None,
+    deep: Annotated[
+        bool, typer.Option("--deep", help="Also derive every advice and diagnosis again.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Check every event against its digest, and name the first that is wrong.
@@ -30,10 +35,14 @@ def verify(
     Example: faultbook log verify --checkpoint march.json
     """
     book = invocation(ctx).book if kept else _existing(ctx)
-    book.log.catch_up()
+    book.log.reread()
     flaws = list(checks.flaws(book.log.table, _read_checkpoint(kept) if kept else None))
     ends = None if flaws else checks.checkpoint(book.log.table, book.clock())
-    if as_json:
+    if deep and ends:
+        from faultbook.cli.deep_check import verify_deeply  # It loads the solvers.
+
+        verify_deeply(ctx, ends, as_json)
+    elif as_json:
         say_json({"sound": not flaws, "flaws": flaws, "streams": ends.streams if ends else None})
     elif ends:
         _show(ends)
@@ -48,6 +57,7 @@ def checkpoint(ctx: typer.Context, file: Path) -> None:
     Example: faultbook log checkpoint march.json
     """
     book = _existing(ctx)
+    book.log.reread()
     ends = checks.checkpoint(book.log.table, book.clock())
     for flaw in checks.flaws(book.log.table):
         raise Damaged(f"{flaw} No checkpoint was written.")
@@ -64,6 +74,20 @@ def export(ctx: typer.Context, file: Path) -> None:
     book = _existing(ctx)
     with whole_file(file) as out:
         ends = transfer.export_log(book.log, out, book.clock())
+    _show(ends)
+
+
+def salvage(ctx: typer.Context, file: Path) -> None:
+    """Export this host's copy of a Kafka log without asking Kafka, for when the topic is lost.
+
+    Example: faultbook --store kafka://localhost:9092/plant log salvage saved.jsonl
+    """
+    book = invocation(ctx).book
+    with closing(EmbeddedLog(book.folder, book.log.table.database.path.name)) as copy:
+        if not copy.table.streams():
+            raise Refusal(f"{book.folder} holds no events; try a host that has used the store.")
+        with whole_file(file) as out:
+            ends = transfer.export_log(copy, out, book.clock())
     _show(ends)
 
 

@@ -36,6 +36,10 @@ class Log(ABC):
     def commit(self, records: Sequence[Record], after: Head) -> None:
         """Store sealed records of one stream, all or none, if `after` is still its head."""
 
+    def reread(self) -> None:
+        """Catch up, and where `table` is only a copy, refuse unless it equals its original."""
+        self.catch_up()
+
     def close(self) -> None:
         self.table.database.close()
 

@@ -10,8 +10,8 @@ from faultbook.log.table import EventTable
 
 
 class EmbeddedLog(Log):
-    def __init__(self, folder: Path) -> None:
-        self.table = EventTable(folder / "log.db")
+    def __init__(self, folder: Path, file: str = "log.db") -> None:
+        self.table = EventTable(folder / file)
 
     def catch_up(self) -> None:
         """The table is the log, so it is never behind."""

@@ -20,7 +20,7 @@ from faultbook.log.verify import Checkpoint, checkpoint
 from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.refusal import Clash, Damaged, Refusal
 
-CHUNK = 500
+CHUNK, CHUNK_BYTES = 500, 512 * 1024
 MAX_LINE = 64 * 1024 * 1024
 _DIGEST = re.compile(rb',"digest":"([0-9a-f]{64})"\}')
 _DIGEST_LENGTH = 77
@@ -54,14 +54,27 @@ def import_log(log: Log, path: Path) -> int:
     added = 0
     for stream, records in groupby(_records(path), key=lambda record: record.stream):
         head = heads.get(stream, Head())
-        lacking = islice(records, head.position, None)
-        while chunk := list(islice(lacking, CHUNK)):
+        for chunk in _chunks(islice(records, head.position, None)):
             try:
                 log.commit(chunk, head)
             except StalePosition:
                 raise Clash(f"Somebody wrote to {stream!r} meanwhile; use an idle store.") from None
             head, added = chunk[-1].head, added + len(chunk)
     return added
+
+
+def _chunks(records: Iterator[Record]) -> Iterator[list[Record]]:
+    """Commits that fit one Kafka record, however large some of the events are."""
+    chunk: list[Record] = []
+    size = 0
+    for record in records:
+        if chunk and (len(chunk) == CHUNK or size + len(record.body) > CHUNK_BYTES):
+            yield chunk
+            chunk, size = [], 0
+        chunk.append(record)
+        size += len(record.body)
+    if chunk:
+        yield chunk
 
 
 def _records(path: Path) -> Iterator[Record]:

@@ -7,6 +7,7 @@ from platformdirs import user_data_path
 
 from faultbook.log.contract import Log
 from faultbook.log.embedded import EmbeddedLog
+from faultbook.log.kafka.address import SCHEME, Address
 from faultbook_schemas.refusal import Refusal
 
 
@@ -15,6 +16,10 @@ def default_store() -> str:
 
 
 def open_log(store: str) -> Log:
+    if store.startswith(SCHEME):
+        from faultbook.log.kafka.log import KafkaLog  # Its client is slow to load.
+
+        return KafkaLog(Address.parse(store))
     if "://" in store:
         raise Refusal("A store is a folder, or kafka://HOST:PORT/NAME.")
     folder = Path(store).expanduser()
@@ -23,5 +28,7 @@ def open_log(store: str) -> Log:
     return EmbeddedLog(folder)
 
 
-def people_file(folder: Path) -> Path:
-    return Path(os.environ.get("FAULTBOOK_PEOPLE") or folder / "people.db")
+def people_file(store: str, folder: Path) -> Path:
+    """The folder of a Kafka store is a copy that may be deleted, so its people lie beside it."""
+    home = folder.parent if store.startswith(SCHEME) else folder
+    return Path(os.environ.get("FAULTBOOK_PEOPLE") or home / "people.db")

@@ -1,0 +1,1 @@
+"""The log on Apache Kafka, where the order of a partition decides every race."""

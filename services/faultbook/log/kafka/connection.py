@@ -1,0 +1,201 @@
+"""kafka-python's clients with safe options, made again after a failure, and failing in words."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from threading import Lock
+from typing import Any, NamedTuple, TypeVar
+
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
+from kafka.net.compat import KafkaNetClient
+
+from faultbook.log.kafka.address import Address
+from faultbook.log.kafka.settings import PREFIX, KafkaSettings
+from faultbook_schemas.refusal import Unavailable, Unreachable
+
+T = TypeVar("T")
+
+MAX_VALUE = 64 * 2**20
+"""Bytes in one record before compression. The topic sets the limit after it."""
+ATTEMPTS = 3
+"""One attempt may take this share of the timeout, so that a dead broker leaves time for another."""
+
+# At DEBUG, kafka-python logs its configuration with the password in it.
+logging.getLogger("kafka").setLevel(logging.WARNING)
+
+
+class Letter(NamedTuple):
+    """A record to be sent."""
+
+    topic: str
+    value: bytes
+    key: bytes | None = None
+    headers: Sequence[tuple[str, bytes]] = ()
+    partition: int | None = None
+
+
+class TooLarge(Exception):
+    """The broker refused a record for its size."""
+
+
+class Line:
+    """One client, which connects when it is first needed. Threads take turns at it."""
+
+    def __init__(self, brokers: "Brokers", connect: Callable[[], Any]) -> None:
+        self._brokers, self._connect = brokers, connect
+        self._client: Any = None
+        self._lock = Lock()
+        self.connections = 0
+
+    def ask(self, work: Callable[[Any], T]) -> T:
+        """Do work that is safe to repeat, with a fresh client after each failure."""
+        deadline = time.monotonic() + self._brokers.settings.timeout
+        with self._lock:
+            while time.monotonic() < deadline:
+                try:
+                    if not self._client:
+                        self._client, self.connections = self._connect(), self.connections + 1
+                    return work(self._client)
+                except errors.KafkaError as error:
+                    self.close()
+                    self._brokers.refuse_if_lasting(error)
+                    time.sleep(0.1)
+        raise self._brokers.unreachable()
+
+    def close(self) -> None:
+        client, self._client = self._client, None
+        if isinstance(client, KafkaProducer):
+            # What is still unsent must be given up, or closing would wait for it.
+            with suppress(errors.KafkaError):
+                client.close(timeout=0)
+        elif client:
+            client.close()
+
+
+class Brokers:
+    """The cluster at an address."""
+
+    def __init__(self, address: Address) -> None:
+        self.address, self.settings = address, KafkaSettings.read()
+        self._security = self.settings.security()
+        self._attempt_ms = int(self.settings.timeout * 1000 / ATTEMPTS)
+        self.admin = Line(self, lambda: self._client(KafkaAdminClient))
+        # A fetch that lingered at the broker would hold up the next question on its connection.
+        self.reader = Line(self, lambda: self.consumer(fetch_max_wait_ms=0))
+        self._writer = Line(self, self._producer)
+
+    def close(self) -> None:
+        for line in (self.admin, self.reader, self._writer):
+            line.close()
+
+    def consumer(self, **options: object) -> Any:
+        safe = {
+            "enable_auto_commit": False,
+            "auto_offset_reset": "none",
+            "isolation_level": "read_committed",
+            "allow_auto_create_topics": False,
+            "enable_incremental_fetch_sessions": False,
+            "metrics_enabled": False,
+        }
+        return self._client(KafkaConsumer, **safe | options)
+
+    def starts(self, topic: str, partitions: int) -> list[int]:
+        """By partition: the offset of the first record that is still there."""
+        wanted = [TopicPartition(topic, number) for number in range(partitions)]
+        found = self.reader.ask(lambda reader: reader.beginning_offsets(wanted))
+        return [found[partition] for partition in wanted]
+
+    def ends(self, topic: str, partitions: int) -> list[int]:
+        """By partition: the offset that follows the last record."""
+        wanted = [TopicPartition(topic, number) for number in range(partitions)]
+        found = self.reader.ask(lambda reader: reader.end_offsets(wanted))
+        return [found[partition] for partition in wanted]
+
+    def fetch(self, topic: str, offsets: Mapping[int, int]) -> list[Any]:
+        """Some of the records from these offsets on, by partition. There must be one."""
+
+        def poll(reader: Any) -> list[Any]:
+            reader.assign([TopicPartition(topic, partition) for partition in offsets])
+            for partition, offset in offsets.items():
+                reader.seek(TopicPartition(topic, partition), offset)
+            if not (polled := reader.poll(self._attempt_ms)):
+                raise errors.KafkaTimeoutError
+            return [record for records in polled.values() for record in records]
+
+        return self.reader.ask(poll)
+
+    def send(self, letters: Iterable[Letter]) -> list[int]:
+        """The offsets, once the records are durable. A record may have been written twice."""
+        letters = list(letters)
+
+        def deliver(writer: Any) -> list[int]:
+            try:
+                sent = [writer.send(t, v, k, list(h), p) for t, v, k, h, p in letters]
+                return [future.get(self._attempt_ms / 1000).offset for future in sent]
+            except (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError):
+                raise TooLarge from None
+
+        return self._writer.ask(deliver)
+
+    def unreachable(self) -> Unreachable:
+        return Unreachable(
+            f"Kafka at {','.join(self.address.servers)} did not answer within "
+            f"{self.settings.timeout:g} s; check the brokers, the address and the TLS settings."
+        )
+
+    def refuse_if_lasting(self, error: Exception) -> None:
+        """Trying again cannot help with these. The broker's own words could hold a secret."""
+        said = type(error).__name__
+        match error:
+            case errors.SaslAuthenticationFailedError() | errors.UnsupportedSaslMechanismError():
+                way_out = f"check {PREFIX}USERNAME, _PASSWORD and _MECHANISM"
+            case errors.AuthorizationError():
+                way_out = f"grant this user the topics and groups named {self.address.name}.*"
+            case (
+                errors.PolicyViolationError()
+                | errors.InvalidConfigurationError()
+                | errors.InvalidTopicError()
+            ):
+                way_out = "have its administrator create the topics, as docs/kafka.md lists them"
+            case _:
+                return
+        raise Unavailable(f"Kafka refused the request ({said}); {way_out}.") from None
+
+    def _producer(self) -> Any:
+        return self._client(
+            KafkaProducer,
+            acks="all",
+            # Readers pass over a repeat, so `Line` may simply send again.
+            enable_idempotence=False,
+            retries=0,
+            compression_type="zstd",
+            max_request_size=MAX_VALUE,
+            max_block_ms=self._attempt_ms,
+            allow_auto_create_topics=False,
+            metrics_enabled=False,
+        )
+
+    def _client(self, kind: Callable[..., Any], **options: object) -> Any:
+        networks = []
+
+        def network(**configuration: object) -> Any:
+            networks.append(KafkaNetClient(**configuration))
+            return networks[0]
+
+        common = {
+            "bootstrap_servers": list(self.address.servers),
+            "client_id": "faultbook",
+            "bootstrap_timeout_ms": self._attempt_ms,
+            "request_timeout_ms": self._attempt_ms,
+            "reconnect_backoff_max_ms": 500,
+            "metadata_max_age_ms": 10_000,
+            "kafka_client": network,
+        }
+        try:
+            return kind(**common | self._security | options)
+        except BaseException:
+            # A client that fails to connect leaves its thread and sockets behind.
+            for opened in networks:
+                opened.close()
+            raise

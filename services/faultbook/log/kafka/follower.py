@@ -1,0 +1,98 @@
+"""Keeps a copy level with the log topic, and notices when the topic is no longer what it was."""
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+from threading import Lock
+
+from faultbook.log.kafka import topics
+from faultbook.log.kafka.commits import Commit
+from faultbook.log.kafka.connection import Brokers
+from faultbook.log.kafka.copy import TopicCopy
+from faultbook.log.kafka.topics import Topic
+from faultbook.log.records import Record
+from faultbook_schemas.refusal import Damaged, Unreachable
+
+INSPECT_SECONDS = 60
+SECOND_OPINION_SECONDS = 1
+"""One broker can be a moment behind the others, so bad news is asked for twice."""
+
+
+class Follower:
+    def __init__(self, brokers: Brokers, copy: TopicCopy) -> None:
+        self._brokers, self._copy = brokers, copy
+        self._lock = Lock()
+        self._level_at = self._failed_at = self._inspected_at = -math.inf
+        self._inspected_on: tuple[Topic, int] | None = None
+        self.topic: Topic | None = None
+        """As last seen. There is none until the first write."""
+
+    def catch_up(self, asked: float) -> None:
+        """Read all that was in the topic at a monotonic time. Waiting threads share one answer."""
+        with self._lock:
+            if self._level_at > asked:
+                return
+            if self._failed_at > asked:
+                raise self._brokers.unreachable()
+            started = time.monotonic()
+            try:
+                self._level()
+            except Unreachable:
+                self._failed_at = time.monotonic()
+                raise
+            self._level_at = started
+
+    def read_back(self, topic: Topic, commit: Commit, records: Sequence[Record], at: int) -> None:
+        """Read a partition up to a commit that this process sent."""
+        with self._lock:
+            self._read(topic, {commit.partition: at + 1}, {commit.id: records})
+
+    def _level(self) -> None:
+        # Other processes fill the copy too, so what it holds is noted before the broker is asked.
+        held = self._copy.last_commits()
+        self.topic, ends = self._look(held, doubt=True)
+        if not self.topic:
+            return
+        connection = self.topic, self._brokers.reader.connections
+        overdue = time.monotonic() > self._inspected_at + INSPECT_SECONDS
+        if overdue or connection != self._inspected_on:
+            self._inspect(self.topic, held)
+            self._inspected_at, self._inspected_on = time.monotonic(), connection
+        self._read(self.topic, dict(enumerate(ends)), {})
+
+    def _look(
+        self, held: Sequence[tuple[int, int, str]], doubt: bool
+    ) -> tuple[Topic | None, list[int]]:
+        """The topic and where its partitions end, if it still reaches as far as the copy."""
+        name, ends = self._brokers.address.log, []
+        if topic := topics.find(self._brokers, name):
+            self._copy.follow(topic)
+            ends = self._brokers.ends(name, topic.partitions)
+        if all(topic and offset < ends[partition] for partition, offset, _ in held):
+            return topic, ends
+        if doubt:
+            time.sleep(SECOND_OPINION_SECONDS)
+            return self._look(held, doubt=False)
+        raise self._copy.outlived(f"{name} has lost its end" if topic else f"{name} is gone")
+
+    def _inspect(self, topic: Topic, held: Sequence[tuple[int, int, str]]) -> None:
+        topics.refuse_if_unsafe(self._brokers, topic)
+        # A broker that was restored from an older disk fills the same offsets with other records.
+        for partition, offset, id in held:
+            if id.encode() not in self._brokers.fetch(topic.name, {partition: offset})[0].value:
+                raise self._copy.outlived(f"{topic.name} has other records than it had")
+
+    def _read(
+        self, topic: Topic, ends: dict[int, int], own: Mapping[str, Sequence[Record]]
+    ) -> None:
+        """Damage stops its partition. The others are read first, so that most can be salvaged."""
+        damage: dict[int, Damaged] = {}
+        while behind := {p: at for p, at in self._copy.offsets().items() if at < ends.get(p, 0)}:
+            for message in self._brokers.fetch(topic.name, behind):
+                try:
+                    if message.partition not in damage:
+                        self._copy.take(topic, message, own)
+                except Damaged as error:
+                    damage[message.partition], ends[message.partition] = error, 0
+        if damage:
+            raise damage[min(damage)]

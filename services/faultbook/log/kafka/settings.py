@@ -1,0 +1,77 @@
+"""What the FAULTBOOK_KAFKA_* variables say."""
+
+import ssl
+from hashlib import sha256
+from pathlib import Path
+from typing import Literal, Self
+
+from platformdirs import user_data_path
+from pydantic import Field, FilePath, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from faultbook.log.kafka.address import Address
+from faultbook_schemas.refusal import Refusal, first_problem
+
+PREFIX = "FAULTBOOK_KAFKA_"
+
+
+class KafkaSettings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    folder: Path = Field(default_factory=lambda: user_data_path("faultbook") / "kafka")
+    timeout: float = Field(default=10, ge=1, le=600)
+    partitions: int = Field(default=6, ge=1, le=1000)
+    tls: bool | None = None
+    ca_file: FilePath | None = None
+    crl_file: FilePath | None = None
+    cert_file: FilePath | None = None
+    key_file: FilePath | None = None
+    key_password: SecretStr = SecretStr("")
+    mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
+    username: str | None = None
+    password: SecretStr | None = None
+
+    @classmethod
+    def read(cls) -> Self:
+        try:
+            settings = cls()
+        except ValidationError as error:
+            field, _, problem = first_problem(error).partition(":")
+            raise Refusal(f"{PREFIX}{field.upper()}:{problem}.") from None
+        if (settings.username is None) != (settings.password is None):
+            raise Refusal(f"{PREFIX}USERNAME and {PREFIX}PASSWORD go together; set both.")
+        return settings
+
+    def copy_folder(self, address: Address) -> Path:
+        """Where this host keeps its copy of a log. The people are one folder up, and outlive it."""
+        servers = sha256(",".join(address.servers).encode()).hexdigest()[:8]
+        return self.folder.expanduser() / address.name / f"copy-{servers}"
+
+    def security(self) -> dict[str, object]:
+        """As kafka-python takes it. A password travels over TLS unless that is switched off."""
+        implied = any((self.username, self.ca_file, self.crl_file, self.cert_file))
+        tls = implied if self.tls is None else self.tls
+        transport = "SSL" if tls else "PLAINTEXT"
+        return {
+            "security_protocol": f"SASL_{transport}" if self.username else transport,
+            "ssl_context": self._tls_context() if tls else None,
+            "sasl_mechanism": self.mechanism if self.username else None,
+            "sasl_plain_username": self.username,
+            "sasl_plain_password": self.password and self.password.get_secret_value(),
+        }
+
+    def _tls_context(self) -> ssl.SSLContext:
+        try:
+            context = ssl.create_default_context(cafile=self.ca_file)
+            if self.crl_file:
+                context.load_verify_locations(self.crl_file)
+                context.verify_flags |= ssl.VERIFY_CRL_CHECK_LEAF
+            if self.cert_file:
+                password = self.key_password.get_secret_value()
+                context.load_cert_chain(self.cert_file, self.key_file, password)
+        except OSError as error:
+            raise Refusal(
+                f"The TLS files cannot be used ({error.strerror}); the {PREFIX}*_FILE settings "
+                f"name readable PEM files, and a locked key needs {PREFIX}KEY_PASSWORD."
+            ) from None
+        return context
