@@ -1,0 +1,1 @@
+"""Taking in what factory systems publish to Kafka."""

@@ -1,0 +1,82 @@
+"""Storing a batch of messages so that a bad one costs only itself."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
+
+from faultbook import publishing
+from faultbook.book import Faultbook
+from faultbook.ingest.messages import Message, read_message
+from faultbook_schemas.inbound import Inbound
+from faultbook_schemas.mapping import MessageMapping
+from faultbook_schemas.refusal import Clash, Damaged, Refusal, Unavailable
+
+T = TypeVar("T")
+logger = logging.getLogger("faultbook.ingest")
+
+
+@dataclass
+class Intake:
+    """What became of one batch."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    refused: list[tuple[Message, str]] = field(default_factory=list)
+
+    def refuse(self, message: Message, reason: Refusal) -> None:
+        self.refused.append((message, str(reason)))
+        self.counts["dead"] += 1
+
+
+def take_in(
+    book: Faultbook, messages: Sequence[Message], mappings: Mapping[str, MessageMapping]
+) -> Intake:
+    intake, good = Intake(), []
+    for message in messages:
+        mapping = mappings.get(message.first_topic) if mappings else None
+        event = _or_refusal(partial(read_message, message, mapping))
+        if isinstance(event, Refusal):
+            intake.refuse(message, event)
+        elif event:
+            good.append((message, event))
+        else:
+            intake.counts["ignored"] += 1
+    _store(book, good, intake)
+    return intake
+
+
+def _store(book: Faultbook, batch: Sequence[tuple[Message, Inbound]], intake: Intake) -> None:
+    """Publishing is safe to repeat, so a refused batch is narrowed down to its culprits."""
+    events = [event for _, event in batch]
+    answer = _or_refusal(partial(publishing.publish, book, events))
+    if not isinstance(answer, Refusal):
+        intake.counts.update(stored=answer.stored, repeated=answer.repeated)
+        if answer.new_machines:
+            logger.info("New machines: %s", ", ".join(answer.new_machines))
+        for warning in answer.warnings:
+            logger.warning("%s", warning)
+    elif len(batch) == 1:
+        intake.refuse(batch[0][0], answer)
+    elif isinstance(answer, Clash) and (clashes := publishing.clashes(book, events)):
+        for index, clash in clashes.items():
+            intake.refuse(batch[index][0], clash)
+        _store(book, [pair for index, pair in enumerate(batch) if index not in clashes], intake)
+    else:
+        _store(book, batch[: len(batch) // 2], intake)
+        _store(book, batch[len(batch) // 2 :], intake)
+
+
+def _or_refusal(work: Callable[[], T]) -> T | Refusal:
+    """A fault of the store or the host is raised, since it is no fault of the message."""
+    try:
+        return work()
+    except (Unavailable, Damaged, OSError, MemoryError):
+        raise
+    except Refusal as refusal:
+        return refusal
+    except Exception as error:
+        # A bug must not stop the plant's feed. The message can be sent again after an upgrade.
+        logger.exception("Faultbook failed on a message.")
+        return Refusal(f"Faultbook failed on it ({type(error).__name__}); please report this")
