@@ -76,7 +76,7 @@ def causes_section(found: Reliability) -> Section | None:
             text = f"{kind} hold {held} of the hours. Of these, {text}"
         by = "the cause that a session confirmed" if confirmed else "the reason or symptom given"
         chart = Picture(charts.pareto_chart(found, confirmed), f"Failure hours by {by}.")
-        section.parts += [text, chart]
+        section.parts.extend((text, chart))
     section.parts.append(_appendix("Every cause and reason", tables.causes(found)))
     return section
 
