@@ -51,10 +51,11 @@ class Edit(NamedTuple):
         ]
 
     @property
-    def entries(self) -> tuple[str, ...]:
-        """The ids of the causes and tests that it is about."""
-        record = self.record
-        return (record.cause, record.test) if isinstance(record, Link) else (self.id,)
+    def about(self) -> tuple[str | None, str | None]:
+        """The id of its cause, of its test or, for a link, of both."""
+        if isinstance(self.record, Link):
+            return self.record.cause, self.record.test
+        return self.id if self.kind == "cause" else None, self.id if self.kind == "test" else None
 
 
 def exists(record: Frozen | None) -> bool:

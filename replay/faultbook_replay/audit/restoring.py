@@ -22,7 +22,7 @@ from faultbook_schemas.values import Entry, Frozen, name_key
 
 R = TypeVar("R", bound=Frozen)
 
-TOGETHER = ({"status", "merged_into"}, {"outcomes", "limits"})
+TOGETHER = ({"status", "merged_into"}, {"outcomes", "limits"}, {"leak", "absorbed"})
 """Fields that make sense only as a pair."""
 
 
@@ -115,13 +115,13 @@ class _Reversal:
             "causes": restored(Cause),
             "tests": restored(Test),
             "links": restored(Link),
-            "unlinked": tuple(edit.entries for edit in self.edits if edit.after is None),
+            "unlinked": tuple(edit.about for edit in self.edits if edit.after is None),
             "policy": next((rule.policy for rule in restored(Rule)), None),
         }
 
     def _refuse_if_about_what_has_gone(self, edit: Edit) -> None:
         """A merge has carried the change elsewhere, where taking it back would not reach it."""
-        ids = (*edit.entries, getattr(edit.after, "merged_into", None))
+        ids = (*edit.about, getattr(edit.after, "merged_into", None))
         for kind in ("cause", "test"):
             then, now = parts(self.after)[kind], parts(self.now)[kind]
             for id in filter(now.__contains__, filter(None, ids)):
@@ -130,15 +130,15 @@ class _Reversal:
                     raise self._later(since, f"was {gone}", {"status"})
 
     def _refuse_if_built_upon(self) -> None:
-        leaving = {e.id: e for e in self.edits if _how_gone(e.after) and not _how_gone(e.before)}
+        leaving = {e.id for e in self.edits if _how_gone(e.after) and not _how_gone(e.before)}
         for later in between(self.before, self.result):
             if isinstance(later.after, Link) and later.before is None:
-                needs, how = later.entries, "was added"
+                needs, how = set(later.about), "was added"
             elif isinstance(later.after, Entry) and "merged_into" in later.fields:
-                needs, how = (later.after.merged_into or "",), "was merged"
+                needs, how = {later.after.merged_into}, "was merged"
             else:
                 continue
-            if leaving.keys() & set(needs):
+            if leaving & needs:
                 raise self._later(later, how)
 
     def _refuse_if_confirmed(self) -> None:

@@ -1,7 +1,7 @@
 """Every event in plain words, the same in a terminal, on a page and in SQL.
 
-Causes and tests have the names that they had at the time. Changes to the model are worded from
-what they did, and a kind of event that has no sentence here is worded by its docstring.
+Causes and tests have the names that they had at the time, and machines those of today. A change to
+the model is worded from what it did, and an event that has no sentence here by its docstring.
 """
 
 from collections.abc import Iterable, Mapping
@@ -9,27 +9,48 @@ from inspect import getdoc
 from typing import Any, Literal, NamedTuple
 
 from faultbook_replay.audit.edits import Edit, Moment, Rule, exists
+from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
-from faultbook_replay.plant import Plant
 from faultbook_replay.register import Register
-from faultbook_schemas.events import imports, outage
+from faultbook_schemas.events import device, imports, outage
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.events.envelope import Fact
-from faultbook_schemas.events.model import ModelChange, ModelRestored
-from faultbook_schemas.events.plant import MachineAdded
+from faultbook_schemas.events.model import ModelChange, ModelRestored, PolicyAdopted
+from faultbook_schemas.events.plant import MachineAdded, TypeCreated
+from faultbook_schemas.events.refinement import RefinementAccepted
 from faultbook_schemas.knowledge import Link, Remedy
 from faultbook_schemas.values import Entry
 
 Action = Literal["added", "changed", "renamed", "retired", "merged", "brought back", "removed"]
+UNSPOKEN = ("status", "merged_into", "word", "absorbed")
+"""Fields that the sentence says in another way, or that only the fold needs."""
 LISTED = 3
 """How many causes, suspects or edits one sentence names."""
 
 
-def event_words(moment: Moment, plant: Plant) -> str:
-    fact, names = moment.event.data, _Names(moment.model, plant)
+class Names(NamedTuple):
+    """Those of a moment. A session's first event may be about a symptom that its second adds."""
+
+    then: Model
+    history: History
+
+    def cause(self, id: str) -> str:
+        return name_in(self.then.causes, id)
+
+    def test(self, id: str) -> str:
+        return name_in(
+            (self.then if id in self.then.tests.entries else self.history.model).tests, id
+        )
+
+    def machine(self, id: str) -> str:
+        return name_in(self.history.plant.machines, id)
+
+
+def event_words(moment: Moment, history: History) -> str:
+    fact, names = moment.event.data, Names(moment.model, history)
     if isinstance(fact, ModelChange):
         return _change_words(fact, moment.edits, moment.model)
-    machine = names.machine(moment.event.machine or "")
+    machine = repr(names.machine(moment.event.machine or ""))
     return _step_words(fact, names) or _plant_words(fact, machine) or _described(fact)
 
 
@@ -47,16 +68,16 @@ def edit_words(edit: Edit, model: Model) -> str:
     old, new, action = edit.before, edit.after, action_of(edit)
     name, fields = part_name(edit, model), edit.fields
     if isinstance(new, Rule):
-        return f"Adopted the learning policy {new.policy!r}."
+        return _adopted(new.policy)
     if isinstance(old, Entry) and action == "renamed":
         return f"Renamed the {edit.kind} {old.name!r} to {name}."
     said = f"{action.capitalize()} the {edit.kind} {name}"
     if isinstance(new, Entry) and new.merged_into:
         register = model.causes if edit.kind == "cause" else model.tests
         said += f" into {name_in(register, new.merged_into)!r}"
-    fields = [field for field in fields if field not in ("status", "merged_into", "word")]
+    fields = [field for field in fields if field not in UNSPOKEN]
     if action == "added":
-        details = [f"{_label(f)} {_shown(new, f)}" for f in fields if f != "name"]
+        details = [_detail(new, field) for field in fields if field != "name"]
     elif action == "removed":
         details = []
     else:
@@ -110,24 +131,14 @@ def person(actor: str | None, names: Mapping[str, str]) -> str | None:
     return actor and names.get(actor, f"(erased or unknown: {actor[:8]})")
 
 
-class _Names(NamedTuple):
-    model: Model
-    plant: Plant
-
-    def cause(self, id: str) -> str:
-        return repr(name_in(self.model.causes, id))
-
-    def test(self, id: str) -> str:
-        return repr(name_in(self.model.tests, id))
-
-    def machine(self, id: str) -> str:
-        return repr(name_in(self.plant.machines, id))
-
-
 def _change_words(fact: ModelChange, edits: list[Edit], model: Model) -> str:
-    if len(edits) == 1 and not isinstance(fact, ModelRestored):
+    if len(edits) == 1 and not isinstance(fact, ModelRestored | RefinementAccepted):
         return edit_words(edits[0], model)
     match fact:
+        case RefinementAccepted():
+            opening = f"Accepted the refinement proposed at position {fact.proposal}."
+        case PolicyAdopted():
+            opening = _adopted(fact.policy)
         case ModelRestored(point=int(point)):
             opening = f"Rolled back to position {point}{_because(fact.reason)}."
         case ModelRestored():
@@ -138,27 +149,27 @@ def _change_words(fact: ModelChange, edits: list[Edit], model: Model) -> str:
     return " ".join([opening, *(edit_words(edit, model) for edit in edits[:LISTED]), *rest])
 
 
-def _step_words(fact: Fact, names: _Names) -> str | None:
+def _step_words(fact: Fact, names: Names) -> str | None:
     match fact:
         case steps.SessionStarted():
-            return f"Began on {names.machine(fact.machine)}: {_result(fact.symptom, names)}."
+            return f"Began on {names.machine(fact.machine)!r}: {_result(fact.symptom, names)}."
         case steps.SessionResumed():
             return "Took over the session."
         case steps.CauseSelected():
-            return f"Turned to the cause {names.cause(fact.cause)}."
+            return f"Turned to the cause {names.cause(fact.cause)!r}."
         case steps.TestSelected():
-            return f"Turned to the test {names.test(fact.test)}."
+            return f"Turned to the test {names.test(fact.test)!r}."
         case steps.TestObserved():
             return f"Found that {_result(fact.result, names)}."
         case steps.TestSkipped():
-            return f"Could not run {names.test(fact.test)}{_because(fact.reason)}."
+            return f"Could not run {names.test(fact.test)!r}{_because(fact.reason)}."
         case steps.ResultRetracted():
-            return f"Took back what was entered for {names.test(fact.test)}."
+            return f"Took back what was entered for {names.test(fact.test)!r}."
         case steps.RepairFailed():
             remedy = repr(fact.remedy) if fact.remedy else "a repair"
-            return f"Tried {remedy} for {names.cause(fact.cause)}, and the fault remained."
+            return f"Tried {remedy} for {names.cause(fact.cause)!r}, and the fault remained."
         case steps.CauseRuledOut():
-            return f"Ruled out {names.cause(fact.cause)}."
+            return f"Ruled out {names.cause(fact.cause)!r}."
         case steps.StepUndone():
             return f"Undid the step at position {_and(map(str, fact.positions))}."
         case steps.NoteLeft():
@@ -178,18 +189,18 @@ def _step_words(fact: Fact, names: _Names) -> str | None:
     return None
 
 
-def _advice_words(advice: steps.AdviceShown, names: _Names) -> str:
-    if advice.conflict:
-        return f"Warned that the results of {_and(map(names.test, advice.conflict))} conflict."
+def _advice_words(advice: steps.AdviceShown, names: Names) -> str:
+    if tests := [repr(names.test(id)) for id in advice.conflict]:
+        return f"Warned that the results of {_and(tests)} conflict."
     if advice.next_test:
-        step = f"to run {names.test(advice.next_test)}"
+        step = f"to run {names.test(advice.next_test)!r}"
     elif advice.next_repair:
-        step = f"to repair {names.cause(advice.next_repair)}"
+        step = f"to repair {names.cause(advice.next_repair)!r}"
     else:
         step = "to add a cause"
     if advice.minutes_left is not None:
         step += f", with about {advice.minutes_left:.0f} min to go"
-    likely = [f"{names.cause(id)} {p:.0%}" for id, p in advice.causes.items()][:LISTED]
+    likely = [f"{names.cause(id)!r} {p:.0%}" for id, p in advice.causes.items()][:LISTED]
     if advice.something_else is not None:
         likely.append(f"something else {advice.something_else:.0%}")
     chances = "Chances" if advice.exact else "Approximate chances"
@@ -210,6 +221,12 @@ def _plant_words(fact: Fact, machine: str) -> str | None:
             return f"Voided outage {fact.outage} of {machine}{_because(fact.reason)}."
         case MachineAdded():
             return f"Added the machine {fact.machine.name!r}."
+        case TypeCreated():
+            return f"Created the equipment type {fact.name!r}."
+        case device.DeviceImported():
+            return f"Imported the device {fact.device!r}."
+        case device.DeviceDiagnosed():
+            return f"Diagnosed {fact.device!r}, with {counted(fact.count, 'candidate')}."
         case imports.ImportStarted():
             return f"Began to import {fact.file!r}."
         case imports.ImportUndone():
@@ -217,17 +234,26 @@ def _plant_words(fact: Fact, machine: str) -> str | None:
     return None
 
 
+def _adopted(policy: str) -> str:
+    return f"Adopted the learning policy {policy!r}."
+
+
 def _described(fact: Fact) -> str:
     return " ".join((getdoc(fact) or fact.TYPE).split()).partition(". ")[0].rstrip(".") + "."
 
 
-def _result(result: steps.Result, names: _Names) -> str:
+def _result(result: steps.Result, names: Names) -> str:
     reading = "" if result.reading is None else f" ({result.reading:g})"
-    return f"{names.test(result.test)} was {result.outcome}{reading}"
+    return f"{names.test(result.test)!r} was {result.outcome}{reading}"
 
 
 def _fixes(case: steps.Case) -> str:
     return _and(f"{f.name!r} by {f.remedy!r}" if f.remedy else repr(f.name) for f in case.fixes)
+
+
+def _detail(record: object, field: str) -> str:
+    is_flag = getattr(record, field) is True
+    return f"a {_label(field)}" if is_flag else f"{_label(field)} {_shown(record, field)}"
 
 
 def _shown(record: object, field: str) -> str:

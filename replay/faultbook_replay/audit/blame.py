@@ -1,0 +1,102 @@
+"""Where each number in use comes from: the change that stated it, and the cases that moved it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from faultbook_replay.audit.changes import Stamp, selector
+from faultbook_replay.audit.diff import Number, NumberId, numbers_in_use
+from faultbook_replay.audit.edits import Edit, Moment, moments
+from faultbook_replay.audit.wording import counted, event_words
+from faultbook_replay.history import History
+from faultbook_replay.model.grounds import CasesBehind, Lesson, cases_behind
+from faultbook_replay.model.model import Model, link_key
+from faultbook_schemas.values import Frozen
+
+STATING = {"prior", "weight", "past_repairs", "strength", "leak", "absorbed"}
+"""The fields from which a learning policy starts."""
+
+
+class Statement(Stamp):
+    words: str
+
+
+class BlamedNumber(Frozen):
+    """A strength or a leak has one chance for each abnormal outcome."""
+
+    number: Number
+    cause: str | None
+    test: str | None
+    in_use: tuple[float, ...]
+    stated: tuple[float, ...] | None
+    """None where nobody gave a number, and the learning policy chose the start."""
+    stated_by: Statement
+    past_repairs: int = 0
+    cases: tuple[Lesson, ...]
+
+
+class Blame(Frozen):
+    position: int
+    policy: str
+    words: str
+    """What moves the numbers besides their own cases."""
+    numbers: tuple[BlamedNumber, ...]
+
+
+def blame(history: History, cause: str | None = None, test: str | None = None) -> Blame:
+    """Every number, or those of a cause, of a test or, given both, of their link."""
+    model = history.model
+    repairs = sum(tally.sessions for tally in model.tallies.values())
+    return Blame(
+        position=history.position,
+        policy=model.policy,
+        words=(
+            f"The policy {model.policy!r} has learned from {counted(repairs, 'repair')}. Priors "
+            "share one total, so each also moves with the other causes and their repairs. A "
+            "symptom's leak, unless stated, follows the share of repairs whose cause was new."
+        ),
+        numbers=tuple(_numbers(history, cause, test)),
+    )
+
+
+def _numbers(history: History, cause: str | None, test: str | None) -> Iterator[BlamedNumber]:
+    model, selected = history.model, selector(history.model, cause, test)
+    statements, cases = _statements(history), cases_behind(history)
+    for id, in_use in numbers_in_use(model).items():
+        if selected(id.cause, id.test):
+            part = link_key(id.cause, id.test) if id.cause and id.test else id.cause or id.test
+            yield BlamedNumber(
+                number=id.number,
+                in_use=in_use,
+                stated_by=statements[part or ""],
+                **id.names(model),
+                **_grounds(id, model, cases),
+            )
+
+
+def _statements(history: History) -> dict[str, Statement]:
+    """By cause, test or link: the last change that gave its number."""
+    latest = {}
+    for event, model, edits in moments(history):
+        for edit in filter(_states_a_number, edits):
+            words = event_words(Moment(event, model, [edit]), history)
+            latest[edit.id] = Statement.of(event, history.plant.zone, words=words)
+    return latest
+
+
+def _states_a_number(edit: Edit) -> bool:
+    return edit.adds or not STATING.isdisjoint(edit.fields)
+
+
+def _grounds(id: NumberId, model: Model, cases: CasesBehind) -> dict[str, Any]:
+    cause, test = id.cause or "", id.test or ""
+    if id.number == "leak":
+        return {"stated": model.tests[test].leak, "cases": cases.leaks.get(test, ())}
+    if id.number == "strength":
+        stated = model.links[link_key(cause, test)].strength
+        return {"stated": stated, "cases": cases.strengths.get((cause, test), ())}
+    entry = model.causes[cause]
+    return {
+        "stated": None if entry.prior is None else (entry.prior,),
+        "past_repairs": entry.past_repairs,
+        "cases": cases.priors.get(cause, ()),
+    }

@@ -1,0 +1,140 @@
+"""The history of a model, or of one cause, test or link: who changed what, and when."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime, tzinfo
+from itertools import product
+from typing import Any, Self
+
+from pydantic import JsonValue
+
+from faultbook_replay.audit.edits import Edit, Kind, Moment, moments
+from faultbook_replay.audit.wording import Action, action_of, edit_words, event_words, part_names
+from faultbook_replay.history import History
+from faultbook_replay.model.model import Model
+from faultbook_replay.register import E, Register
+from faultbook_schemas.events.envelope import AnyEvent, Fact
+from faultbook_schemas.events.model import ModelChange
+from faultbook_schemas.events.session import RepairConfirmed, RepairWithdrawn
+from faultbook_schemas.values import Frozen, Role
+
+
+class Stamp(Frozen):
+    """Who wrote an event, and when the log took it. The time is in the equipment type's zone."""
+
+    position: int
+    recorded: datetime
+    actor: str | None
+    role: Role | None
+    session: str | None
+    inferred: bool
+
+    @classmethod
+    def of(cls, event: AnyEvent, zone: tzinfo, **more: Any) -> Self:
+        return cls(
+            position=event.position,
+            recorded=event.recordedtime.astimezone(zone),
+            actor=event.actor,
+            role=event.actorrole,
+            session=event.session,
+            inferred=getattr(event.data, "inferred", False),
+            **more,
+        )
+
+
+class PartChange(Frozen):
+    """What became of one cause, test or link. `before` and `after` hold the fields that differ."""
+
+    kind: Kind
+    id: str
+    names: tuple[str, ...]
+    """A link has two: its cause's and its test's."""
+    action: Action
+    before: dict[str, JsonValue] | None
+    after: dict[str, JsonValue] | None
+    words: str
+
+
+class Change(Stamp):
+    type: str
+    request: str
+    """A revert takes back all the changes that share it."""
+    revertible: bool
+    """False for a repair, which is a fact: `session correct` withdraws it."""
+    words: str
+    parts: tuple[PartChange, ...]
+
+
+class ModelHistory(Frozen):
+    position: int
+    changes: tuple[Change, ...]
+    """Oldest first."""
+
+
+def model_history(
+    history: History, cause: str | None = None, test: str | None = None
+) -> ModelHistory:
+    """All changes and repairs, or those of a cause, of a test or, given both, of their link.
+
+    A cause or test is found by any name that it has had, and brings along the history of its
+    links and of all that was merged into it.
+    """
+    return ModelHistory(position=history.position, changes=tuple(changes(history, cause, test)))
+
+
+def changes(
+    history: History, cause: str | None = None, test: str | None = None
+) -> Iterator[Change]:
+    selected = selector(history.model, cause, test)
+    for moment in moments(history):
+        event, fact = moment.event, moment.event.data
+        edits = [edit for edit in moment.edits if selected(*edit.about)]
+        if edits or any(selected(*pair) for pair in _taught(fact)):
+            yield Change.of(
+                event,
+                history.plant.zone,
+                type=event.type,
+                request=event.request,
+                revertible=isinstance(fact, ModelChange) and bool(edits),
+                words=event_words(Moment(event, moment.model, edits), history),
+                parts=[part_change(edit, moment.model) for edit in edits],
+            )
+
+
+def part_change(edit: Edit, model: Model) -> PartChange:
+    before, after = (
+        record and record.model_dump(mode="json", include=set(edit.fields))
+        for record in (edit.before, edit.after)
+    )
+    return PartChange(
+        kind=edit.kind,
+        id=edit.id,
+        names=part_names(edit, model),
+        action=action_of(edit),
+        before=before,
+        after=after,
+        words=edit_words(edit, model),
+    )
+
+
+def selector(
+    model: Model, cause: str | None, test: str | None
+) -> Callable[[str | None, str | None], bool]:
+    """Whether what is about a recorded cause, test or both is about those of these names."""
+    is_cause, is_test = _stands_for(model.causes, cause), _stands_for(model.tests, test)
+    return lambda cause, test: is_cause(cause) and is_test(test)
+
+
+def _stands_for(register: Register[E], name: str | None) -> Callable[[str | None], bool]:
+    if name is None:
+        return lambda _: True
+    # One that is out of use has a history too. Where there is none, `require` says so.
+    wanted = register.known_as(name) or register.require(name)
+    return lambda id: id is not None and register.today(id) == wanted.id
+
+
+def _taught(fact: Fact) -> Iterator[tuple[str | None, str | None]]:
+    """The causes and tests that a repair bears on. Any event bears on the model as a whole."""
+    yield None, None
+    if isinstance(fact, RepairConfirmed | RepairWithdrawn):
+        yield None, fact.case.symptom
+        yield from product((fix.cause for fix in fact.case.fixes), (None, *fact.case.results))

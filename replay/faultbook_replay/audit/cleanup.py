@@ -1,0 +1,89 @@
+"""What somebody should look at: duplicates, causes that look alike, and things left open."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any
+
+from faultbook_replay.audit.duplicates import alike_pairs
+from faultbook_replay.history import History
+from faultbook_replay.model.model import Model
+from faultbook_replay.register import Register
+from faultbook_replay.reliability.breakdowns import Breakdowns
+from faultbook_replay.reliability.listing import OutageLine, never_closed_outages
+from faultbook_replay.sessions.listing import SessionSummary, summary
+from faultbook_replay.sessions.session import load_session
+from faultbook_schemas.events.session import AdviceShown
+from faultbook_schemas.values import Frozen
+
+IDLE = timedelta(hours=24)
+
+
+class Duplicate(Frozen):
+    """`name` is the newer of the two, and so the one to merge."""
+
+    kind: str
+    name: str
+    into: str
+
+
+class LookAlikes(Frozen):
+    """Causes that show in just the same tests, with the same outcomes."""
+
+    causes: tuple[str, ...]
+    tests: tuple[str, ...]
+
+
+class IdleSession(SessionSummary):
+    last_step: datetime
+
+
+class Cleanup(Frozen):
+    position: int
+    duplicates: tuple[Duplicate, ...]
+    look_alikes: tuple[LookAlikes, ...]
+    never_closed: tuple[OutageLine, ...]
+    idle_sessions: tuple[IdleSession, ...]
+
+
+def cleanup(history: History) -> Cleanup:
+    model = history.model
+    registers = model.causes, model.tests, history.plant.machines
+    return Cleanup(
+        position=history.position,
+        duplicates=tuple(pair for register in registers for pair in duplicates(register)),
+        look_alikes=tuple(look_alikes(model)),
+        never_closed=tuple(never_closed_outages(Breakdowns(history))),
+        idle_sessions=tuple(idle_sessions(history)),
+    )
+
+
+def duplicates(register: Register[Any]) -> Iterator[Duplicate]:
+    names = [entry.name for entry in register]
+    for older, newer in alike_pairs(names):
+        yield Duplicate(kind=register.kind, name=names[newer], into=names[older])
+
+
+def look_alikes(model: Model) -> Iterator[LookAlikes]:
+    """Strengths are left aside: a result that either cause can give does not settle which it is."""
+    signs: dict[str, set[tuple[str, int]]] = {cause.id: set() for cause in model.causes}
+    for (cause, test), chances in model.network.strengths.items():
+        if any(chances):
+            signs[cause].add((model.tests[test].name, chances.index(max(chances))))
+    groups = defaultdict(list)
+    for cause, shown in signs.items():
+        groups[tuple(sorted(shown))].append(model.causes[cause].name)
+    for shared, causes in groups.items():
+        if len(causes) > 1:
+            yield LookAlikes(causes=tuple(causes), tests=tuple(test for test, _ in shared))
+
+
+def idle_sessions(history: History) -> Iterator[IdleSession]:
+    for id in history.plant.open_sessions:
+        session = load_session(history, id)
+        # Merely looking at a session can record new advice, and that is no work on it.
+        last = max(e.time for e in session.events if not isinstance(e.data, AdviceShown))
+        if history.now - last >= IDLE:
+            yield IdleSession(
+                last_step=last.astimezone(history.plant.zone), **dict(summary(history, session))
+            )

@@ -1,0 +1,136 @@
+"""The tables that SQL sees, each as its columns and its rows. docs/sql.md describes them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from faultbook_replay.audit.changes import Stamp, changes
+from faultbook_replay.audit.edits import moments
+from faultbook_replay.audit.transcript import every_line
+from faultbook_replay.audit.wording import event_words
+from faultbook_replay.history import History
+from faultbook_replay.reliability.breakdowns import Breakdowns
+from faultbook_replay.reliability.listing import outage_lines
+from faultbook_replay.sessions.listing import summary
+from faultbook_replay.sessions.session import load_session
+from faultbook_schemas.events.device import DeviceDiagnosed, DiagnosisChecked
+from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.events.session import SessionStarted
+
+TEXT, WHOLE, REAL, FLAG, TIME, JSON = (
+    "VARCHAR",
+    "BIGINT",
+    "DOUBLE",
+    "BOOLEAN",
+    "TIMESTAMPTZ",
+    "JSON",
+)
+TEXTS = f"{TEXT}[]"
+
+
+class View(NamedTuple):
+    rows: Callable[[History], Iterable[object]]
+    """Dictionaries or models. A field that is no column is passed over; one that lacks is null."""
+    columns: dict[str, str]
+
+
+def _events(history: History) -> Iterator[object]:
+    for moment in moments(history, Fact):
+        event = moment.event
+        yield vars(event) | {
+            "recorded": event.recordedtime,
+            "role": event.actorrole,
+            "session": event.session,
+            "request": event.request,
+            "words": event_words(moment, history),
+        }
+
+
+def _sessions(history: History) -> Iterator[object]:
+    for started in history.events(SessionStarted):
+        session = load_session(history, started.session or "")
+        ended = session.ended
+        yield dict(summary(history, session)) | {
+            "minutes": (ended - started.time).total_seconds() / 60 if ended else None,
+            "failed_repairs": len(session.failed_repairs),
+        }
+
+
+def _steps(history: History) -> Iterator[object]:
+    for line in every_line(history):
+        yield dict(line) | (dict(line.advice) if line.advice else {})
+
+
+def _model_changes(history: History) -> Iterator[object]:
+    for change in changes(history):
+        for part in change.parts:
+            names = dict(
+                zip(
+                    ("cause", "test") if part.kind == "link" else (part.kind,),
+                    part.names,
+                    strict=True,
+                )
+            )
+            yield dict(change) | dict(part) | names
+
+
+def _diagnoses(history: History) -> Iterator[object]:
+    wrong = {check.data.diagnosis: check.data.wrong for check in history.events(DiagnosisChecked)}
+    for event in history.events(DeviceDiagnosed):
+        found, leader = event.data, next(iter(event.data.leading), None)
+        yield (
+            dict(found)
+            | dict(Stamp.of(event, history.plant.zone))
+            | {
+                "candidates": found.count,
+                "likeliest": leader and leader.components,
+                "probability": leader and leader.probability,
+                "found_wrong": wrong.get(event.position),
+            }
+        )
+
+
+_STAMP = {"position": WHOLE, "recorded": TIME, "actor": TEXT, "role": TEXT}
+_WRITTEN = _STAMP | {"session": TEXT, "type": TEXT, "words": TEXT}
+
+VIEWS = {
+    "events": View(
+        _events,
+        _WRITTEN
+        | {"time": TIME, "source": TEXT, "id": TEXT, "request": TEXT, "subject": TEXT}
+        | {"data": JSON},
+    ),
+    "outages": View(
+        lambda history: outage_lines(Breakdowns(history)),
+        {"id": WHOLE, "machine": TEXT, "down": TIME, "up": TIME, "state": TEXT, "planned": FLAG}
+        | {"reason": TEXT, "ticket": TEXT, "counts_as": TEXT, "notes": TEXTS}
+        | {"downtime_hours": REAL, "restore_hours": REAL}
+        | {"sessions": TEXTS, "confirmed_causes": TEXTS},
+    ),
+    "sessions": View(
+        _sessions,
+        {"session": TEXT, "machine": TEXT, "symptom": TEXT, "state": TEXT, "holder": TEXT}
+        | {"started": TIME, "ended": TIME, "minutes": REAL}
+        | {"tests_run": WHOLE, "failed_repairs": WHOLE, "confirmed": TEXTS},
+    ),
+    "steps": View(
+        _steps,
+        _WRITTEN
+        | {"inferred": FLAG, "undone": FLAG, "cause": TEXT, "test": TEXT, "outcome": TEXT}
+        | {"reading": REAL, "as_advised": FLAG}
+        | {"next_test": TEXT, "next_repair": TEXT, "minutes_left": REAL, "something_else": REAL}
+        | {"causes": f"STRUCT(name {TEXT}, probability {REAL})[]"},
+    ),
+    "model_changes": View(
+        _model_changes,
+        _WRITTEN
+        | {"inferred": FLAG, "request": TEXT, "kind": TEXT, "id": TEXT, "action": TEXT}
+        | {"cause": TEXT, "test": TEXT, "before": JSON, "after": JSON},
+    ),
+    "diagnoses": View(
+        _diagnoses,
+        _STAMP
+        | {"device": TEXT, "version": WHOLE, "report": WHOLE, "readings": JSON}
+        | {"asked": TEXT, "route": TEXT, "complete": FLAG, "candidates": WHOLE}
+        | {"likeliest": TEXTS, "probability": REAL, "found_wrong": FLAG},
+    ),
+}

@@ -1,0 +1,83 @@
+"""`faultbook model revert` and `rollback`"""
+
+from typing import Annotated
+
+import typer
+
+from faultbook.cli.arguments import Json, Type
+from faultbook.cli.invocation import history, run
+from faultbook.cli.output import say, say_json
+from faultbook.commands.restoring import Revert, Rollback
+from faultbook_replay.audit.diff import stated_changes
+from faultbook_schemas.events.envelope import Fact
+
+Reason = Annotated[str | None, typer.Option(help="Why, for the record.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what it would do, and do nothing.")]
+
+REPAIRS_STAY = (
+    "Confirmed repairs are facts and stay counted; `faultbook session correct` withdraws one."
+)
+
+
+def revert(
+    ctx: typer.Context,
+    equipment_type: Type,
+    position: Annotated[int, typer.Argument(help="As `replay history` shows it.")],
+    reason: Reason = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Take back one change, with all else that the same request did to the model.
+
+    Example: faultbook model revert press 12 --reason "Merged by mistake"
+    """
+    _restore(ctx, equipment_type, Revert(position=position, reason=reason), dry_run, as_json)
+
+
+def rollback(
+    ctx: typer.Context,
+    equipment_type: Type,
+    point: Annotated[str, typer.Argument(help="A position or a time.")],
+    reason: Reason = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Make the causes, tests and links as they were at a point. Confirmed repairs stay counted.
+
+    Example: faultbook model rollback press 2026-03-02T06:00 --dry-run
+    """
+    _restore(ctx, equipment_type, Rollback(point=point, reason=reason), dry_run, as_json)
+
+
+def _restore(
+    ctx: typer.Context,
+    equipment_type: str,
+    command: Revert | Rollback,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    past = history(ctx, equipment_type)
+    facts: list[Fact]
+    if dry_run:
+        position, facts = past.position, list(command.decide(past))
+    else:
+        receipt = run(ctx, equipment_type, command)
+        position, facts = receipt.position, [event.data for event in receipt.events]
+        past = history(ctx, equipment_type).upto(position - len(facts))
+    restored = past.model.fork()
+    for fact in facts:
+        restored.take(fact)
+    changes = stated_changes(past.model, restored)
+    if as_json:
+        say_json({"position": position, "events": 0 if dry_run else len(facts), "changes": changes})
+        return
+    if not changes:
+        say("That is already so; nothing was changed.")
+    elif dry_run:
+        say("Nothing was changed. Without --dry-run, this would be recorded:")
+    else:
+        say(f"Recorded at position {position}, which can be reverted in turn:")
+    for change in changes:
+        say(f"  {change.words}")
+    if any(tally.sessions for tally in restored.tallies.values()):
+        say(REPAIRS_STAY)

@@ -1,0 +1,45 @@
+"""Progress for any replay: the history that it reads shows how far it has been read."""
+
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
+
+import typer
+
+from faultbook.cli.invocation import history
+from faultbook.cli.output import progress
+from faultbook_replay.history import F, History, P
+from faultbook_schemas.events.envelope import AnyEvent, Event
+
+STRETCH = 1_000
+"""The bar moves on after so many positions. A replay of fewer has none."""
+
+
+def watched(ctx: typer.Context, equipment_type: str, at: str | None = None) -> History:
+    return _Watched(history(ctx, equipment_type, at))
+
+
+class _Watched(History):
+    def __init__(self, whole: History) -> None:
+        self.stream, self.position = whole.stream, whole.position
+        self.digest, self.now = whole.digest, whole.now
+        self._whole = whole
+
+    def events(self, *kinds: type[F], after: int = 0) -> Iterator[Event[F]]:
+        stretches = range(after, self.position, STRETCH)
+        starts: Iterable[int] = stretches
+        if len(stretches) > 1:
+            starts = progress(stretches, f"Replaying {self.stream}", len(stretches))
+        for start in starts:
+            yield from self._whole.upto(start + STRETCH).events(*kinds, after=start)
+
+    def about(self, subject: str, latest: int = -1) -> list[AnyEvent]:
+        return self._whole.about(subject, latest)
+
+    def find(self, source: str, ids: Collection[str]) -> list[AnyEvent]:
+        return self._whole.find(source, ids)
+
+    def fold(self, projection: type[P]) -> P:
+        return self._whole.fold(projection)
+
+    def upto(self, point: int | datetime) -> History:
+        return _Watched(self._whole.upto(point))

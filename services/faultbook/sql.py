@@ -1,0 +1,142 @@
+"""SQL over a history, in a private DuckDB database that lasts for one query.
+
+Nothing is shared with the store but the history, which never changes. So a query neither waits for
+a writer nor holds one up, and it sees one position throughout.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
+
+import duckdb
+from pydantic_core import from_json, to_json
+
+from faultbook_replay.audit.views import TEXT, VIEWS, View
+from faultbook_replay.history import History
+from faultbook_schemas.refusal import Refusal
+
+SETTINGS = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+}
+QUERIES = ("SELECT", "MULTI", "EXPLAIN")
+"""A PIVOT is a MULTI."""
+
+_NUMBER = re.compile(r"u?(tiny|small|big|huge)int|u?integer|float|double|decimal")
+# A spreadsheet that splits at semicolons or tabs starts a cell after each of these too.
+_FORMULA = r"(^|[;\t\r\n])([\s\x22]*[-=+@])"
+
+
+@dataclass(frozen=True)
+class Answer:
+    result: duckdb.DuckDBPyRelation
+    scratch: Path
+
+    @property
+    def columns(self) -> dict[str, bool]:
+        """Each column, and whether it holds numbers."""
+        types = (bool(_NUMBER.fullmatch(kind.id)) for kind in self.result.types)
+        return dict(zip(self.result.columns, types, strict=True))
+
+    def records(self) -> list[dict[str, Any]]:
+        """The rows as JSON would have them."""
+        rows = self.result.select(duckdb.SQLExpression("to_json(struct_pack(*COLUMNS(*)))"))
+        return [from_json(row) for (row,) in rows.fetchall()]
+
+    def cells(self, most: int) -> list[tuple[str | None, ...]]:
+        return self.result.limit(most).select("COLUMNS(*)::VARCHAR").fetchall()
+
+    def write_parquet(self, file: BinaryIO) -> None:
+        self.result.write_parquet(str(self.scratch / "answer"))
+        self._copy_to(file)
+
+    def write_csv(self, file: BinaryIO) -> None:
+        """For a spreadsheet: text that it would take for a formula gets an apostrophe."""
+        cells = (
+            _quoted(name)
+            if is_number
+            else rf"regexp_replace({_quoted(name)}::VARCHAR, '{_FORMULA}', '\1''\2', 'g')"
+            for name, is_number in self.columns.items()
+        )
+        headers = (_quoted(re.sub(_FORMULA, r"\1'\2", name)) for name in self.columns)
+        guarded = ", ".join(map("{} AS {}".format, cells, headers))
+        self.result.select(guarded).write_csv(str(self.scratch / "answer"), header=True)
+        file.write("\ufeff".encode())  # Without it, Excel does not read UTF-8.
+        self._copy_to(file)
+
+    def _copy_to(self, file: BinaryIO) -> None:
+        with (self.scratch / "answer").open("rb") as written:
+            copyfileobj(written, file)
+
+
+def views(names: Mapping[str, str]) -> dict[str, View]:
+    """Those of the log, and the names that are kept outside it."""
+    people = [{"actor": actor, "name": name} for actor, name in names.items()]
+    return VIEWS | {"people": View(lambda _: people, {"actor": TEXT, "name": TEXT})}
+
+
+@contextmanager
+def query(history: History, sql: str, names: Mapping[str, str]) -> Iterator[Answer]:
+    """The answer can be read inside the block. `names` are the people's, by actor."""
+    with TemporaryDirectory(prefix="faultbook-") as folder:
+        scratch = Path(folder)
+        with duckdb.connect(config=SETTINGS | {"temp_directory": folder}) as database:
+            try:
+                database.execute("SET TimeZone = ?", [history.plant.settings.timezone or "UTC"])
+                _refuse_unless_query(database, sql)
+                result = _bind(database, sql, history, views(names), scratch)
+                yield Answer(result.select("*"), scratch)
+            except duckdb.Error as error:
+                problem = " ".join(str(error).partition("\n\nLINE")[0].split())
+                raise Refusal(f"The query failed. {problem}") from None
+
+
+def _refuse_unless_query(database: duckdb.DuckDBPyConnection, sql: str) -> None:
+    statements = database.extract_statements(sql)
+    if len(statements) != 1 or statements[0].type.name not in QUERIES:
+        raise Refusal("Give one query, such as SELECT * FROM outages; --out writes it to a file.")
+
+
+def _bind(
+    database: duckdb.DuckDBPyConnection,
+    sql: str,
+    history: History,
+    known: dict[str, View],
+    scratch: Path,
+) -> duckdb.DuckDBPyRelation:
+    """A view is loaded when DuckDB misses it, so only those that the query needs are."""
+    unloaded = dict(known)
+    while True:
+        try:
+            return database.sql(sql)
+        except duckdb.CatalogException as error:
+            if not (missed := re.search(r"Table with name (.+?) does not exist", str(error))):
+                raise
+            if not (view := unloaded.pop(name := missed[1].lower(), None)):
+                views = ", ".join(known)
+                raise Refusal(f"There is no view {missed[1]!r}; there are {views}.") from None
+            _load(database, name, view, history, scratch / "rows.jsonl")
+
+
+def _load(
+    database: duckdb.DuckDBPyConnection, name: str, view: View, history: History, path: Path
+) -> None:
+    # DuckDB takes a file in bulk a thousand times as fast as it takes rows one by one.
+    with path.open("wb") as file:
+        longest = max((file.write(to_json(row) + b"\n") for row in view.rows(history)), default=0)
+    database.execute(
+        f"CREATE TABLE {name} AS FROM read_json(?, format = 'newline_delimited', columns = ?,"
+        " maximum_object_size = ?)",
+        [str(path), view.columns, longest + 1],
+    )
+    path.unlink()
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
