@@ -6,8 +6,9 @@ has one fault, drawn with frequency proportional to 1/rank.
 
 import math
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 from faultbook_engines.bayes.network import Evidence, Finding, Network
 from faultbook_engines.bayes.planning import Plan, plan
@@ -51,7 +52,7 @@ class Plant:
         """The symptom is what makes a fault a breakdown, so it favours no cause."""
         return Network(
             {cause: TOTAL_PRIOR * share for cause, share in self.frequency.items()},
-            {SYMPTOM: (0.01,)} | dict.fromkeys(self.test_minutes, (LEAK,)),
+            {SYMPTOM: (0.001,)} | dict.fromkeys(self.test_minutes, (LEAK,)),
             {(cause, SYMPTOM): (0.8,) for cause in self.frequency}
             | {link: (strength,) for link, strength in self.strengths.items()},
         )
@@ -79,20 +80,44 @@ def make_plant(seed: int, scale: int = 1) -> Plant:
     )
 
 
-def follow_advice(
-    network: Network,
-    breakdown: Breakdown,
-    test_minutes: Mapping[str, float],
-    repair_minutes: Mapping[str, float],
-) -> Iterator[tuple[Evidence, Plan]]:
+Adviser = Callable[[Evidence], Plan]
+
+
+def adviser(network: Network, plant: Plant | None = None) -> Adviser:
+    """The product's advice: with a plant's minutes, or else by the paper's policy."""
+    minutes = (plant.test_minutes, plant.repair_minutes) if plant else ({}, {})
+
+    @cache  # Breakdowns share their first steps.
+    def advise(findings: tuple[Finding, ...], ruled_out: frozenset[str]) -> Plan:
+        evidence = Evidence(findings, SYMPTOM, ruled_out)
+        ranking = rank(network, evidence)
+        step = plan(network, evidence, ranking, *minutes)
+        if step.test or step.repair:
+            return step
+        # The advice is to add a cause. This plant has no other, so the repairs go on.
+        return replace(step, repair=next(c for c in ranking.causes if c not in ruled_out))
+
+    return lambda evidence: advise(evidence.findings, evidence.ruled_out)
+
+
+def follow(advice: Adviser, breakdown: Breakdown) -> Iterator[tuple[Evidence, Plan]]:
     """Each step of a technician who does as advised, up to the right repair."""
     evidence = OPENING
     while True:
-        step = plan(network, evidence, rank(network, evidence), test_minutes, repair_minutes)
-        yield evidence, step
+        yield evidence, (step := advice(evidence))
         if step.repair == breakdown.cause:
             return
         evidence = after(evidence, step, breakdown)
+
+
+def mean_minutes(plant: Plant, advice: Adviser, draws: int) -> float:
+    """To the right repair, on fresh breakdowns. Every cause is drawn, and weighted by frequency."""
+    total = 0.0
+    for cause, share in plant.frequency.items():
+        count = math.ceil(share * draws)
+        for breakdown in replace(plant, frequency={cause: 1}).breakdowns(count, f"fresh {cause}"):
+            total += share / count * sum(plant.minutes_of(s) for _, s in follow(advice, breakdown))
+    return total
 
 
 def after(evidence: Evidence, step: Plan, breakdown: Breakdown) -> Evidence:

@@ -18,7 +18,7 @@ from pgmpy.factors.discrete import TabularCPD
 from pgmpy.inference import VariableElimination
 from pgmpy.models import DiscreteBayesianNetwork
 
-from benchmarks.simulated_plant import SYMPTOM, Plant, follow_advice, make_plant
+from benchmarks.simulated_plant import SYMPTOM, Plant, adviser, follow, make_plant
 from faultbook_engines.bayes.network import Evidence, Finding, Network
 from faultbook_engines.bayes.planning import plan
 from faultbook_engines.bayes.ranking import rank
@@ -109,11 +109,11 @@ def milliseconds(engine: Callable[[Evidence], object], steps: list[Evidence]) ->
 
 def session_steps(plant: Plant, sessions: int) -> list[Evidence]:
     """The steps before any failed repair, which the peers' networks cannot express."""
-    network, minutes = plant.true_network(), (plant.test_minutes, plant.repair_minutes)
+    advice = adviser(plant.true_network(), plant)
     return [
         evidence
         for breakdown in plant.breakdowns(sessions, seed="steps")
-        for evidence, _ in follow_advice(network, breakdown, *minutes)
+        for evidence, _ in follow(advice, breakdown)
         if not evidence.ruled_out
     ]
 

@@ -37,6 +37,11 @@ Outcomes = Annotated[
 ]
 """Normal first. Where causes disagree, the later outcome wins."""
 
+Absorbed = Annotated[
+    tuple[Annotated[int, Field(ge=0)], ...],
+    Field(description="By outcome: the confirmed results that a refined number already reflects"),
+]
+
 PLAIN_OUTCOMES = ("normal", "abnormal")
 
 
@@ -105,6 +110,7 @@ class Test(Entry):
     outcomes: Outcomes = PLAIN_OUTCOMES
     limits: Limits | None = None
     leak: Chances | None = Field(None, description="Left out, the learning policy chooses it")
+    absorbed: Absorbed = ()
     instructions: Text | None = None
     warning: Text | None = None
     minutes: Minutes | None = None
@@ -117,3 +123,4 @@ class Link(Frozen):
     test: str
     strength: Chances
     word: Word | None = None
+    absorbed: Absorbed = ()

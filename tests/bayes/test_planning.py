@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 
-from benchmarks.simulated_plant import follow_advice, make_plant
+from benchmarks.simulated_plant import OPENING, adviser, make_plant, mean_minutes
 from faultbook_engines.bayes.network import Evidence, Finding, Network
 from faultbook_engines.bayes.planning import plan
 from faultbook_engines.bayes.ranking import rank
@@ -77,14 +77,26 @@ def test_a_tests_saving_equals_that_from_trying_every_order_of_repairs(seed):
 
 def test_on_a_simulated_plant_minutes_beat_the_papers_policy_and_are_foreseen():
     plant = make_plant(seed=0)
-    network, breakdowns = plant.true_network(), plant.breakdowns(40, seed=0)
+    weighed, paper = adviser(plant.true_network(), plant), adviser(plant.true_network())
+    taken = mean_minutes(plant, weighed, draws=20)
+    assert taken < 0.9 * mean_minutes(plant, paper, draws=20)
+    assert weighed(OPENING).minutes_left == pytest.approx(taken, rel=0.3)
 
-    def sessions(*minutes):
-        return [[step for _, step in follow_advice(network, b, *minutes)] for b in breakdowns]
 
-    def taken(steps):
-        return np.mean([sum(map(plant.minutes_of, session)) for session in steps])
+def young(leak, *findings):
+    """One known cause with a long repair, and a quick test for it."""
+    strengths = {("seal", "stopped"): (0.8,), ("seal", "drip"): (0.8,)}
+    network = Network({"seal": 0.1}, {"stopped": (leak,), "drip": (0.01,)}, strengths)
+    evidence = Evidence((Finding("stopped", 1), *findings), "stopped")
+    return plan(network, evidence, rank(network, evidence), {"drip": 3}, {"seal": 240})
 
-    weighed = sessions(plant.test_minutes, plant.repair_minutes)
-    assert taken(weighed) < 0.9 * taken(sessions({}, {}))
-    assert weighed[0][0].minutes_left == pytest.approx(taken(weighed), rel=0.3)
+
+@pytest.mark.parametrize("leak", [0.01, 0.03, 0.07])
+def test_a_quick_test_confirms_the_only_known_cause_before_its_long_repair(leak):
+    assert young(leak).test == "drip"
+    assert young(leak, Finding("drip", 1)).repair == "seal"
+
+
+def test_no_repair_is_advised_once_something_else_is_all_but_sure():
+    step = young(0.1, Finding("drip", 0))
+    assert (step.test, step.repair, step.minutes_left) == (None, None, None)

@@ -53,7 +53,7 @@ def _fold(network: Network, evidence: Evidence) -> Folded | None:
     outcomes = np.array([finding.outcome for finding in findings], dtype=np.intp)
     if not network.leak.at_most[tests, outcomes].all():
         return None
-    owner, links = _acting_links(network, findings, tests)
+    owner, links = acting_links(network, findings, tests)
     causes = network.link_cause[links]
     symptom: list[Coupling] = []
     shared: list[Coupling] = []
@@ -81,7 +81,7 @@ def _fold(network: Network, evidence: Evidence) -> Folded | None:
     return Folded(present, couplings, bool(symptom))
 
 
-def _acting_links(
+def acting_links(
     network: Network, findings: tuple[Finding, ...], tests: Indices
 ) -> tuple[Indices, Indices]:
     """Each link that may explain a finding, after the number of that finding."""

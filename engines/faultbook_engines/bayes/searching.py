@@ -16,7 +16,10 @@ from faultbook_engines.bayes.network import Floats, Network, chance_of, hazard_o
 
 
 class Search:
-    """Suspects and tests with their minutes. `blame` is always the chance of each suspect."""
+    """Suspects and tests with their minutes. `blame` is always the chance of each suspect.
+
+    `repairs` and `blame` may go on past the named suspects, for those that have no links.
+    """
 
     def __init__(
         self,

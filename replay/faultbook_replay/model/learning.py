@@ -1,12 +1,17 @@
 """The policies that turn stated numbers and confirmed repairs into the numbers in use.
 
+Every number is a weighted mean of its starting value and of what was seen, in which the starting
+value counts as so many cases. That is the posterior mean under a Dirichlet prior, and the reason
+why one odd case cannot swing a model.
+
 A stream names its policy in an event, and must fold to the same numbers in every release. So a
 policy here is never changed: a better rule gets a new name.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Container, Mapping
 from dataclasses import dataclass
+from itertools import zip_longest
 from math import fsum
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -19,6 +24,9 @@ if TYPE_CHECKING:
     from faultbook_replay.model.model import Model
 
 Numbers = tuple[float, ...]
+Pair = tuple[str, str]
+Source = tuple[str | None, str]
+"""A link as its cause and test, or a leak as None and its test."""
 
 
 @dataclass(frozen=True)
@@ -28,29 +36,38 @@ class Policy:
     priors_worth: float
     strength_worth: float | None = None
     leak_worth: float | None = None
+    priors_worth_by_cause: float = 0
     total: float = 0.1
     leak: float = 0.01
     something_else: float = 0.1
     something_else_worth: float = 20
 
+    def worth_of_priors(self, causes: int) -> float:
+        """More causes share the same worth more thinly, until one repair would swing a prior."""
+        return max(self.priors_worth, self.priors_worth_by_cause * causes)
+
 
 POLICIES = {
     "priors-1": Policy(priors_worth=20),
-    "cases-1": Policy(priors_worth=20, strength_worth=4, leak_worth=50),
+    "cases-1": Policy(priors_worth=20, priors_worth_by_cause=1, strength_worth=8, leak_worth=100),
 }
 FIRST_POLICY = "cases-1"
 """What a new stream adopts."""
 
 
-def network_of(model: "Model") -> Network:
+def policy_of(model: "Model") -> Policy:
     if not (policy := POLICIES.get(model.policy)):
         raise Damaged(f"This release lacks the policy {model.policy!r}; upgrade Faultbook.")
-    priors = _priors(model, policy)
-    stated = {(link.cause, link.test): link.strength for link in model.active_links()}
-    by_link, by_leak = _results(model, stated)
+    return policy
+
+
+def network_of(model: "Model") -> Network:
+    policy = policy_of(model)
+    links = {(link.cause, link.test): link for link in model.active_links()}
+    priors, seen = _priors(model, policy), results_seen(model, links)
     strengths = {
-        pair: _blend(strength, by_link.get(pair), policy.strength_worth)
-        for pair, strength in stated.items()
+        pair: _blend(link.strength, link.absorbed, seen.get(pair), policy.strength_worth)
+        for pair, link in links.items()
     }
     unexplained: dict[str, float] = {}
     for (cause, test), strength in strengths.items():
@@ -61,7 +78,7 @@ def network_of(model: "Model") -> Network:
         if test.symptom and test.id in unexplained:
             return test.leak or spread(_leak_for(novelty, unexplained[test.id]), test.outcomes)
         start = test.leak or spread(policy.leak, test.outcomes)
-        return _blend(start, by_leak.get(test.id), policy.leak_worth)
+        return _blend(start, test.absorbed, seen.get((None, test.id)), policy.leak_worth)
 
     return Network(priors, {test.id: leak(test) for test in model.tests}, strengths)
 
@@ -82,36 +99,45 @@ def _priors(model: "Model", policy: Policy) -> dict[str, float]:
             repairs[cause] += tally.sessions
     if not repairs.total():
         return start
-    worth = policy.priors_worth / (fsum(start.values()) or 1)
-    scale = total / (policy.priors_worth + repairs.total())
+    worth, started = policy.worth_of_priors(len(causes)), fsum(start.values()) or 1
+    scale = total / (worth + repairs.total())
     return {
-        cause: min(scale * (worth * prior + repairs[cause]), max(prior, 0.9))
+        cause: min(scale * (worth * prior / started + repairs[cause]), max(prior, 0.9))
         for cause, prior in start.items()
     }
 
 
-def _results(
-    model: "Model", links: Mapping[tuple[str, str], Numbers]
-) -> tuple[dict[tuple[str, str], Counter[int]], dict[str, Counter[int]]]:
+def source_of(causes: Collection[str], test: str, links: Container[Pair]) -> Source | None:
     """A result trains the one link that could explain it, or the leak if there is none."""
-    by_link: dict[tuple[str, str], Counter[int]] = defaultdict(Counter)
-    by_leak: dict[str, Counter[int]] = defaultdict(Counter)
+    linked = [cause for cause in causes if (cause, test) in links]
+    return None if len(linked) > 1 else (linked[0] if linked else None, test)
+
+
+def results_seen(model: "Model", links: Container[Pair]) -> Mapping[Source, list[int]]:
+    """How often each outcome was seen, for each link and leak."""
+    tests = {id: model.tests[id] for id in model.tests.entries}
+    seen: dict[Source, list[int]] = {}
     for tally in model.tallies.values():
         causes = {model.causes[id].id for id in tally.causes}
         for id, counts in tally.results.items():
-            test = model.tests[id].id
-            linked = [(cause, test) for cause in causes if (cause, test) in links]
-            if len(linked) < 2:
-                (by_link[linked[0]] if linked else by_leak[test]).update(dict(enumerate(counts)))
-    return by_link, by_leak
+            if source := source_of(causes, tests[id].id, links):
+                totals = seen.setdefault(source, [0] * len(tests[id].outcomes))
+                for level, count in enumerate(counts):
+                    totals[level] += count
+    return seen
 
 
-def _blend(start: Numbers, seen: Counter[int] | None, worth: float | None) -> Numbers:
-    if not seen or not seen.total() or worth is None:
+def _blend(
+    start: Numbers, absorbed: tuple[int, ...], seen: list[int] | None, worth: float | None
+) -> Numbers:
+    """Results that a refinement has absorbed add to the worth of its number, and count no more."""
+    new = [max(count - old, 0) for count, old in zip_longest(seen or (), absorbed, fillvalue=0)]
+    if worth is None or not any(new):
         return start
+    worth += sum(absorbed)
     return tuple(
-        (worth * chance + seen[level]) / (worth + seen.total())
-        for level, chance in enumerate(start, 1)
+        (worth * chance + count) / (worth + sum(new))
+        for chance, count in zip(start, new[1:], strict=True)
     )
 
 

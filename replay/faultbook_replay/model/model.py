@@ -11,6 +11,7 @@ from faultbook_replay.projection import Projection
 from faultbook_replay.register import Register
 from faultbook_schemas.events import model as changes
 from faultbook_schemas.events.envelope import AnyEvent, Fact
+from faultbook_schemas.events.refinement import RefinementAccepted
 from faultbook_schemas.events.session import Case, RepairConfirmed, RepairWithdrawn
 from faultbook_schemas.knowledge import Cause, Link, Test
 
@@ -76,6 +77,10 @@ class Model(Projection):
                 self.tests.change(fact.test, status="merged", merged_into=fact.into)
             case changes.PolicyAdopted(policy=policy):
                 self.policy = policy
+            case RefinementAccepted():
+                self.links.update((link_key(link.cause, link.test), link) for link in fact.links)
+                for test in fact.tests:
+                    self.tests.put(test)
             case changes.ModelRestored():
                 self._restore(fact)
 

@@ -5,7 +5,7 @@ from typing import cast
 
 from pydantic import ValidationError
 
-from faultbook_schemas.events import device, imports, model, outage, plant, session
+from faultbook_schemas.events import device, imports, model, outage, plant, refinement, session
 from faultbook_schemas.events.envelope import AnyEvent, Event, Fact
 from faultbook_schemas.refusal import Damaged, first_problem
 
@@ -13,6 +13,7 @@ FAMILIES = (
     plant,
     outage,
     model,
+    refinement,
     session,
     device,
     imports,

@@ -53,7 +53,7 @@ def consistency(
             ["Week of", ">Cause violations", ">Test violations"],
             ((week.monday, _share(week.causes), _share(week.tests)) for week in found.weeks),
         )
-    say_cases("Violations", found.violations)
+    _say_cases("Violations", found.violations)
 
 
 def what_if(
@@ -85,8 +85,8 @@ def what_if(
         }
     )
     say(f"\nCases left out because one of the two cannot judge them: {found.not_compared}.")
-    say_cases("Fixed, as they stood before", [shift.before for shift in found.fixed])
-    say_cases("Broken, as they would stand", [shift.after for shift in found.broken])
+    _say_cases("Fixed, as they stood before", [shift.before for shift in found.fixed])
+    _say_cases("Broken, as they would stand", [shift.after for shift in found.broken])
 
 
 def evaluate(
@@ -130,11 +130,15 @@ def evaluate(
     )
 
 
-def say_cases(title: str, cases: Sequence[Judgement]) -> None:
+def how_many(cases: Sequence[Judgement]) -> str:
+    latest = f", the latest {SHOWN} shown; --json has all" if len(cases) > SHOWN else ""
+    return f"({len(cases):,}{latest})"
+
+
+def _say_cases(title: str, cases: Sequence[Judgement]) -> None:
     if not cases:
         return
-    latest = f", the latest {SHOWN}; --json has all" if len(cases) > SHOWN else ""
-    say(f"\n{title} ({len(cases)}{latest})")
+    say(f"\n{title} {how_many(cases)}")
     say_table(
         ["Session", "Kind", "Chosen", ">Rank", "Best rival", ">Margin"],
         (

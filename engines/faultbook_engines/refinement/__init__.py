@@ -1,0 +1,1 @@
+"""Adapting a model to the cases that it got wrong, with the least change."""

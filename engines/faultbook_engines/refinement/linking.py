@@ -1,0 +1,65 @@
+"""New links, for the cases that no change of numbers could meet (section 4.1 of the paper).
+
+A confirmed cause may lack a link to an abnormal finding. A chosen test may lack a link to a leading
+cause. Each such link is tried, and is proposed if it does enough more good than harm.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+
+from faultbook_engines.bayes.choices import Choice, Standing, standing
+from faultbook_engines.bayes.network import Network
+from faultbook_engines.refinement.constraints import Constraint, Trial
+from faultbook_schemas.knowledge import DEFAULT_STRENGTH
+
+Pair = tuple[str, str]
+
+SCREENED = 30
+"""Links that are tried on the cases that suggest them."""
+
+TRIED = 4
+"""The best of those, which are tried on every case."""
+
+
+def with_links(now: Trial, constraints: Sequence[Constraint], frozen: Collection[str]) -> Trial:
+    suggested: dict[Pair, list[Constraint]] = defaultdict(list)
+    for constraint, found in zip(constraints, now.standings, strict=True):
+        if found.rank > 1:
+            for pair in _suggestions(constraint.choice, found):
+                if pair not in now.network.strengths and pair[1] not in frozen:
+                    suggested[pair].append(constraint)
+    # Among many sessions, some link will mend one or two of them by coincidence.
+    sessions = np.array([constraint.sessions for constraint in constraints])
+    enough = max(math.log10(sessions.sum() / 10), 1e-9)
+
+    def mended(pair: Pair) -> float:
+        network = linked(now.network, [pair])
+        return sum(c.sessions for c in suggested[pair] if standing(network, c.choice).rank == 1)
+
+    likeliest = sorted(suggested, key=lambda pair: -sum(c.sessions for c in suggested[pair]))
+    promise = {pair: mended(pair) for pair in likeliest[:SCREENED]}
+    for pair in sorted(promise, key=lambda pair: -promise[pair])[:TRIED]:
+        if promise[pair] >= enough:
+            trial = Trial.of(linked(now.network, [pair]), constraints)
+            if sessions @ trial.holds - sessions @ now.holds >= enough:
+                now = trial
+    return now
+
+
+def linked(network: Network, pairs: Collection[Pair]) -> Network:
+    """With these links added, at the strength that a link has where nobody chose one."""
+    abnormal = {test: len(network.leaks[test]) for _, test in pairs}
+    added = {pair: (DEFAULT_STRENGTH / abnormal[pair[1]],) * abnormal[pair[1]] for pair in pairs}
+    return Network(network.priors, network.leaks, network.strengths | added)
+
+
+def _suggestions(choice: Choice, found: Standing) -> Iterator[Pair]:
+    if choice.kind == "cause":
+        yield from ((found.chosen, seen.test) for seen in choice.evidence.findings if seen.outcome)
+    else:
+        suspects = (cause for cause in found.causes if cause not in choice.evidence.ruled_out)
+        yield from ((cause, found.chosen) for cause in islice(suspects, 2))

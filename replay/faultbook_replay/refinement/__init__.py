@@ -1,0 +1,1 @@
+"""Proposals to adapt a model to its cases, and their review."""

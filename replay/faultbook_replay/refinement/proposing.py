@@ -1,0 +1,134 @@
+"""From sessions to a proposal: which cases bind the model, and what the optimiser made of them."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from faultbook_engines.bayes.choices import Choice, Standing, standing
+from faultbook_engines.bayes.network import ImpossibleEvidence, Network
+from faultbook_engines.refinement.constraints import Constraint
+from faultbook_engines.refinement.fitting import Rounds, refine
+from faultbook_replay.consistency.cases import Case, cases_of
+from faultbook_replay.history import History
+from faultbook_replay.model.learning import policy_of
+from faultbook_replay.model.model import Model
+from faultbook_replay.sessions.session import Session, load_session, session_id
+from faultbook_schemas.events.refinement import HeldOut, NewNumber, Proposal
+
+EXPERT_ROLES = ("expert", "admin")
+MOST_SESSIONS = 250
+"""Only the latest are used, so that the time does not grow with the history."""
+
+HELD_OUT = 5
+"""The latest of every so many sessions is held out, once that makes at least two."""
+
+
+@dataclass
+class _Demand:
+    """One choice, and all the cases that made it on the same evidence."""
+
+    choice: Choice
+    standing: Standing
+    cases: list[Case] = field(default_factory=list)
+
+
+def propose(
+    history: History, experts: Collection[str] = frozenset(), rounds: Rounds = iter
+) -> Proposal:
+    """Run the optimiser. `experts` are actors whose choices count, whatever their role was."""
+    model, network = history.model, history.model.network
+    sessions = _latest_sessions(history)
+    sessions = [s for s in sessions if any(_binds(case, experts) for case in cases_of(s))]
+    spared = len(sessions) // HELD_OUT if len(sessions) >= 2 * HELD_OUT else 0
+    fitted, held_out = sessions[: len(sessions) - spared], sessions[len(sessions) - spared :]
+
+    demands = _demands(model, fitted, experts)
+    alike = Counter((case.session.id, case.kind) for each in demands for case in each.cases)
+    constraints = [
+        Constraint(d.choice, sum(1 / alike[c.session.id, c.kind] for c in d.cases), d.standing)
+        for d in demands
+    ]
+    # A symptom is abnormal by selection, and its strengths would be priors by another name.
+    symptoms = [test.id for test in model.tests if test.symptom]
+    repairs = sum(tally.sessions for tally in model.tallies.values())
+    breakdowns = policy_of(model).worth_of_priors(len(network.causes)) + repairs
+    refined = refine(network, constraints, symptoms, breakdowns, rounds)
+
+    def ranks(held: bool, holds: bool) -> dict[int, int]:
+        pairs = zip(demands, refined.standings, strict=True)
+        alike = (d for d, now in pairs if (d.standing.rank == 1, now.rank == 1) == (held, holds))
+        return dict(
+            sorted((case.step.position, d.standing.rank) for d in alike for case in d.cases)
+        )
+
+    return Proposal(
+        as_of=history.position,
+        numbers=tuple(_changes(network, refined.network)),
+        fixed=ranks(held=False, holds=True),
+        given_up=ranks(held=False, holds=False),
+        lost=ranks(held=True, holds=False),
+        kept=len(ranks(held=True, holds=True)),
+        held_out=_effect(refined.network, _demands(model, held_out, experts)) if spared else None,
+    )
+
+
+def _latest_sessions(history: History) -> list[Session]:
+    """Those that stand: one that was abandoned or withdrawn teaches nothing."""
+    numbers = range(1, history.plant.sessions_started + 1)[-MOST_SESSIONS:]
+    sessions = (load_session(history, session_id(history.stream, number)) for number in numbers)
+    return [session for session in sessions if session.state in ("repaired", "no fault found")]
+
+
+def _binds(case: Case, experts: Collection[str]) -> bool:
+    """A confirmed cause is a fact. A choice of test is an opinion, if it was the chooser's own."""
+    if case.kind == "cause":
+        return True
+    by_expert = case.step.actorrole in EXPERT_ROLES or case.step.actor in experts
+    return by_expert and not case.is_new and not case.advice_followed()
+
+
+def _demands(model: Model, sessions: Sequence[Session], experts: Collection[str]) -> list[_Demand]:
+    demands: dict[object, _Demand] = {}
+    for case in (case for session in sessions for case in cases_of(session)):
+        if not _binds(case, experts) or not (choice := case.choice(model)):
+            continue
+        seen = choice.evidence
+        findings, likelihoods = frozenset(seen.findings), frozenset(seen.likelihoods.items())
+        key = choice.chosen, choice.unavailable, seen.symptom, seen.ruled_out, findings, likelihoods
+        try:
+            demand = demands.get(key) or _Demand(choice, standing(model.network, choice))
+        except ImpossibleEvidence:
+            continue  # It breaks a stated certainty, which refinement leaves alone.
+        if demand.standing.rank == 1 or not _for_the_minutes(model, case, demand.standing):
+            demands.setdefault(key, demand).cases.append(case)
+    return list(demands.values())
+
+
+def _for_the_minutes(model: Model, case: Case, found: Standing) -> bool:
+    """A choice that saves time is no claim that the ranking is wrong."""
+    if case.kind == "cause":
+        return bool((advice := case.advice_followed()) and advice.by_minutes)
+    if not (minutes := model.tests[found.chosen].minutes):
+        return False
+    return all(
+        bits / (model.tests[rival].minutes or minutes) <= found.value / minutes
+        for rival, bits in found.rivals.items()
+    )
+
+
+def _changes(before: Network, after: Network) -> Iterator[NewNumber]:
+    for (cause, test), strength in after.strengths.items():
+        if strength != (old := before.strengths.get((cause, test))):
+            yield NewNumber(cause=cause, test=test, before=old, after=strength)
+    for test, leak in after.leaks.items():
+        if leak != before.leaks[test]:
+            yield NewNumber(cause=None, test=test, before=before.leaks[test], after=leak)
+
+
+def _effect(refined: Network, demands: Sequence[_Demand]) -> HeldOut:
+    return HeldOut(
+        sessions=len({case.session.id for demand in demands for case in demand.cases}),
+        cases=sum(len(demand.cases) for demand in demands),
+        violations_before=sum(len(d.cases) for d in demands if d.standing.rank > 1),
+        violations_after=sum(len(d.cases) for d in demands if standing(refined, d.choice).rank > 1),
+    )

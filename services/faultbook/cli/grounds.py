@@ -1,0 +1,45 @@
+"""`faultbook replay cases`"""
+
+from typing import Annotated
+
+import typer
+
+from faultbook.cli.arguments import At, Json, Type
+from faultbook.cli.invocation import history
+from faultbook.cli.output import say, say_json, say_table
+from faultbook_replay.model.grounds import grounds
+
+
+def cases(
+    ctx: typer.Context,
+    equipment_type: Type,
+    cause: Annotated[str | None, typer.Option(help="Its prior; with --test, their link.")] = None,
+    test: Annotated[str | None, typer.Option(help="Its leak; with --cause, their link.")] = None,
+    at: At = None,
+    as_json: Json = False,
+) -> None:
+    """List the confirmed sessions behind a prior, a strength or a leak.
+
+    Example: faultbook replay cases press --cause "Worn seal" --test "Oil pressure"
+    """
+    past = history(ctx, equipment_type, at)
+    found = grounds(past, cause, test)
+    if as_json:
+        say_json(found)
+        return
+    subject = " → ".join(repr(name) for name in (found.cause, found.test) if name)
+    start = "the learning policy's value" if found.stated is None else f"{found.stated:.4g}"
+    say(f"The {found.kind} of {subject} is {found.in_use:.4g}, starting from {start}.")
+    if found.worth is not None:
+        say(f"The start counts as {found.worth:g} cases. Confirmed since: {len(found.cases)}.")
+    if found.absorbed:
+        say(f"The start is a refinement, which already reflects {found.absorbed} of those.")
+    if found.cases:
+        zone = past.plant.zone
+        say_table(
+            ["Session", "Confirmed", "Outcome"],
+            (
+                (c.session, f"{c.time.astimezone(zone):%Y-%m-%d %H:%M}", c.outcome)
+                for c in found.cases
+            ),
+        )

@@ -1,0 +1,90 @@
+"""Recording a proposal, and an expert's decision on it. The optimiser has already run."""
+
+from collections.abc import Iterator
+
+from faultbook.commands.command import Command
+from faultbook_replay.history import History
+from faultbook_replay.model.learning import results_seen
+from faultbook_replay.model.model import Model
+from faultbook_replay.refinement.review import State, proposed, state_of
+from faultbook_schemas.events.refinement import (
+    Proposal,
+    RefinementAccepted,
+    RefinementProposed,
+    RefinementRejected,
+)
+from faultbook_schemas.knowledge import Link
+from faultbook_schemas.refusal import Clash, Refusal
+from faultbook_schemas.values import Text
+
+_NOT_OPEN: dict[State, str] = {
+    "empty": "changes nothing; propose again when there are more cases",
+    "stale": "was made for a model whose numbers have since moved; propose again",
+    "accepted": "was already accepted; `faultbook model revert` takes that back",
+    "rejected": "was rejected; propose again",
+}
+
+
+class RecordProposal(Command):
+    """Put a proposal before the experts. The model does not change."""
+
+    proposal: Proposal
+
+    def decide(self, history: History) -> Iterator[RefinementProposed]:
+        network = history.at(self.proposal.as_of).model.network
+        for new in self.proposal.numbers:
+            fits = len(new.after) == len(network.leaks.get(new.test, ()))
+            if not fits or new.cause not in (None, *network.priors):
+                raise Refusal("The proposal does not fit this type's model; propose again.")
+        yield RefinementProposed(proposal=self.proposal)
+
+    def signature(self) -> str:
+        """A repeated request runs the optimiser on a longer history, and is still a repeat."""
+        return type(self).__name__.lower()
+
+
+class AcceptProposal(Command):
+    """Make a proposal's numbers those in use, unless the model has moved since it was made."""
+
+    proposal: int
+
+    def decide(self, history: History) -> Iterator[RefinementAccepted]:
+        event = proposed(history, self.proposal)
+        if (state := state_of(history, event)) != "open":
+            raise Clash(f"Proposal {self.proposal} {_NOT_OPEN[state]}.")
+        yield _acceptance(history.model, self.proposal, event.data.proposal)
+
+
+class RejectProposal(Command):
+    """Turn a proposal down."""
+
+    proposal: int
+    reason: Text | None = None
+
+    def decide(self, history: History) -> Iterator[RefinementRejected]:
+        state = state_of(history, proposed(history, self.proposal))
+        if state == "accepted":
+            raise Clash(f"Proposal {self.proposal} {_NOT_OPEN[state]}.")
+        if state != "rejected":
+            yield RefinementRejected(proposal=self.proposal, reason=self.reason)
+
+
+def _acceptance(model: Model, number: int, proposal: Proposal) -> RefinementAccepted:
+    """The results so far are already in these numbers, and must not be learned a second time."""
+    strengths = {(new.cause, new.test): new.after for new in proposal.numbers if new.cause}
+    leaks = {new.test: new.after for new in proposal.numbers if not new.cause}
+    # A new link takes results away from its test's other numbers, which are to stay as proposed.
+    network = model.network
+    newly_linked = {test for _, test in strengths.keys() - network.strengths.keys()}
+    leaks = {test: leak for test, leak in network.leaks.items() if test in newly_linked} | leaks
+    siblings = {pair: old for pair, old in network.strengths.items() if pair[1] in newly_linked}
+    seen = results_seen(model, network.strengths.keys() | strengths.keys())
+    links = (
+        Link(cause=cause, test=test, strength=to, absorbed=tuple(seen.get((cause, test), ())))
+        for (cause, test), to in (siblings | strengths).items()
+    )
+    tests = (
+        model.tests[id].model_copy(update={"leak": to, "absorbed": tuple(seen.get((None, id), ()))})
+        for id, to in leaks.items()
+    )
+    return RefinementAccepted(proposal=number, links=tuple(links), tests=tuple(tests))
