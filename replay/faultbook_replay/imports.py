@@ -9,7 +9,8 @@ from pydantic import JsonValue
 
 from faultbook_replay.history import History
 from faultbook_schemas.events.imports import ImportFinished, ImportStarted
-from faultbook_schemas.events.outage import OutageImported
+from faultbook_schemas.events.outage import MachineReport, OutageImported
+from faultbook_schemas.events.plant import MachineAdded, MachineEdited
 from faultbook_schemas.events.session import SessionStarted
 from faultbook_schemas.refusal import NotFound
 from faultbook_schemas.values import Frozen
@@ -93,3 +94,27 @@ def past_causes(history: History, rows: Iterable[StoredRow]) -> Counter[str]:
         for row in rows
         if row.cause and not row.planned and (not first or row.down < first)
     )
+
+
+def imported_machines(history: History) -> set[str]:
+    """The machines that joined the fleet with the rows of a table, and in no other way."""
+    added_by = {event.data.machine.id: event.request for event in history.events(MachineAdded)}
+    with_rows = {event.request for event in history.events(OutageImported)}
+    return {machine for machine, request in added_by.items() if request in with_rows}
+
+
+def machines_in_use(history: History, without: int, after: int = 0) -> set[str]:
+    """The machines that something other than one import's rows speaks of."""
+    plant, used = history.plant, set()
+    kinds = OutageImported, MachineReport, SessionStarted, MachineEdited
+    for event in history.events(*kinds, after=after):
+        match event.data:
+            case OutageImported(batch=batch) if batch == without or batch in plant.undone_imports:
+                pass
+            case MachineEdited(machine=edited):
+                used |= {edited.id} if edited.status != "undone" else set()
+            case SessionStarted(machine=machine):
+                used.add(machine)
+            case _:
+                used.add(event.machine or "")
+    return {plant.machines.today(machine) for machine in used}

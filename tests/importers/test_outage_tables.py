@@ -117,6 +117,13 @@ def test_a_date_order_is_never_guessed(tmp_path):
     assert spans(path, dates="month-first")[0][1].month == 2
 
 
+def test_a_short_year_in_front_is_not_taken_for_the_day(tmp_path):
+    rows = respelled(["Machine", "Start", "End"], lambda moment: [f"{moment:%y-%m-%d %H:%M}"])
+    with pytest.raises(Refusal, match="--dates year-first"):
+        read(saved(tmp_path, rows))
+    assert spans(saved(tmp_path, rows), dates="year-first") == EXPECTED
+
+
 def test_dates_that_contradict_each_other_or_the_flag_are_refused(tmp_path):
     text = "Machine,Start,End\nP,02/03/2026 06:00,13/03/2026 06:00\n"
     with pytest.raises(Refusal, match="is not month-first"):
@@ -200,6 +207,10 @@ def test_a_stray_quote_cannot_swallow_the_rows_after_it(tmp_path):
     text = 'Machine,Start,End,Reason\nP,2026-03-02 06:00,,"Jam\nQ,2026-03-03 06:00,,"Leak"\n'
     with pytest.raises(Refusal, match="line 2: a quoted cell"):
         read(saved(tmp_path, text))
+
+
+def test_a_remark_beside_a_sheet_does_not_cost_its_row(tmp_path):
+    assert spans(saved(tmp_path, [*CLEAN[:3], [*CLEAN[3], "see me"]], "a.xlsx")) == EXPECTED
 
 
 def test_filters_leave_out_rows_that_are_no_outage(tmp_path):

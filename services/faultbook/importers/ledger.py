@@ -30,8 +30,6 @@ class Ledger:
     def nothing_usable(self, file: str) -> Refusal:
         """The refusal of a table that gave no row at all."""
         if self.rejections:
-            row, reason = self.rejections[0]
+            row, reason = min(self.rejections)
             return Refusal(f"{file}, row {row}: {reason}. No row can be taken; correct the file.")
-        if self.counts["filtered"]:
-            return Refusal(f"{file}: every row is filtered out; check --only and --skip.")
-        return Refusal(f"{file} has no rows under its header; export it again.")
+        return Refusal(f"{file}: every row is filtered out; check --only and --skip.")

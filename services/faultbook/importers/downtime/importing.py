@@ -6,8 +6,9 @@ import is killed, the same command takes it up again: the rows that were stored 
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -83,6 +84,7 @@ def plan_downtime_import(
     if not outages and not ledger.counts["known"]:
         raise ledger.nothing_usable(table.name)
 
+    ledger.notes += _doubts(outages, history.now)
     mapping = mapping.having(dates=reader.times.order_used)
     used = mapping.model_dump(mode="json", exclude_defaults=True)
     # The type's own zone is not kept with the mapping, so that a change of the setting counts.
@@ -124,6 +126,13 @@ def import_downtime(
     finish = FinishDowntimeImport(batch=batch, counts=counts, past_causes=plan.past_causes)
     book.run(equipment_type, finish)
     return batch
+
+
+def _doubts(outages: list[Outage], now: datetime) -> Iterator[str]:
+    if still_down := sum(outage.up is None for outage in outages):
+        yield f"Outages with no end, which count as still down: {still_down:,}."
+    if ahead := sum(outage.down > now and not outage.planned for outage in outages):
+        yield f"Failures that start in the future: {ahead:,}; check the dates and the time zone."
 
 
 def _past_causes(

@@ -135,6 +135,11 @@ def _filters(table: Table, filters: tuple[str, ...]) -> dict[int, Callable[[str]
     """For each column that is filtered, whether a cell is one of the values given for it."""
     patterns: dict[int, list[str]] = {}
     for column, _, value in (text.partition("=") for text in filters):
+        if not table.has(column):
+            raise Refusal(
+                f"{table.name} has no column {quoted(column)} to filter by; {table.column_list()}. "
+                "If the filter is that of an earlier import, --fresh forgets it."
+            )
         pattern = translate(re.sub(r"[\[?]", r"[\g<0>]", name_key(value)))
         patterns.setdefault(table.index(column), []).append(pattern)
     return {place: re.compile("|".join(either)).match for place, either in patterns.items()}

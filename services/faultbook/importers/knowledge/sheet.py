@@ -33,7 +33,6 @@ def read_knowledge_table(
     mapping = complete(asked.over(remembered, table, ledger.notes), table, ledger.notes)
     reader = StatementReader(table, mapping, ledger)
     statements = list(reader.statements())
-    ledger.rejections.sort()
     if not statements:
         raise ledger.nothing_usable(table.name)
     if reader.set_aside:

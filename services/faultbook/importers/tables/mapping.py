@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 
 from faultbook.importers.tables.headings import Headings
 from faultbook.importers.tables.table import Table, open_table
+from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Frozen, Name, Text, name_key
 
 
@@ -39,6 +40,8 @@ class TableMapping(Frozen):
         table = open_table(path, self.columns(), known, sheet=self.sheet, encoding=self.encoding)
         for column in (*self.columns(), *self.ignore):
             table.index(column)
+        if next(table.rows(), None) is None:
+            raise Refusal(f"{table.name} has no rows under its header; export it again.")
         fitting = (m for m in earlier if all(map(table.has, m.columns(*m.SIGNATURE))))
         return table, next(fitting, None)
 

@@ -35,6 +35,8 @@ class Table:
     grid: Grid
     header_row: int
     columns: list[str]
+    width: int
+    """Of the header's row, with any empty cells at its end."""
 
     def rows(self) -> Iterator[Row]:
         """The rows that hold anything, each at least as wide as the header. Can be read again."""
@@ -73,7 +75,7 @@ class Table:
 
     def misfit(self, cells: list[str]) -> str | None:
         """Why a row's cells cannot be trusted to stand under their headings."""
-        if any(cells[len(self.columns) :]):
+        if len(cells) > self.width and any(cells[len(self.columns) :]):
             return "more cells than headings; put quotes around a cell that holds the separator"
         return None
 
@@ -139,7 +141,7 @@ def _candidates(path: Path, grid: Grid) -> Iterator[Table]:
                 headings = [" ".join(cell.split()) for cell in cells[: MAX_COLUMNS + 1]]
                 while headings and not headings[-1]:
                     headings.pop()
-                yield Table(path.name, grid, number, headings)
+                yield Table(path.name, grid, number, headings, len(cells))
 
 
 def _places(columns: list[str], wanted: str) -> list[int]:

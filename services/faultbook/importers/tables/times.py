@@ -15,7 +15,7 @@ from typing import Literal
 from faultbook.importers.tables.cells import quoted
 from faultbook.importers.tables.quantities import Ambiguous
 
-DateOrder = Literal["day-first", "month-first"]
+DateOrder = Literal["day-first", "month-first", "year-first"]
 RepeatedHour = Literal["first", "second"]
 Shape = Literal["instant", "date", "clock"]
 
@@ -124,6 +124,9 @@ class Times:
         if "month" in parts:
             return date(year, _MONTHS.get(parts["month"]) or int(parts["month"]), int(parts["day"]))
         a, b = int(parts["a"]), int(parts["b"])
+        if self._order == "year-first" and len(parts["year"]) == 2:
+            self.order_used = self._order
+            return date(2000 + a, b, int(parts["year"]))
         if a != b and self._order is None:
             raise Ambiguous(
                 f"{quoted(cell)} may have the day or the month first; "
@@ -134,12 +137,25 @@ class Times:
 
     @cached_property
     def _order(self) -> DateOrder | None:
+        if self._stated_order == "year-first":
+            return self._stated_order
         proof: dict[DateOrder, str] = {}
+        firsts, lasts = set(), set()
         for cell in self._cells():
             if parts := _NUMERIC.match(_plain(cell)):
                 a, b = int(parts["a"]), int(parts["b"])
+                firsts.add(a)
+                lasts.add(int(parts["year"]))
                 if min(a, b) <= 12 < max(a, b) <= 31:
                     proof.setdefault("day-first" if a > b else "month-first", quoted(cell))
+        if not self._stated_order and max(lasts) <= 31 and len(lasts) > len(firsts):
+            # The number that changes more often is likelier to be the day than the year.
+            if self._usual_order:
+                return self._usual_order
+            raise Ambiguous(
+                "the dates may start or end with the year; "
+                "say which with --dates year-first, day-first or month-first"
+            )
         if self._stated_order and proof and self._stated_order not in proof:
             [(order, cell)] = proof.items()
             raise Ambiguous(f"the date {cell} is not {self._stated_order}; give --dates {order}")

@@ -1,0 +1,80 @@
+"""`faultbook imports`: what was imported, and taking it back."""
+
+from typing import Annotated
+
+import typer
+
+from faultbook.cli.arguments import At, Json, Type
+from faultbook.cli.importing import in_words, mapping_rows
+from faultbook.cli.invocation import history, invocation
+from faultbook.cli.output import say, say_done, say_json, say_table, warn
+from faultbook.importers.undoing import undo_import
+from faultbook_replay.imports import imports_of, require_import, standing_imports
+
+Id = Annotated[int, typer.Argument(metavar="ID", help="The import, as `imports list` shows it.")]
+
+
+def list_imports(
+    ctx: typer.Context, equipment_type: Type, at: At = None, as_json: Json = False
+) -> None:
+    """List a type's imports, oldest first.
+
+    Example: faultbook imports list press
+    """
+    past = history(ctx, equipment_type, at)
+    imports = imports_of(past)
+    if as_json:
+        say_json({"imports": imports})
+    elif not imports:
+        say(f"Nothing has been imported into {past.stream}.")
+    else:
+        zone = past.plant.zone
+        rows = (
+            (
+                i.id,
+                f"{i.time.astimezone(zone):%Y-%m-%d %H:%M}",
+                i.kind,
+                i.file,
+                i.status,
+                in_words(i.counts),
+            )
+            for i in imports
+        )
+        say_table([">Id", "When", "Kind", "File", "Status", "Result"], rows)
+
+
+def show(ctx: typer.Context, equipment_type: Type, id: Id, as_json: Json = False) -> None:
+    """Show how an import's file was read.
+
+    Example: faultbook imports show press 3
+    """
+    shown = require_import(history(ctx, equipment_type), id)
+    if as_json:
+        say_json(shown)
+        return
+    say(f"{shown.file} (SHA-256 {shown.sha256}) is {shown.status}.")
+    if shown.counts:
+        say(f"Result: {in_words(shown.counts)}.")
+    if shown.mapping:
+        say()
+        say_table(["Option", "Value"], mapping_rows(shown.mapping))
+
+
+def undo(
+    ctx: typer.Context,
+    equipment_type: Type,
+    id: Id,
+    reason: Annotated[str | None, typer.Option(help="Why, for the audit trail.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Take back a whole import, by a new event. The file can then be imported again.
+
+    Example: faultbook imports undo press 3 --reason "Wrong time zone"
+    """
+    before = history(ctx, equipment_type)
+    kind = require_import(before, id).kind
+    receipt = undo_import(invocation(ctx).writer, equipment_type, id, reason)
+    say_done(receipt, f"Import {id} is undone.", as_json)
+    later = (i for i in standing_imports(before, kind) if i.id > id and i.counts.get("known"))
+    if receipt.records and (files := ", ".join(i.file for i in later)):
+        warn(f"Later tables may have held some of the same rows; import them again: {files}.")
