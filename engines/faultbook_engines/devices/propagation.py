@@ -80,7 +80,7 @@ class Propagation:
     def _spread(self, new: Value) -> None:
         self.values[new.net].append(new)
         for component, port in self._circuit.attached[new.net]:
-            if not (self._suspended | new.rests_on) >> component & 1:
+            if self._effort > 0 and not (self._suspended | new.rests_on) >> component & 1:
                 for value in self._through(component, port, new):
                     heappush(self._agenda, (value.rests_on.bit_count(), -self._effort, value))
 
@@ -95,6 +95,7 @@ class Propagation:
             for support, inference in self._circuit.inferences(component, port).items():
                 if entry not in support:
                     continue
+                self._effort -= len(support) // 8  # A wide gate is costly even with nothing to try.
                 for premises in product(*[choices[other] for other in support]):
                     if self._effort <= 0:
                         return

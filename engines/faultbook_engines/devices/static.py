@@ -48,7 +48,7 @@ def compile_rules(circuit: Circuit, budget: Budget) -> Compiled:
             budget.check()
             readings = dict(zip(nets, values, strict=True))
             if proven:
-                teacher.complete_conflicts(readings, "all", budget, pupil, study=not pupil.learned)
+                teacher.complete_conflicts(readings, "all", budget, pupil)
             else:
                 teacher.study(readings, pupil)
             if pupil.room < 0:

@@ -3,7 +3,7 @@
     MBD      the model, every time
     EBL      rules propose candidates; each is checked, and a failed check teaches a rule
     STATIC   the same with p-rules compiled in advance, and no check where they are proven complete
-    EBL(p)   rules alone, while they are right often enough
+    EBL(p)   rules alone while they are right often enough, and otherwise as EBL
 
 Rules find only true conflicts. So if every minimal cover of the conflicts found passes its check,
 those covers are exactly the minimal candidates, whatever the cache holds.
@@ -62,10 +62,10 @@ class Diagnostician:
         strategy = self.memory.strategy
         if strategy.name == "mbd":
             outcome = Outcome(self.model.diagnose(readings, asked, budget), _NOTHING)
-        elif strategy.p < 1 or strategy.name == "static":
+        elif strategy.p < 1 or (strategy.name == "static" and self.small):
             outcome = self._trusting_rules(readings, asked, budget)
         elif self.small:
-            outcome = self._checking_rules(readings, asked, budget, study=not self.rules.ids)
+            outcome = self._checking_rules(readings, asked, budget)
         else:
             outcome = self._sparing_rules(readings, asked, budget)
         self.memory.count_answer(checked=outcome.answer.route != "rules")
@@ -79,7 +79,7 @@ class Diagnostician:
 
     def second_opinion(self, readings: Readings, asked: Asked, budget: Budget) -> Outcome:
         """The exact answer, to set beside an unchecked one. What the rules missed is learned."""
-        answer, lesson = self._checking_rules(readings, asked, budget, study=False)
+        answer, lesson = self._checking_rules(readings, asked, budget)
         return self._absorbed(Outcome(answer, lesson.model_copy(update={"hits": ()})))
 
     def _trusting_rules(self, readings: Readings, asked: Asked, budget: Budget) -> Outcome:
@@ -94,15 +94,16 @@ class Diagnostician:
                 if proven or answer.route == "rules":
                     return Outcome(answer, pupil.lesson(self.memory, hits))
                 self._compile()  # A list that was cut short cannot be judged later: start over.
-        return self._checking_rules(readings, asked, budget, study=not static)
+        return self._checking_rules(readings, asked, budget)
 
-    def _checking_rules(
-        self, readings: Readings, asked: Asked, budget: Budget, study: bool
-    ) -> Outcome:
+    def _checking_rules(self, readings: Readings, asked: Asked, budget: Budget) -> Outcome:
+        if not self.small:
+            answer = self.model.diagnose(readings, asked, budget)
+            return self._explained(readings, asked, budget, answer)
         pupil = Pupil(self.circuit, self.rules)
         hits: list[str] = []
         try:
-            conflicts = self.complete_conflicts(readings, asked, budget, pupil, study)
+            conflicts = self.complete_conflicts(readings, asked, budget, pupil)
             answer, hits = self._proposal(conflicts, asked, budget, pupil)
         except OutOfBudget:
             answer = self.model.diagnose(readings, asked, budget)
@@ -125,25 +126,26 @@ class Diagnostician:
                 pupil.learn_proof(proof, readings)
             return Outcome(answer, pupil.lesson(self.memory, ()))
         taught = self.rules.predictions or self.memory.answers >= _FIRST_DIAGNOSES
-        if taught or not answer.complete or answer.candidates == [()]:
+        if taught or answer.candidates == [()]:
             return Outcome(answer, _NOTHING)
-        return self._first_lesson(readings, asked, budget, answer)
+        # The first fault is explained all the same, for people to read and for EBL(p) to start on.
+        return self._explained(readings, asked, budget, answer)
 
-    def _first_lesson(
+    def _explained(
         self, readings: Readings, asked: Asked, budget: Budget, answer: Answer
     ) -> Outcome:
-        """A large device's first fault is explained in full, for people and for EBL(p)."""
+        """Learn after answering, since on a large device learning may take all of the budget."""
         pupil = Pupil(self.circuit, self.rules)
         with suppress(OutOfBudget):
-            conflicts = self.complete_conflicts(readings, asked, budget, pupil, study=False)
+            conflicts = self.complete_conflicts(readings, asked, budget, pupil)
             self._proposal(conflicts, asked, budget, pupil)
         return Outcome(answer, pupil.lesson(self.memory, ()))
 
     def complete_conflicts(
-        self, readings: Readings, asked: Asked, budget: Budget, pupil: Pupil, study: bool
+        self, readings: Readings, asked: Asked, budget: Budget, pupil: Pupil
     ) -> Conflicts:
-        """Learn until no candidate of the rules' conflicts fails. `study` learns before trying."""
-        studied = study and self.study(readings, pupil)
+        """Learn until no candidate of the rules' conflicts fails."""
+        studied = not self.rules.ids and self.study(readings, pupil)
         for _ in range(50 if self.small else 12):  # failed checks, before the model takes over
             budget.check()
             conflicts = self.rules.conflicts(readings)

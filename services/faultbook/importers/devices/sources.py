@@ -12,27 +12,34 @@ from faultbook.importers.devices.wiring import Wiring
 from faultbook.importers.yaml_text import line_of, load_yaml
 from faultbook_schemas.device import Component, Device
 from faultbook_schemas.device_file import DeviceFile, PartEntry
-from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.refusal import NotFound, Refusal
 
 _HERE = Path(__file__).parent
 SHIPPED = {path.stem: path for path in sorted((_HERE / "shipped").glob("*.yaml"))}
+_CHOICE = f"one of {', '.join(SHIPPED)} and adder-1 to adder-99"
 
 
 def read_device(source: str | Path) -> Device:
-    """A file, or else a shipped device's name: one of SHIPPED, or `adder-N` for N bits."""
+    """A file or, where there is none, a shipped device by its name."""
     path = Path(source)
     if not path.is_file():
-        if bits := re.fullmatch(r"adder-([1-9][0-9]?)", str(source)):
-            return ripple_adder(int(bits[1]))
-        if str(source) not in SHIPPED:
-            shipped = ", ".join([*SHIPPED, "adder-1 to adder-99"])
-            raise Refusal(f"There is no file {path}; check the path, or name one of {shipped}.")
-        path = SHIPPED[str(source)]
+        try:
+            return shipped_device(str(source))
+        except NotFound:
+            raise NotFound(f"There is no file {path}; check the path, or name {_CHOICE}.") from None
     if path.suffix.lower() == ".bench":
         return read_bench(path)
     if path.suffix.lower() not in (".yaml", ".yml", ".json"):
         raise Refusal(f"{path.name} is of no known kind; its name must end in .bench or .yaml.")
     return _read_device_file(path)
+
+
+def shipped_device(name: str) -> Device:
+    if bits := re.fullmatch(r"adder-([1-9][0-9]?)", name):
+        return ripple_adder(int(bits[1]))
+    if name not in SHIPPED:
+        raise NotFound(f"No device {name[:100]!r} is shipped; name {_CHOICE}.")
+    return _read_device_file(SHIPPED[name])
 
 
 def ripple_adder(bits: int) -> Device:
