@@ -15,6 +15,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="Run the fault tests at full length.")
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of public data and reference answers. Tests that use it are marked `realdata`."""

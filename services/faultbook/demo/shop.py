@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 from random import Random
 
 from faultbook.book import Faultbook
-from faultbook.commands.devices import ImportDevice
 from faultbook.demo.crew import Guided, Unaided, Work, hire
 from faultbook.demo.truth import Breakdown, Truth
+from faultbook.devices.setting_up import import_device
 from faultbook.publishing import publish
 from faultbook_schemas.events.outage import MachineDown, MachineReport, MachineUp
 from faultbook_schemas.inbound import Inbound
@@ -118,7 +118,7 @@ class Shop:
         ticket = f"SIM-{self._tickets}"
         readings = breakdown and self.now >= self.timetable.trial and breakdown.starter_readings()
         if readings:
-            self.book.run(TYPE, ImportDevice(name="starter", design=self._truth.starter))
+            import_device(self.book, TYPE, "starter", self._truth.starter)
         down = MachineDown(
             equipment_type=TYPE,
             machine=machine,

@@ -33,7 +33,7 @@ class Database:
         try:
             connection = self._connection(create=False)
             return connection.execute(sql, values).fetchall() if connection else []
-        except apsw.Error as error:
+        except (apsw.Error, UnicodeDecodeError) as error:
             raise self._in_words(error) from error
 
     def write(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
@@ -96,7 +96,7 @@ class Database:
                 if not _wait(attempts := attempts + 1):
                     raise
 
-    def _in_words(self, error: apsw.Error) -> Refusal:
+    def _in_words(self, error: Exception) -> Refusal:
         match error:
             case apsw.FullError():
                 return Unavailable(f"The disk that holds {self.path} is full; free some space.")
