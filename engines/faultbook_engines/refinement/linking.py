@@ -18,7 +18,10 @@ from faultbook_schemas.knowledge import DEFAULT_STRENGTH
 
 Pair = tuple[str, str]
 
-SCREENED = 30
+STRENGTHS = (DEFAULT_STRENGTH, 0.95)
+"""Where the first is too weak the second may do. Later rounds bring it back as far as they can."""
+
+SCREENED = 20
 """Links that are tried on the cases that suggest them."""
 
 TRIED = 4
@@ -36,25 +39,33 @@ def with_links(now: Trial, constraints: Sequence[Constraint], frozen: Collection
     sessions = np.array([constraint.sessions for constraint in constraints])
     enough = max(math.log10(sessions.sum() / 10), 1e-9)
 
-    def mended(pair: Pair) -> float:
-        network = linked(now.network, [pair])
-        return sum(c.sessions for c in suggested[pair] if standing(network, c.choice).rank == 1)
+    def best_strength(pair: Pair) -> tuple[float, float]:
+        """What the link mends at best, and at which strength."""
+        tried = ((_mended(linked(now.network, [pair], s), suggested[pair]), s) for s in STRENGTHS)
+        return max(tried, key=lambda result: result[0])
 
     likeliest = sorted(suggested, key=lambda pair: -sum(c.sessions for c in suggested[pair]))
-    promise = {pair: mended(pair) for pair in likeliest[:SCREENED]}
-    for pair in sorted(promise, key=lambda pair: -promise[pair])[:TRIED]:
-        if promise[pair] >= enough:
-            trial = Trial.of(linked(now.network, [pair]), constraints)
+    promise = {pair: best_strength(pair) for pair in likeliest[:SCREENED]}
+    for pair in sorted(promise, key=lambda pair: -promise[pair][0])[:TRIED]:
+        mended, strength = promise[pair]
+        if mended >= enough:
+            trial = Trial.of(linked(now.network, [pair], strength), constraints)
             if sessions @ trial.holds - sessions @ now.holds >= enough:
                 now = trial
     return now
 
 
-def linked(network: Network, pairs: Collection[Pair]) -> Network:
-    """With these links added, at the strength that a link has where nobody chose one."""
-    abnormal = {test: len(network.leaks[test]) for _, test in pairs}
-    added = {pair: (DEFAULT_STRENGTH / abnormal[pair[1]],) * abnormal[pair[1]] for pair in pairs}
+def linked(
+    network: Network, pairs: Collection[Pair], strength: float = DEFAULT_STRENGTH
+) -> Network:
+    """With these links added, each spread evenly over its test's abnormal outcomes."""
+    abnormal = {pair: len(network.leaks[pair[1]]) for pair in pairs}
+    added = {pair: (strength / count,) * count for pair, count in abnormal.items()}
     return Network(network.priors, network.leaks, network.strengths | added)
+
+
+def _mended(network: Network, constraints: Sequence[Constraint]) -> float:
+    return sum(each.sessions for each in constraints if standing(network, each.choice).rank == 1)
 
 
 def _suggestions(choice: Choice, found: Standing) -> Iterator[Pair]:
