@@ -21,6 +21,17 @@ def test_merging_a_mistyped_machine_shrinks_the_fleet_and_pairs_its_up(presses, 
     assert "already one" in cli.refused("machine", "merge", "press", "P-07", "P07")
 
 
+def test_a_mistaken_merge_can_be_taken_back(presses, cli):
+    presses.outage("P1", 1, 5)
+    presses.outage("P2", 2, 3)
+    before = presses.figures().by_machine
+    cli("machine", "merge", "press", "P2", "P1")
+    assert presses.figures().failures == 1
+    cli("machine", "unmerge", "press", "p2")
+    assert presses.figures().by_machine == before
+    assert "was merged" in cli.refused("machine", "unmerge", "press", "P2")
+
+
 def test_a_renamed_machine_keeps_its_outages_and_answers_to_its_old_name(presses, cli):
     presses.send("down", "P1", 1)
     cli("machine", "add", "press", "P2", "p2", "P1")

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 from datetime import timedelta
 
 import pytest
@@ -10,7 +11,7 @@ from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.session_edits import AddCause
 from faultbook.commands.sessions import StartSession
 from faultbook.commands.settings import Configure
-from faultbook_replay.reliability.listing import outage_lines
+from faultbook_replay.reliability.listing import never_closed_outages, outage_lines
 from faultbook_replay.reliability.summary import reliability
 
 
@@ -80,7 +81,7 @@ def test_a_ticket_that_was_never_closed_is_a_failure_with_no_hours(presses):
     presses.outage("P1", 5, 7, outage="B")
     found = presses.figures()
     assert (found.failures, found.downtime_hours, found.irregular.never_closed) == (2, 2, 1)
-    assert presses.lines()[0].state == "never closed"
+    assert [line.ticket for line in never_closed_outages(presses.breakdowns())] == ["A"]
 
 
 def test_the_list_accounts_for_every_outage_and_adds_up_to_the_figures(presses):
@@ -137,6 +138,15 @@ def test_sessions_are_matched_to_outages_that_arrive_late(presses, book, clock):
         ("Bent guide", True, 1),
     ]
     assert [(repeat.cause, repeat.hours_between) for repeat in found.repeats] == [("Jam", 1)]
+
+
+def test_the_printed_report_time_reproduces_the_figures(presses, cli):
+    presses.send("down", "P1", 2)
+    cli("machine", "add", "press", "P2")
+    printed = cli("replay", "reliability", "press")
+    time = re.search("Report time (.*?),", printed)[1]
+    cli("machine", "add", "press", "P3")
+    assert cli("replay", "reliability", "press", "--at", time) == printed
 
 
 def test_a_report_at_an_old_point_is_unchanged_by_what_comes_later(presses, cli, clock):

@@ -91,6 +91,12 @@ def test_one_long_repair_in_the_baseline_is_no_gain():
     assert found.verdict is Verdict.CHANCE
 
 
+def test_one_failure_in_all_gives_no_interval_for_the_repair_hours():
+    outages = [Outage(1, "P1", START + DAY, START + 2 * DAY)]
+    found = judge(history_of(outages, Period(START, TRIAL.end)), BASELINE, TRIAL).repair_hours
+    assert (found.change, found.low, found.high) == (-1, None, None)
+
+
 def test_plants_where_nothing_changes_rarely_get_a_gain():
     assert claimed(Plant(log_normal(2)).trials(range(80))) <= 0.10
 

@@ -10,7 +10,8 @@ import pytest
 from faultbook_engines.reliability.failures import history_of
 from faultbook_engines.reliability.figures import counted, dominant, figures
 from faultbook_engines.reliability.outages import Mark, Outage, pair
-from faultbook_engines.reliability.periods import HOUR, Period
+from faultbook_engines.reliability.periods import HOUR, WEEK, Period
+from faultbook_engines.reliability.trial import Verdict, judge
 
 pytestmark = pytest.mark.realdata
 
@@ -24,13 +25,12 @@ def rows(path):
         return list(csv.DictReader(file))
 
 
-@pytest.mark.parametrize("shuffled", [False, True])
-def test_the_server_trace_gives_its_answer_in_any_order(shared, shuffled):
+def servers(shared, shuffled=False):
     trace = json.loads((shared / "data/downtime/infinitehbd_fault_trace.json").read_text())
     if shuffled:
         trace += trace[::3]
         random.Random(1).shuffle(trace)
-    whole = Period(instant("2024-01-01"), instant("2025-06-01"))
+    whole = Period(instant("2024-01-01"), instant("2024-12-15"))
     marks = [
         Mark(
             event["node_id"],
@@ -40,9 +40,26 @@ def test_the_server_trace_gives_its_answer_in_any_order(shared, shuffled):
         )
         for position, event in enumerate(trace, 1)
     ]
-    found = figures(history_of(pair(marks).outages, whole), whole)
+    return history_of(pair(marks).outages, whole)
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_the_server_trace_gives_its_answer_in_any_order(shared, shuffled):
+    history = servers(shared, shuffled)
+    found = figures(history, history.observed)
     assert found.failures == 569
     assert found.failed / HOUR == pytest.approx(77_035.219, abs=5e-4)
+
+
+def test_no_window_of_the_server_trace_passes_for_a_gain_though_mttr_often_falls(shared):
+    history = servers(shared)
+    edges = [history.observed.start + week * WEEK for week in range(50)]
+    trials = [
+        judge(history, Period(edges[n], edges[n + 13]), Period(edges[n + 13], edges[n + 20]))
+        for n in range(30)
+    ]
+    assert sum(trial.mttr.change <= -0.24 for trial in trials) == 20
+    assert {trial.verdict for trial in trials} == {Verdict.CHANCE}
 
 
 def test_the_turbine_alarms_give_their_answer_and_one_outage_dominates(shared):

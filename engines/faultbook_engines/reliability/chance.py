@@ -112,10 +112,12 @@ def estimate(change: Change, baseline: Array, trial: Array, seed: int) -> Estima
     random = np.random.default_rng(seed)
     drawn = change(_drawn_again(baseline, random), _drawn_again(trial, random))
     tail = _tail(min(len(baseline), len(trial)))
-    low, high = np.nanquantile(drawn, [tail, 1 - tail])
     shuffled = change(*_shuffled(baseline, trial, random))
     shuffled = shuffled[~np.isnan(shuffled)]
     by_chance = (_as_far(shuffled, seen) + 1) / (len(shuffled) + 1)
+    if np.isnan(drawn).mean() > tail:  # The interval would end among draws that have no figure.
+        return Estimate(seen, by_chance=by_chance)
+    low, high = np.nanquantile(drawn, [tail, 1 - tail])
     return Estimate(seen, float(low), float(high), by_chance)
 
 

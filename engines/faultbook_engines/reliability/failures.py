@@ -52,6 +52,8 @@ class Failure:
     @property
     def reason(self) -> str | None:
         """That of the longest outage to give one: a flood of alarms opens with the brief ones."""
+        if len(self.outages) == 1:
+            return self.outages[0].reason
         named = (outage for outage in self.outages if outage.reason)
         longest = max(named, key=lambda o: (o.up or self.end) - o.down, default=None)
         return longest.reason if longest else None

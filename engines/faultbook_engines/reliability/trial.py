@@ -87,9 +87,10 @@ class Trial:
 
 
 def _doubt(estimate: Estimate, direction: float) -> Doubt | None:
-    if estimate.low is None or estimate.high is None or estimate.by_chance is None:
+    if estimate.by_chance is None:
         return Doubt.FEW_WEEKS
-    if not (estimate.low > 0 if direction > 0 else estimate.high < 0):
+    nearer_end = estimate.low if direction > 0 else estimate.high
+    if nearer_end is None or nearer_end * direction <= 0:
         return Doubt.INTERVAL
     return Doubt.SHUFFLE if estimate.by_chance > MOST_BY_CHANCE else None
 

@@ -39,9 +39,10 @@ class Calendar:
 
 
 class WorkingTime:
-    """A clock that runs only in a calendar's working hours, and only within `reach`."""
+    """A clock that runs only in a calendar's working hours. It answers for times within `reach`."""
 
     def __init__(self, calendar: Calendar, reach: Period) -> None:
+        self._is_continuous = not calendar.shifts and not calendar.closed
         shifts = union(_shifts(calendar, reach)) if calendar.shifts else [reach]
         closed = union(whole_days(day, day, calendar.zone) for day in calendar.closed)
         running = without(shifts, closed)
@@ -52,6 +53,8 @@ class WorkingTime:
         )
 
     def between(self, start: datetime, end: datetime) -> timedelta:
+        if self._is_continuous:
+            return end - start
         return self._until(end) - self._until(start)
 
     def _until(self, instant: datetime) -> timedelta:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from faultbook_engines.reliability.failures import State
 from faultbook_engines.reliability.figures import Counted, dominant
-from faultbook_engines.reliability.periods import DAY, HOUR, Period
+from faultbook_engines.reliability.periods import DAY, Period
 from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_schemas.values import Frozen
 
@@ -71,10 +71,11 @@ def _silence(breakdowns: Breakdowns, period: Period) -> Period | None:
     downs = sorted(o.down for o in breakdowns.log.outages if fleet.observed.holds(o.down))
     if len(downs) < SILENCE:
         return None
-    gaps = (Period(*pair) for pair in pairwise([fleet.observed.start, *downs, fleet.observed.end]))
-    gap = max(
-        gaps, key=lambda gap: fleet.working.between(*(gap.within(period) or (gap.end, gap.end)))
-    )
-    silent = fleet.working.between(*gap) / HOUR
-    usual = (fleet.working.between(*fleet.observed) / HOUR - silent) / len(downs)
-    return gap if silent > SILENCE * usual and gap.end - gap.start > LONG_WEEKEND else None
+    gaps = []
+    working, whole = fleet.working, fleet.working.between(*fleet.observed)
+    for start, end in pairwise([fleet.observed.start, *downs, fleet.observed.end]):
+        if end - start > LONG_WEEKEND and period.within(Period(start, end)):
+            silent = working.between(start, end)
+            if silent > SILENCE * (whole - silent) / len(downs):
+                gaps.append(Period(start, end))
+    return max(gaps, key=lambda gap: gap.end - gap.start, default=None)

@@ -46,14 +46,16 @@ def outage_lines(
     fleet = breakdowns.fleet
     if machine is not None:
         fleet = breakdowns.only({breakdowns.plant.machines.require(machine).id})
-    return sorted(
-        _Listing(breakdowns, fleet, period).lines(), key=lambda o: (o.down.timestamp(), o.id)
-    )
+    return _Listing(breakdowns, fleet, period).lines()
 
 
 def never_closed_outages(breakdowns: Breakdowns) -> list[OutageLine]:
     """Those that want an up time from somebody who knows."""
-    return [line for line in outage_lines(breakdowns) if line.state is State.NEVER_CLOSED]
+    fleet = breakdowns.only(
+        {m.machine for m in breakdowns.fleet.machines if never_closed(m.outages)}
+    )
+    lines = _Listing(breakdowns, fleet, ALWAYS).lines()
+    return [line for line in lines if line.state is State.NEVER_CLOSED]
 
 
 class _Listing:
@@ -64,7 +66,10 @@ class _Listing:
         self.counted = {entry.failure.id: entry for entry in entries}
         self.abandoned = {o.id for m in fleet.machines for o in never_closed(m.outages)}
 
-    def lines(self) -> Iterator[OutageLine]:
+    def lines(self) -> list[OutageLine]:
+        return sorted(self._all(), key=lambda line: (line.down.timestamp(), line.id))
+
+    def _all(self) -> Iterator[OutageLine]:
         for machine in self.fleet.machines:
             yield from self._of_machine(machine)
         machines = {machine.machine for machine in self.fleet.machines}

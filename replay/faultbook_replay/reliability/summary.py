@@ -107,12 +107,13 @@ def reliability(
 
 def _unobserved(breakdowns: Breakdowns, asked: Period) -> Reliability:
     observed = breakdowns.observed
+    services = (machine.service for machine in breakdowns.fleet.machines)
     why = (
         f"the observed span is {breakdowns.words(observed)}" if observed else "nothing is recorded"
     )
     return Reliability(
         **dict(breakdowns.span(asked)),
-        machines=len(by_machine(breakdowns.fleet, asked)),
+        machines=sum(start <= asked.end and asked.start < end for start, end in services),
         basis=breakdowns.basis,
         warnings=(f"Nobody observed this period, so it has no figures: {why}.",),
     )

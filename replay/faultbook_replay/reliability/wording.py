@@ -32,6 +32,6 @@ def small_print(basis: Basis) -> list[str]:
     return [
         f"A fleet of {basis.fleet:,}, {observed}, in the time zone {basis.timezone}.",
         basis.working_hours,
-        f"Report time {basis.report_time.isoformat(timespec='seconds')}, "
+        f"Report time {basis.report_time.isoformat()}, "
         f"log position {basis.position}, digest {basis.digest}.",
     ]

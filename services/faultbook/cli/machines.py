@@ -8,7 +8,13 @@ from faultbook.cli.arguments import At, Json, Type
 from faultbook.cli.figures import clock, time_or_none
 from faultbook.cli.invocation import history, run
 from faultbook.cli.output import say_done, say_json, say_table
-from faultbook.commands.machines import AddMachines, MergeMachines, RenameMachine, SetServiceDates
+from faultbook.commands.machines import (
+    AddMachines,
+    MergeMachines,
+    RenameMachine,
+    SetServiceDates,
+    UnmergeMachine,
+)
 
 
 def list_machines(
@@ -67,6 +73,15 @@ def merge(
     command = MergeMachines(machine=machine, into=into)
     done = f"{command.machine} is now another name of {command.into}."
     say_done(run(ctx, equipment_type, command), done, as_json)
+
+
+def unmerge(ctx: typer.Context, equipment_type: Type, machine: str, as_json: Json = False) -> None:
+    """Take back a merge. What was recorded since stays with the machine that was kept.
+
+    Example: faultbook machine unmerge press P07
+    """
+    command = UnmergeMachine(machine=machine)
+    say_done(run(ctx, equipment_type, command), f"{command.machine} stands alone again.", as_json)
 
 
 def service(

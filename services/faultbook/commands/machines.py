@@ -10,7 +10,7 @@ from faultbook_schemas.equipment import Machine
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.events.plant import MachineEdited
 from faultbook_schemas.refusal import Refusal
-from faultbook_schemas.values import Instant, Name
+from faultbook_schemas.values import Instant, Name, name_key
 
 
 class AddMachines(Command):
@@ -51,6 +51,22 @@ class MergeMachines(Command):
         if gone.id == kept.id:
             raise Refusal(f"{self.machine!r} and {self.into!r} are already one machine.")
         yield from _edit(gone, status="merged", merged_into=kept.id)
+
+
+class UnmergeMachine(Command):
+    """Take back a merge. What was recorded under the machine's name before it comes back too."""
+
+    machine: Name
+
+    def decide(self, history: History) -> Iterator[Fact]:
+        machines = history.plant.machines
+        id = machines.names.get(name_key(self.machine))
+        if id is None or machines.entries[id].status != "merged":
+            raise Refusal(
+                f"No machine {self.machine!r} was merged; give the name that it had then."
+            )
+        machines.refuse_taken(machines.entries[id].name)
+        yield from _edit(machines.entries[id], status="active", merged_into=None)
 
 
 class SetServiceDates(Command):
