@@ -6,11 +6,25 @@ from starlette.types import Scope
 
 from faultbook.api.problems import show_problems_with
 from faultbook.web import entrance
+from faultbook.web.desk import (
+    audit,
+    cleanup,
+    devices,
+    editing,
+    figures,
+    learning,
+    model,
+    plant,
+    sessions,
+)
 from faultbook.web.floor import board, machines, session, steps
 from faultbook.web.forms import Question
 from faultbook.web.page import page
 
-PAGES = (entrance, board, machines, session, steps)
+PAGES = (
+    *(entrance, board, machines, session, steps),
+    *(model, editing, audit, sessions, learning, figures, plant, devices, cleanup),
+)
 
 
 def install(app: FastAPI) -> None:

@@ -1,14 +1,12 @@
 """Signing in and out, and what somebody sees when a request is refused."""
 
-import re
-
 from fastapi import APIRouter, Request, Response
 
 from faultbook.api.access import sign_in, sign_out, visitor
 from faultbook.api.problems import Denied, Problem
 from faultbook.web.forms import fields_of
 from faultbook.web.page import go, page
-from faultbook.web.words import url
+from faultbook.web.words import own, url
 
 router = APIRouter()
 
@@ -17,13 +15,13 @@ router = APIRouter()
 def sign_in_form(request: Request, next: str = "/") -> Response:
     if visitor(request).unrestricted:
         return go("/")
-    return page(request, "sign_in.html", next=_own(next), name="", problem=None)
+    return page(request, "sign_in.html", next=own(next), name="", problem=None)
 
 
 @router.post("/sign-in")
 async def enter(request: Request) -> Response:
     fields = dict(await fields_of(request))
-    name, next = fields.get("name", ""), _own(fields.get("next", "/"))
+    name, next = fields.get("name", ""), own(fields.get("next", "/"))
     response = go(next)
     try:
         await sign_in(request, response, name, fields.get("password", ""))
@@ -50,8 +48,3 @@ def problem_page(request: Request, problem: Problem) -> Response:
     # A redirect would look like success, and the action would be forgotten.
     expired = "You were signed out, so that was not saved. Sign in, and send it again."
     return page(request, "sign_in.html", 401, next="/", name="", problem=expired)
-
-
-def _own(address: str) -> str:
-    """A link from elsewhere must not lead through the sign-in form to another site."""
-    return address if re.fullmatch(r"/(?!/)[^\\\s]*", address) else "/"

@@ -16,6 +16,7 @@ from faultbook_replay.history import History
 from faultbook_replay.model.ranking import reading_of
 from faultbook_replay.register import E, Register
 from faultbook_schemas.events.envelope import OWN_SOURCE
+from faultbook_schemas.knowledge import Limits
 from faultbook_schemas.refusal import Clash, Refusal
 from faultbook_schemas.times import parse_time
 from faultbook_schemas.values import MAX_NAME
@@ -55,11 +56,20 @@ class Form:
             raise Refusal(f"The {field.replace('_', ' ')} is missing; fill it in.")
         return text
 
+    def lines(self, field: str) -> tuple[str, ...]:
+        return tuple(filter(str.strip, (self.optional(field) or "").splitlines()))
+
     def number(self, field: str) -> float | None:
         text = self.optional(field)
         if (number := reading_of(text or "")) is None and text:
             raise Refusal(f"{text[:80]!r} is no number; give one like 12.5.")
         return number
+
+    def limits(self) -> Limits | None:
+        low, high = self.number("low"), self.number("high")
+        if low is None and high is None:
+            return None
+        return Limits(low=low, high=high, unit=self.optional("unit"))
 
     def position(self, field: str) -> int:
         if not re.fullmatch(r"[0-9]{1,18}", text := self.text(field)):

@@ -11,6 +11,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from faultbook.api.access import Visitor, visitor
 from faultbook.web import words
+from faultbook.web.pictures import inline
+from faultbook_replay.audit.wording import counted, person
+from faultbook_replay.reliability.wording import number
 from faultbook_schemas.knowledge import STRENGTH_OF
 
 NOTICE = "faultbook-notice"
@@ -30,8 +33,11 @@ TEMPLATES.filters.update(
     duration=words.duration,
     clock=words.clock,
     stamp=words.stamp,
-    figure=words.figure,
-    count=words.count,
+    chances=words.chances,
+    figure=number,
+    count=counted,
+    person=person,
+    inline=inline,
 )
 
 
@@ -41,6 +47,8 @@ class Frame:
 
     who: Visitor
     path: str
+    parts: dict[str, str]
+    """Of the path, by name."""
     query: dict[str, str]
     notice: str
 
@@ -49,7 +57,7 @@ class Frame:
         query = dict(request.query_params)
         # A poll must not use up the notice that is meant for the page after an action.
         notice = "" if "seen" in query else unquote(request.cookies.get(NOTICE, ""))
-        return cls(visitor(request), request.scope["path"], query, notice)
+        return cls(visitor(request), request.scope["path"], request.path_params, query, notice)
 
     def draw(self, template: str, /, **values: Any) -> str:
         return TEMPLATES.get_template(template).render(frame=self, may=self.who.may, **values)

@@ -1,9 +1,11 @@
 """Addresses, times and numbers as the pages write them."""
 
+import re
+from collections.abc import Sequence
 from datetime import datetime, timedelta, tzinfo
 from urllib.parse import quote, urlencode
 
-DASH = "–"
+from faultbook_replay.reliability.wording import NO_FIGURE
 
 
 def url(*parts: object, **query: object) -> str:
@@ -13,10 +15,15 @@ def url(*parts: object, **query: object) -> str:
     return f"{path}?{given}" if given else path
 
 
+def own(address: str) -> str:
+    """An address that came with a request. A link must not lead through us to another site."""
+    return address if re.fullmatch(r"/(?!/)[^\\\s]*", address) else "/"
+
+
 def percent(probability: float | None) -> str:
     """Rounding never turns a doubt into a certainty."""
     if probability is None:
-        return DASH
+        return NO_FIGURE
     if 0 < probability < 0.005:
         return "<1%"
     return ">99%" if 0.995 <= probability < 1 else f"{probability:.0%}"
@@ -42,12 +49,9 @@ def clock(time: datetime, zone: tzinfo, now: datetime) -> str:
 
 
 def stamp(time: datetime | None, zone: tzinfo) -> str:
-    return f"{time.astimezone(zone):%Y-%m-%d %H:%M}" if time else DASH
+    return f"{time.astimezone(zone):%Y-%m-%d %H:%M}" if time else NO_FIGURE
 
 
-def figure(number: float | None, digits: int = 1) -> str:
-    return DASH if number is None else f"{number:,.{digits}f}"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def chances(numbers: Sequence[float] | None) -> str:
+    """A number of the model. A strength or leak has one for each abnormal outcome."""
+    return " / ".join(f"{100 * number:.3g}%" for number in numbers) if numbers else NO_FIGURE

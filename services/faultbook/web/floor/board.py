@@ -58,8 +58,7 @@ def add_type(request: Request, form: FromTechnician) -> Response:
         types.put(Entry(id=stream, name=form.book.history(stream).plant.name))
     name, zone = form.name("name", types), form.optional("timezone")
     history = form.book.history_or_empty(name)
-    lines = (form.optional("machines") or "").splitlines()
-    commands = [CreateType(name=name), AddMachines(machines=tuple(filter(str.strip, lines)))]
+    commands = [CreateType(name=name), AddMachines(machines=form.lines("machines"))]
     if zone and not history.plant.settings.timezone and visitor(request).may(Configure.NEEDS):
         commands.append(Configure(timezone=zone))
     for command in commands:

@@ -15,7 +15,7 @@ from faultbook.web.page import go
 from faultbook.web.words import url
 from faultbook_replay.model.model import Model
 from faultbook_replay.sessions.session import stream_of_session
-from faultbook_schemas.knowledge import Limits, Remedy
+from faultbook_schemas.knowledge import Remedy
 
 router = APIRouter(prefix="/sessions/{id}")
 
@@ -137,9 +137,8 @@ def _remedy(form: Form) -> str | None:
 
 
 def _scale(form: Form) -> dict[str, Any]:
-    low, high = form.number("low"), form.number("high")
-    if low is not None or high is not None:
-        return {"limits": Limits(low=low, high=high, unit=form.optional("unit"))}
+    if limits := form.limits():
+        return {"limits": limits}
     if abnormal := form.optional("abnormal"):
         words = filter(str.strip, abnormal.split(","))
         return {"outcomes": (form.optional("normal") or "normal", *words)}

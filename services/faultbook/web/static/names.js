@@ -7,10 +7,7 @@ const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase
 /** Whether a name holds every word typed, in any order. */
 const matches = (name, typed) => plain(typed).split(/\s+/).every((word) => plain(name).includes(word));
 
-// A browser's own drop-down is too small for a glove, so its names become buttons.
 function suggest(input) {
-  input.dataset.names ??= input.getAttribute("list");
-  input.removeAttribute("list");
   const names = [...document.getElementById(input.dataset.names).options].map((o) => o.value);
   const isKnown = names.some((name) => plain(name) === plain(input.value));
   const found = isKnown || !input.value.trim() ? [] : names.filter((n) => matches(n, input.value));
@@ -40,7 +37,14 @@ export function filterLists() {
   }
 }
 
+// A browser's own drop-down is too small for a glove, so its names become buttons.
+document.addEventListener("focusin", ({ target }) => {
+  if (!target.matches("input[list]")) return;
+  target.dataset.names = target.getAttribute("list");
+  target.removeAttribute("list");
+});
+
 document.addEventListener("input", ({ target }) => {
-  if (target.matches("[list], [data-names]")) suggest(target);
+  if (target.matches("[data-names]")) suggest(target);
   if (target.matches("[data-filter]")) filterLists();
 });

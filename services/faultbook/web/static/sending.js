@@ -57,7 +57,11 @@ function retry() {
 
 document.addEventListener("submit", async (event) => {
   const { target: form, submitter: button } = event;
-  if (form.method !== "post" || "plain" in form.dataset) return;
+  if (form.method !== "post" || "plain" in form.dataset) {
+    if (button?.ariaBusy) event.preventDefault();
+    button?.setAttribute("aria-busy", "true");
+    return;
+  }
   event.preventDefault();
   if (sending) return;
   if (unsent()) {

@@ -1,0 +1,1 @@
+"""The pages of engineers, analysts and auditors."""

@@ -1,0 +1,103 @@
+"""What a desk page is given. Most scan a whole history, so all are drawn in a worker process."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+from typing import Any, Generic, TypeVar
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from faultbook.api.access import Need, Needs
+from faultbook.api.slow import slowly
+from faultbook.book import Faultbook
+from faultbook.web.forms import Fields, Form
+from faultbook.web.page import Frame, go
+from faultbook.web.words import own, url
+from faultbook_replay.history import History
+from faultbook_replay.sessions.session import stream_of_session
+
+T = TypeVar("T")
+ROWS = 100
+
+
+@dataclass(frozen=True)
+class Leaf(Generic[T]):
+    """One page of a long list."""
+
+    rows: Sequence[T]
+    number: int
+    last: int
+
+
+@dataclass(frozen=True)
+class Desk:
+    book: Faultbook
+    frame: Frame
+    stream: str
+
+    @cached_property
+    def history(self) -> History:
+        """As the log stood at the point that the page's `at` names, or else now."""
+        return self.book.history(self.stream, self.asked("at"))
+
+    @cached_property
+    def form(self) -> Form:
+        return Form(self.book, list(self.frame.query.items()))
+
+    def asked(self, field: str) -> str | None:
+        return self.form.optional(field)
+
+    def link(self, page: str, /, **query: object) -> str:
+        """Another page of this type, at the same point."""
+        return url("types", self.stream, page, **({"at": self.asked("at")} | query))
+
+    @property
+    def may_edit(self) -> bool:
+        return self.frame.who.may("expert") and not self.asked("at")
+
+    def leaf(self, rows: Sequence[T]) -> Leaf[T]:
+        last = max(ceil(len(rows) / ROWS), 1)
+        number = min(max(int(self.form.number("page") or 1), 1), last)
+        return Leaf(rows[(number - 1) * ROWS : number * ROWS], number, last)
+
+    def draw(self, template: str, /, **values: Any) -> str:
+        history, people = self.history, self.book.people.names()
+        shared = {"history": history, "zone": history.plant.zone, "people": people}
+        return self.frame.draw(f"desk/{template}", desk=self, **shared, **values)
+
+
+View = Callable[[Desk], str]
+
+
+def shows(router: APIRouter, path: str, need: Need) -> Callable[[View], View]:
+    """Serve a view to those who have a role. Its path names a `stream`, or a session's `id`."""
+
+    def register(view: View) -> View:
+        @router.get(path, name=view.__name__, dependencies=[Depends(Needs(need))])
+        async def route(request: Request) -> Response:
+            frame = Frame.of(request)
+            return frame.respond(await slowly(request, at_desk, view, frame))
+
+        return view
+
+    return register
+
+
+def at_desk(book: Faultbook, view: View, frame: Frame) -> str:
+    stream = frame.parts.get("stream") or stream_of_session(frame.parts["id"])
+    return view(Desk(book, frame, book.history(stream).stream))
+
+
+def back(form: Form, notice: str) -> Response:
+    """To the page that the form names."""
+    return go(own(form.optional("back") or "/types"), notice)
+
+
+async def at_length(request: Request, form: Form, act: Callable[[Form, str], T], stream: str) -> T:
+    """Carry out a form in a worker, where its command would hold the technicians up."""
+    return await slowly(request, _act, act, form.fields, stream)
+
+
+def _act(book: Faultbook, act: Callable[[Form, str], T], fields: Fields, stream: str) -> T:
+    return act(Form(book, fields), stream)

@@ -1,0 +1,81 @@
+"""An expert's edits of the model."""
+
+from fastapi import APIRouter, Response
+
+from faultbook.commands import knowledge
+from faultbook.commands.knowledge import Kind
+from faultbook.web.desk.desk import back
+from faultbook.web.forms import FromExpert
+from faultbook.web.page import go
+from faultbook.web.words import url
+from faultbook_schemas.knowledge import Remedy
+
+router = APIRouter(prefix="/types/{stream}/edit")
+
+
+@router.post("/{kind}/add")
+def add(form: FromExpert, stream: str, kind: Kind) -> Response:
+    model = form.book.history(stream).model
+    if kind == "cause":
+        form.run(stream, knowledge.PutCause(name=(name := form.name("name", model.causes))))
+    else:
+        form.run(stream, knowledge.PutTest(name=(name := form.name("name", model.tests))))
+    return go(url("types", stream, kind, name=name), f"“{name}” is in the model.")
+
+
+@router.post("/cause")
+def edit_cause(form: FromExpert, stream: str) -> Response:
+    cause = form.book.history(stream).model.causes.require(form.text("name"))
+    remedies = (
+        Remedy(name=name, minutes=form.number(f"minutes_{n}"))
+        for n in form.all("rows")
+        if (name := form.optional(f"remedy_{n}"))
+    )
+    form.run(stream, knowledge.PutCause(name=cause.name, remedies=tuple(remedies)))
+    return back(form, "The remedies are saved.")
+
+
+@router.post("/test")
+def edit_test(form: FromExpert, stream: str) -> Response:
+    test = form.book.history(stream).model.tests.require(form.text("name"))
+    # None would keep a text as it is, so one that was wiped is sent as empty.
+    texts = {
+        field: form.optional(field) or ("" if getattr(test, field) else None)
+        for field in ("instructions", "warning")
+    }
+    minutes, limits = form.number("minutes"), form.limits()
+    form.run(stream, knowledge.PutTest(name=test.name, minutes=minutes, limits=limits, **texts))
+    return back(form, "The test is saved.")
+
+
+@router.post("/link")
+def link(form: FromExpert, stream: str) -> Response:
+    fields = {field: form.text(field) for field in ("cause", "test", "strength")}
+    form.run(stream, knowledge.PutLink(**fields))
+    return back(form, "The link is saved.")
+
+
+@router.post("/unlink")
+def unlink(form: FromExpert, stream: str) -> Response:
+    form.run(stream, knowledge.RemoveLink(cause=form.text("cause"), test=form.text("test")))
+    return back(form, "The link is removed. The history can revert that.")
+
+
+@router.post("/{kind}/rename")
+def rename(form: FromExpert, stream: str, kind: Kind) -> Response:
+    command = knowledge.Rename(kind=kind, name=form.text("name"), to=form.text("new_name"))
+    form.run(stream, command)
+    return go(url("types", stream, kind, name=command.to), "Renamed. Its history stays with it.")
+
+
+@router.post("/{kind}/merge")
+def merge(form: FromExpert, stream: str, kind: Kind) -> Response:
+    command = knowledge.Merge(kind=kind, name=form.text("name"), into=form.text("into"))
+    form.run(stream, command)
+    return back(form, f"“{command.name}” is merged into “{command.into}”.")
+
+
+@router.post("/{kind}/retire")
+def retire(form: FromExpert, stream: str, kind: Kind) -> Response:
+    form.run(stream, knowledge.Retire(kind=kind, name=form.text("name")))
+    return back(form, f"“{form.text('name')}” is retired. Adding it again brings it back.")

@@ -1,0 +1,70 @@
+"""How the model grows, whether it agrees with the technicians, and proposals to refine it."""
+
+from fastapi import APIRouter, Request, Response
+
+from faultbook.commands.refinement import AcceptProposal, RecordProposal, RejectProposal
+from faultbook.report.model_charts import consistency_chart, growth_chart
+from faultbook.web.desk.desk import Desk, at_length, back, shows
+from faultbook.web.forms import Form, FromExpert
+from faultbook.web.page import go
+from faultbook.web.words import url
+from faultbook_replay.audit.growth import growth
+from faultbook_replay.consistency.evaluation import evaluate
+from faultbook_replay.consistency.summary import consistency
+from faultbook_replay.consistency.versions import version_at
+from faultbook_replay.refinement import proposing, review
+
+router = APIRouter(prefix="/types/{stream}")
+
+
+@shows(router, "/growth", "auditor")
+def model_growth(desk: Desk) -> str:
+    found = growth(desk.history)
+    return desk.draw("growth.html", growth=found, chart=found.sessions and growth_chart(found))
+
+
+@shows(router, "/consistency", "auditor")
+def model_consistency(desk: Desk) -> str:
+    history, point = desk.history, desk.asked("model_at")
+    version = version_at(history, point) if point else None
+    found = consistency(history, int(desk.form.number("level") or 1), version)
+    return desk.draw(
+        "consistency.html",
+        found=found,
+        chart=(found.causes.judged or found.tests.judged) and consistency_chart(found),
+        accuracy=evaluate(history, version),
+        leaf=desk.leaf(found.violations[::-1]),
+    )
+
+
+@shows(router, "/refinement", "auditor")
+def refinement(desk: Desk) -> str:
+    proposals = review.proposals(desk.history)
+    number = desk.form.position("number") if desk.asked("number") else None
+    shown = review.review(desk.history, number) if proposals else None
+    return desk.draw("refinement.html", proposals=proposals, review=shown)
+
+
+@router.post("/propose")
+async def propose(request: Request, form: FromExpert, stream: str) -> Response:
+    number = await at_length(request, form, _propose, stream)
+    return go(url("types", stream, "refinement", number=number))
+
+
+@router.post("/decide")
+async def decide(request: Request, form: FromExpert, stream: str) -> Response:
+    return back(form, await at_length(request, form, _decide, stream))
+
+
+def _propose(form: Form, stream: str) -> int:
+    proposal = proposing.propose(form.book.history(stream))
+    return form.run(stream, RecordProposal(proposal=proposal)).position
+
+
+def _decide(form: Form, stream: str) -> str:
+    number = form.position("number")
+    if form.text("decision") == "accept":
+        form.run(stream, AcceptProposal(proposal=number))
+        return "Accepted: the advice uses these numbers now. The history can revert that."
+    form.run(stream, RejectProposal(proposal=number, reason=form.optional("reason")))
+    return "Rejected: the model stays as it is."

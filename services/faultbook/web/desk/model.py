@@ -1,0 +1,70 @@
+"""The model at any point: as a picture, as tables, and one cause or test at a time."""
+
+from collections import Counter
+
+from fastapi import APIRouter, Request, Response
+
+from faultbook.api.access import AsReader
+from faultbook.report.network import network_picture
+from faultbook.web.desk.desk import Desk, shows
+from faultbook.web.page import go, page
+from faultbook.web.words import url
+from faultbook_replay.model.model import Model
+
+router = APIRouter()
+
+
+@router.get("/types")
+def types(request: Request, book: AsReader) -> Response:
+    histories = [book.history(stream) for stream in book.types()]
+    if len(histories) == 1:
+        return go(url("types", histories[0].stream, "model"))
+    return page(request, "desk/types.html", histories=histories)
+
+
+@shows(router, "/types/{stream}/model", "reader")
+def picture(desk: Desk) -> str:
+    model = desk.history.model
+    return desk.draw("picture.html", model=model, picture=network_picture(model))
+
+
+@shows(router, "/types/{stream}/causes", "reader")
+def causes(desk: Desk) -> str:
+    model = desk.history.model
+    rows = sorted(model.causes, key=lambda cause: -model.network.priors[cause.id])
+    return desk.draw("causes.html", model=model, rows=rows, links=_links(model))
+
+
+@shows(router, "/types/{stream}/tests", "reader")
+def tests(desk: Desk) -> str:
+    model = desk.history.model
+    rows = sorted(model.tests, key=lambda test: (not test.symptom, test.name.casefold()))
+    return desk.draw("tests.html", model=model, rows=rows, links=_links(model))
+
+
+@shows(router, "/types/{stream}/links", "reader")
+def links(desk: Desk) -> str:
+    model = desk.history.model
+    rows = sorted(model.active_links(), key=lambda link: model.causes[link.cause].name.casefold())
+    return desk.draw("links.html", model=model, rows=rows)
+
+
+@shows(router, "/types/{stream}/cause", "reader")
+def cause(desk: Desk) -> str:
+    model = desk.history.model
+    entry = model.causes.require(desk.form.text("name"))
+    rows = [link for link in model.active_links() if link.cause == entry.id]
+    return desk.draw("cause.html", model=model, entry=entry, rows=rows)
+
+
+@shows(router, "/types/{stream}/test", "reader")
+def test(desk: Desk) -> str:
+    model = desk.history.model
+    entry = model.tests.require(desk.form.text("name"))
+    rows = [link for link in model.active_links() if link.test == entry.id]
+    return desk.draw("test.html", model=model, entry=entry, rows=rows)
+
+
+def _links(model: Model) -> Counter[str]:
+    """By cause or test."""
+    return Counter(id for pair in model.network.strengths for id in pair)
