@@ -26,6 +26,13 @@ from faultbook_engines.devices.strategies import Diagnostician
 from faultbook_schemas.rules import Strategy
 
 CIRCUITS = ("432", "499", "880", "1355", "1908", "2670", "3540", "5315", "6288", "7552")
+HARD = "c6288"  # A multiplier, on which any solver is slow. It gets fewer problems.
+FEW, MANY = range(1, 4), range(4, 7)
+RECURRING = {
+    "Fresh inputs": (False, FEW),
+    "Fixed self-test": (True, FEW),
+    "The same, 4 to 6 gates a fault": (True, MANY),
+}
 SECONDS = 1.0
 """For each problem. One that is cut off counts as this, which flatters whoever is slower."""
 
@@ -79,8 +86,8 @@ def random_inputs(circuit: Circuit, draw: Random) -> dict[str, int]:
     return {net: draw.getrandbits(1) for net in circuit.device.inputs}
 
 
-def random_fault(circuit: Circuit, draw: Random) -> list[str]:
-    return draw.sample(list(circuit.part_number), draw.randint(1, 3))
+def random_fault(circuit: Circuit, draw: Random, gates: range = FEW) -> list[str]:
+    return draw.sample(list(circuit.part_number), draw.choice(gates))
 
 
 def random_problems(rig: Rig, draw: Random) -> Iterator[Readings]:
@@ -90,12 +97,12 @@ def random_problems(rig: Rig, draw: Random) -> Iterator[Readings]:
             yield readings
 
 
-def recurring_problems(rig: Rig, draw: Random, self_test: bool) -> Iterator[Readings]:
+def recurring_problems(rig: Rig, draw: Random, self_test: bool, gates: range) -> Iterator[Readings]:
     """Ten faults that the self-test shows, met under its inputs or under fresh ones."""
     fixed = random_inputs(rig.circuit, draw)
     faults: list[list[str]] = []
     while len(faults) < 10:
-        if rig.read(fixed, fault := random_fault(rig.circuit, draw)) != rig.read(fixed):
+        if rig.read(fixed, fault := random_fault(rig.circuit, draw, gates)) != rig.read(fixed):
             faults.append(fault)
     while True:
         inputs = fixed if self_test else random_inputs(rig.circuit, draw)
@@ -120,7 +127,9 @@ def race(circuit: Circuit, problems: list[Readings]) -> list[Timing]:
 
 
 def against_the_peer(name: str, rig: Rig, count: int, solver: str) -> str:
-    problems = list(islice(random_problems(rig, Random(name)), 5 * count + 1))
+    problems = list(
+        islice(random_problems(rig, Random(name)), count * (2 if name == HARD else 15) + 1)
+    )
     first, *ours = race(rig.circuit, problems)
     enumerator, peer = WarmEnumerator(rig.circuit, solver), []
     enumerator.smallest(problems[0], budget())
@@ -140,14 +149,14 @@ def against_the_peer(name: str, rig: Rig, count: int, solver: str) -> str:
     )
 
 
-def cache_gain(rig: Rig, self_test: bool, seeds: int) -> str:
+def cache_gain(rig: Rig, self_test: bool, gates: range, seeds: int) -> str:
     """Over the last 50 of 100 diagnoses, by when the cache has met each fault."""
     timings = []
     for seed in range(seeds):
-        problems = list(islice(recurring_problems(rig, Random(seed), self_test), 100))
+        problems = list(islice(recurring_problems(rig, Random(seed), self_test, gates), 100))
         timings += race(rig.circuit, problems)[50:]
     gain = sum(t.uncached for t in timings) / sum(t.default for t in timings)
-    return f"{gain:.2f} | {sum(t.from_cache for t in timings) / len(timings):.0%}"
+    return f"{gain:.2f} ({sum(t.from_cache for t in timings) / len(timings):.0%})"
 
 
 def main() -> None:
@@ -155,11 +164,12 @@ def main() -> None:
     parser.add_argument("--full", action="store_true", help="five times as many problems")
     parser.add_argument("--solver", default="minisat22", help="the peer's PySAT solver")
     options = parser.parse_args()
-    count, seeds = (105, 5) if options.full else (21, 1)
+    count, seeds = (105, 10) if options.full else (21, 2)
     sources = {f"c{number}": dxc_folder() / f"c{number}.bench" for number in CIRCUITS}
     rigs = {name: Rig(Circuit(read_device(source))) for name, source in sources.items()}
+    cache_gain(rigs["c432"], True, MANY, seeds=1)  # Python's first use of anything is slow.
     gc.freeze()
-    print(f"Random faults: medians of {count} against the peer, and of {5 * count} against MBD.\n")
+    print(f"Random faults: medians of {count} against the peer, and of {15 * count} against MBD.\n")
     print(
         "| Circuit | Gates | PySAT ms | Default ms | Times faster | PySAT cut off | Ours cut off ",
         end="",

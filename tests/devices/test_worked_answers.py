@@ -134,6 +134,15 @@ def test_the_polybox_is_best_measured_at_x():
     assert bits == pytest.approx(-x_is_4 * log2(x_is_4) - (1 - x_is_4) * log2(1 - x_is_4))
 
 
+def test_a_long_chain_is_best_measured_in_its_middle(tmp_path):
+    gates = "".join(f"n{n + 1} = BUFF(n{n})\n" for n in range(1000))
+    (tmp_path / "chain.bench").write_text("INPUT(n0)\n" + gates)
+    doctor, readings = doctor_of(tmp_path / "chain.bench", "mbd"), {0: 0, 1000: 1}
+    candidates = doctor.diagnose(readings, "smallest", Budget()).answer.candidates
+    net, _ = next_measurement(doctor.model, readings, ranked(candidates, [0.01] * 1000))
+    assert 480 <= net <= 520
+
+
 def test_a_motor_that_runs_unbidden_may_be_sealed_in_but_not_with_stop_pressed():
     doctor = doctor_of("motor-starter")
     running = {"IW64": 24.1, "IW66": 398, "I0.0": 0, "I0.1": 0, "I0.2": 0, "I0.3": 1, "IW68": 7.5}

@@ -8,9 +8,11 @@ components' odds. The best point to measure is the one whose value tells most ab
 A candidate that does not settle the net leaves each of its values equally likely.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 from math import exp, fsum, log, log2
 from typing import NamedTuple
 
@@ -21,7 +23,7 @@ from faultbook_engines.devices.propagation import Propagation
 AVERAGE_ODDS = 0.01
 """That an average component is broken. It sets how far two faults rank behind one."""
 
-_WEIGHED = 50  # the leading candidates, which are all that a measurement is chosen for
+_WEIGHED = 128  # candidates, which stand for all when a measurement is chosen
 _WEIGHED_BY_PROPAGATION = 20_000  # candidates times components
 
 
@@ -63,11 +65,13 @@ def next_measurement(
     if len(ranking) < 2:
         return None
     circuit = model.circuit
-    predicted = _predictions(model, readings, [candidate for candidate, _ in ranking[:_WEIGHED]])
+    affordable = _WEIGHED_BY_PROPAGATION // (1 if model.simulator(readings) else len(circuit.parts))
+    weighed = _representatives(ranking, max(4, min(_WEIGHED, affordable)))
+    predicted = _predictions(model, readings, [candidate for candidate, _ in weighed])
 
     @cache
     def bits(values: tuple[int | None, ...], choices: int) -> float:
-        return round(_information(values, [p for _, p in ranking[: len(values)]], choices), 9)
+        return round(_information(values, [p for _, p in weighed], choices), 9)
 
     gains = {
         net: bits(predicted[net], len(circuit.domains[net]))
@@ -76,6 +80,17 @@ def next_measurement(
     }
     best = max(gains, key=gains.__getitem__, default=None)
     return None if best is None or gains[best] <= 0 else (best, gains[best])
+
+
+def _representatives(ranking: Sequence[Ranked], count: int) -> Sequence[Ranked]:
+    """The leading candidates as they are, and others at even steps of the remaining probability."""
+    if len(ranking) <= count:
+        return ranking
+    half = count // 2
+    reached = list(accumulate(probability for _, probability in ranking[half:]))
+    step = reached[-1] / half
+    places = (half + bisect_left(reached, (n + 0.5) * step) for n in range(half))
+    return [*ranking[:half], *(Ranked(ranking[place].candidate, step) for place in places)]
 
 
 def _predictions(
@@ -88,8 +103,7 @@ def _predictions(
         spread = cache(lambda value: tuple(value >> lane & 1 for lane in range(len(candidates))))
         nets = (circuit.parts[gate].nets[-1] for gate in simulator.gates)
         return {net: spread(lanes[net]) for net in nets}
-    affordable = candidates[: max(2, _WEIGHED_BY_PROPAGATION // len(circuit.parts))]
-    worlds = [Propagation(circuit, readings, mask_of(c), single=True).values for c in affordable]
+    worlds = [Propagation(circuit, readings, mask_of(c), single=True).values for c in candidates]
     return {
         net: tuple(world[net][0].value if world[net] else None for world in worlds)
         for net in range(len(circuit.nets))

@@ -137,8 +137,10 @@ class Diagnostician:
         """Learn after answering, since on a large device learning may take all of the budget."""
         pupil = Pupil(self.circuit, self.rules)
         with suppress(OutOfBudget):
-            conflicts = self.complete_conflicts(readings, asked, budget, pupil)
-            self._proposal(conflicts, asked, budget, pupil)
+            self.complete_conflicts(readings, asked, budget, pupil)
+        with suppress(OutOfBudget):
+            budget.check()
+            self._proposal(self.rules.conflicts(readings), asked, budget, pupil)
         return Outcome(answer, pupil.lesson(self.memory, ()))
 
     def complete_conflicts(
@@ -146,7 +148,7 @@ class Diagnostician:
     ) -> Conflicts:
         """Learn until no candidate of the rules' conflicts fails."""
         studied = not self.rules.ids and self.study(readings, pupil)
-        for _ in range(50 if self.small else 12):  # failed checks, before the model takes over
+        for _ in range(50 if self.small else 3):  # failed checks, before giving up
             budget.check()
             conflicts = self.rules.conflicts(readings)
             known = self.rules.cover(conflicts, asked)

@@ -137,7 +137,7 @@ def strategies(
     if as_json:
         say_json({"strategies": results})
         return
-    say(f"{len(rerunner.problems):,} diagnoses, run again from an empty cache.")
+    say(f"Diagnoses run again from an empty cache: {len(rerunner.problems):,}")
     rows = (
         (
             r.strategy,

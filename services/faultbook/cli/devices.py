@@ -39,8 +39,10 @@ def import_(
     """
     design, run = read_device(file), invocation(ctx)
     receipt = setting_up.import_device(run.writer, equipment_type, device, design, run.request)
-    sizes = f"{len(design.components)} components, {len(design.inputs)} inputs"
-    say_done(receipt, f"Imported {device}: {sizes} and {len(design.outputs)} outputs.", as_json)
+    sizes = (
+        f"{what}: {len(getattr(design, what)):,}" for what in ("components", "inputs", "outputs")
+    )
+    say_done(receipt, f"Imported {device} ({', '.join(sizes)}).", as_json)
 
 
 def strategy(
