@@ -13,9 +13,9 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
@@ -111,6 +111,15 @@ class Cluster:
             process.kill()
             process.wait()
 
+    @contextmanager
+    def frozen(self, node: int) -> Iterator[None]:
+        """Meanwhile the node answers nothing, as behind a broken network."""
+        self._processes[node].send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._processes[node].send_signal(signal.SIGCONT)
+
     def _file(self, node: int, kind: str) -> Path:
         return self.folder / f"node-{node}.{kind}"
 
@@ -163,7 +172,9 @@ def _run(failure: str, *command: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nodes", type=int, choices=(1, 3), default=1)
-    parser.add_argument("--port", type=int, default=9092, help="the first of two ports a node")
+    parser.add_argument(
+        "--port", type=int, default=9092, help="the first of up to three ports a node"
+    )
     parser.add_argument("--data", type=Path, help="keep the topics here; by default they are lost")
     given = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -111,6 +111,14 @@ class MessageMapping(Frozen):
     device: Setting | None = None
     readings: Setting | None = None
 
+    @field_validator("id", "machine", "outage", "readings")
+    @classmethod
+    def _not_a_forgotten_path(cls, setting: object) -> object:
+        """Otherwise `machine: name` would put every outage down to a machine called "name"."""
+        if not (setting is None or isinstance(setting, Lookup) or _is_path(setting)):
+            raise ValueError(f"this differs between messages, so give a path, as in $.{setting}")
+        return setting
+
     @model_validator(mode="after")
     def _can_be_applied(self) -> Self:
         if self.time_format not in ("iso", *PER_SECOND) and not re.search(

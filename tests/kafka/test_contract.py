@@ -2,7 +2,7 @@ import pytest
 
 from tests.log.contract import *  # noqa: F403
 
-pytestmark = pytest.mark.kafka
+pytestmark = [pytest.mark.kafka, pytest.mark.xdist_group("kafka")]
 
 
 @pytest.fixture(params=["one host", "a host each"])

@@ -1,29 +1,23 @@
 """One commit as one Kafka record: a line of JSON that heads it, then its events, byte for byte."""
 
 from collections.abc import Sequence
-from typing import Literal, Self
+from typing import Self
 from uuid import uuid4
 from zlib import crc32
 
-from pydantic import Field, ValidationError
+from pydantic import ValidationError
 
 from faultbook.log.records import Head, Record, record_of
+from faultbook_schemas.commit import CommitHeading
 from faultbook_schemas.refusal import Damaged
-from faultbook_schemas.values import Frozen
 
 
-class Commit(Frozen):
-    """The first line. A commit with no events only asks for a place in the queue."""
+def partition_of(stream: str, partitions: int) -> int:
+    """Our own choice and not the client's, which another release could change."""
+    return crc32(stream.encode()) % partitions
 
-    faultbook_commit: Literal[1]
-    id: str
-    writer: str = Field(description="Stands for one process")
-    stream: str
-    partitions: int = Field(description="How many the topic had")
-    position: int = Field(ge=0, lt=2**63, description="Where the writer expects the stream to end")
-    digest: str = Field(description="The digest at that position")
-    reaches: str = Field(description="The digest of its last event")
 
+class Commit(CommitHeading):
     @classmethod
     def of(
         cls, writer: str, stream: str, partitions: int, after: Head, records: Sequence[Record]
@@ -48,7 +42,7 @@ class Commit(Frozen):
 
     @property
     def partition(self) -> int:
-        return crc32(self.stream.encode()) % self.partitions
+        return partition_of(self.stream, self.partitions)
 
     @property
     def is_empty(self) -> bool:

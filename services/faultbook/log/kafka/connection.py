@@ -1,6 +1,5 @@
-"""kafka-python's clients with safe options, made again after a failure, and failing in words."""
+"""kafka-python's clients with safe options, and made again after a failure."""
 
-import logging
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -10,9 +9,10 @@ from typing import Any, NamedTuple, TypeVar
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
 from kafka.net.compat import KafkaNetClient
 
+from faultbook.log.kafka import failures
 from faultbook.log.kafka.address import Address
-from faultbook.log.kafka.settings import PREFIX, KafkaSettings
-from faultbook_schemas.refusal import Unavailable, Unreachable
+from faultbook.log.kafka.settings import KafkaSettings
+from faultbook_schemas.refusal import Unreachable
 
 T = TypeVar("T")
 
@@ -20,9 +20,6 @@ MAX_VALUE = 64 * 2**20
 """Bytes in one record before compression. The topic sets the limit after it."""
 ATTEMPTS = 3
 """One attempt may take this share of the timeout, so that a dead broker leaves time for another."""
-
-# At DEBUG, kafka-python logs its configuration with the password in it.
-logging.getLogger("kafka").setLevel(logging.WARNING)
 
 
 class Letter(NamedTuple):
@@ -50,16 +47,16 @@ class Line:
 
     def ask(self, work: Callable[[Any], T]) -> T:
         """Do work that is safe to repeat, with a fresh client after each failure."""
-        deadline = time.monotonic() + self._brokers.settings.timeout
+        asked = time.monotonic()
         with self._lock:
-            while time.monotonic() < deadline:
+            while time.monotonic() < asked + self._brokers.settings.timeout:
                 try:
                     if not self._client:
                         self._client, self.connections = self._connect(), self.connections + 1
                     return work(self._client)
                 except errors.KafkaError as error:
                     self.close()
-                    self._brokers.refuse_if_lasting(error)
+                    failures.refuse_if_lasting(error, self._brokers.address, since=asked)
                     time.sleep(0.1)
         raise self._brokers.unreachable()
 
@@ -139,28 +136,7 @@ class Brokers:
         return self._writer.ask(deliver)
 
     def unreachable(self) -> Unreachable:
-        return Unreachable(
-            f"Kafka at {','.join(self.address.servers)} did not answer within "
-            f"{self.settings.timeout:g} s; check the brokers, the address and the TLS settings."
-        )
-
-    def refuse_if_lasting(self, error: Exception) -> None:
-        """Trying again cannot help with these. The broker's own words could hold a secret."""
-        said = type(error).__name__
-        match error:
-            case errors.SaslAuthenticationFailedError() | errors.UnsupportedSaslMechanismError():
-                way_out = f"check {PREFIX}USERNAME, _PASSWORD and _MECHANISM"
-            case errors.AuthorizationError():
-                way_out = f"grant this user the topics and groups named {self.address.name}.*"
-            case (
-                errors.PolicyViolationError()
-                | errors.InvalidConfigurationError()
-                | errors.InvalidTopicError()
-            ):
-                way_out = "have its administrator create the topics, as docs/kafka.md lists them"
-            case _:
-                return
-        raise Unavailable(f"Kafka refused the request ({said}); {way_out}.") from None
+        return failures.unreachable(self.address, self.settings.timeout)
 
     def _producer(self) -> Any:
         return self._client(

@@ -1,0 +1,61 @@
+"""Kafka's failures, in words."""
+
+import logging
+import math
+import time
+
+from kafka import errors
+
+from faultbook.log.kafka.address import Address
+from faultbook.log.kafka.settings import PREFIX
+from faultbook_schemas.refusal import Unavailable, Unreachable
+
+_LOGIN = (errors.SaslAuthenticationFailedError, errors.UnsupportedSaslMechanismError)
+_CREATION = (
+    errors.PolicyViolationError,
+    errors.InvalidConfigurationError,
+    errors.InvalidTopicError,
+)
+
+
+class _Overheard(logging.Handler):
+    """kafka-python tells its log why a connection failed, and its caller only that time ran out."""
+
+    login_failed_at = connection_failed_at = -math.inf
+    cause = ""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if any(isinstance(argument, _LOGIN) for argument in record.args or ()):
+            self.login_failed_at = time.monotonic()
+        elif record.msg == "Connection failed: %s":
+            self.cause = record.getMessage().partition(": ")[2]
+            self.connection_failed_at = time.monotonic()
+
+
+# Its log goes no further: it has a line for every retry, and at DEBUG it has the password.
+_overheard, _logger = _Overheard(), logging.getLogger("kafka")
+_logger.addHandler(_overheard)
+_logger.setLevel(logging.ERROR)
+_logger.propagate = False
+
+
+def unreachable(address: Address, seconds: float) -> Unreachable:
+    recent = time.monotonic() - _overheard.connection_failed_at < seconds
+    cause = f" ({_overheard.cause})" if recent else ""
+    return Unreachable(
+        f"Kafka at {','.join(address.servers)} did not answer within {seconds:g} s{cause}; "
+        f"check the brokers and the {PREFIX}* settings."
+    )
+
+
+def refuse_if_lasting(error: Exception, address: Address, since: float) -> None:
+    """Trying again cannot help with these. The broker's own words could hold a secret."""
+    if isinstance(error, _LOGIN) or _overheard.login_failed_at > since:
+        what, way_out = "the login", f"check {PREFIX}USERNAME, _PASSWORD and _MECHANISM"
+    elif isinstance(error, errors.AuthorizationError):
+        what, way_out = "access", f"grant this user the topics and groups named {address.name}.*"
+    elif isinstance(error, _CREATION):
+        what, way_out = "a new topic", "have its administrator create those in docs/kafka.md"
+    else:
+        return
+    raise Unavailable(f"Kafka refused {what}; {way_out}.") from None

@@ -1,0 +1,13 @@
+import pytest
+
+from benchmarks import kafka_faults
+
+pytestmark = [pytest.mark.kafka, pytest.mark.xdist_group("kafka")]
+
+
+def test_no_acknowledged_event_is_lost_or_repeated_whatever_is_killed(java, tmp_path):
+    report = kafka_faults.run(tmp_path, rounds=1)
+    assert report.recoveries.keys() == kafka_faults.FAULTS.keys()
+    assert report.events > 100
+    assert report.steps > 20
+    assert (report.lost, report.repeated, len(report.digests)) == ([], [], 1)
