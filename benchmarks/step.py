@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from statistics import median
 
+import networkx
 import numpy as np
 import pyagrum
 from pgmpy.factors.discrete import TabularCPD
@@ -24,6 +25,12 @@ from faultbook_engines.bayes.planning import plan
 from faultbook_engines.bayes.ranking import rank
 
 Engine = Callable[[Evidence], dict[str, float]]
+
+
+def neighbours_together(network: Network) -> list[str]:
+    """The causes, depth first along shared tests. A chain in this order suits the peers best."""
+    graph = networkx.Graph(link for link in network.strengths if link[1] != SYMPTOM)
+    return [node for node in networkx.dfs_preorder_nodes(graph) if node in network.priors]
 
 
 def chain_form(network: Network) -> Iterator[tuple[str, list[str], np.ndarray]]:
@@ -42,8 +49,9 @@ def chain_form(network: Network) -> Iterator[tuple[str, list[str], np.ndarray]]:
             yield test, list(links), noisy_or(leak, list(links.values()))
             continue
         nodes = [f"{test} {n}" for n in range(len(links))] + [test]
+        order = neighbours_together(network)
         yield nodes[0], [], noisy_or(leak, [])
-        for (before, node), cause in zip(itertools.pairwise(nodes), links, strict=True):
+        for (before, node), cause in zip(itertools.pairwise(nodes), order, strict=True):
             yield node, [before, cause], noisy_or(0.0, [1.0, links[cause]])
 
 
