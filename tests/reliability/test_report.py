@@ -100,11 +100,13 @@ def test_at_trial_size_every_name_is_drawn_clear_of_the_others(presses, book, sh
 
 def test_the_picture_of_a_very_large_model_says_what_it_leaves_out(presses, book):
     causes = [{"name": f"Cause {number}", "prior": 0.01} for number in range(MOST_CAUSES + 4)]
-    presses.run(ImportModel(model=ModelFile(causes=causes)))
+    links = [{"cause": causes[-1]["name"], "test": "Of a rare cause"}]
+    model = ModelFile(causes=causes, tests=[{"name": "Of a rare cause"}], links=links)
+    presses.run(ImportModel(model=model))
     presses.run(PutCause(name="Likeliest", prior=0.5))
     svg = network_picture(book.history("press").model)
     assert "Likeliest" in svg
-    assert "5 rarer causes and tests are not shown" in svg
+    assert "6 rarer causes and tests are not shown" in svg
 
 
 def test_the_layout_untangles_a_shuffled_chain():

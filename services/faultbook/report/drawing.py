@@ -61,6 +61,7 @@ def as_svg(draw: Callable[P, Figure]) -> Callable[P, str]:
 
 
 def label(name: str, most: int) -> str:
-    """A name that fits, in characters that XML allows."""
+    """A name that fits, in characters that XML allows. Its end often tells it from its like."""
     name = "".join(character if character.isprintable() else " " for character in name)
-    return name if len(name) <= most else f"{name[: most - 1].rstrip()}…"
+    end = most // 3
+    return name if len(name) <= most else f"{name[: most - end - 1]}…{name[-end:]}"

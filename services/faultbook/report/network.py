@@ -60,7 +60,10 @@ class _Picture:
 
     def _sort_tests(self) -> tuple[list[str], list[str]]:
         links = Counter(test for _, test in self.links)
-        tests = sorted((test.id for test in self.model.tests), key=lambda test: -links[test])
+        # A test whose causes are all left out would look as if it had none.
+        hidden = {test for _, test in self.model.network.strengths} - set(links)
+        tests = [test.id for test in self.model.tests if test.id not in hidden]
+        tests.sort(key=lambda test: -links[test])
         wide = (t for t in tests if self.model.tests[t].symptom or links[t] >= MANY_LINKS)
         columns = list(wide)[:MOST_COLUMNS]
         return columns, [test for test in tests if test not in columns][:MOST_TESTS]
