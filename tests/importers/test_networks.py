@@ -181,7 +181,7 @@ def test_a_table_too_wide_to_hold_is_refused_before_it_is_built(tmp_path):
     names = [f"c{n}" for n in range(60)]
     text = "network n {}" + "".join(f"variable {n} {{type discrete[2] {{a,b}};}}" for n in names)
     text += f"probability (c0 | {','.join(names[1:])}) {{ default 1 0; }}"
-    with pytest.raises(Refusal, match="table of 'c0' has more than"):
+    with pytest.raises(Refusal, match="table of 'c0' takes the network past"):
         read_model_file(written(tmp_path, text, "a.bif"))
 
 

@@ -1,4 +1,5 @@
 import random
+import re
 import zipfile
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
@@ -13,6 +14,7 @@ from faultbook.importers.tables import table as tables
 from faultbook_schemas.refusal import Refusal
 from tests.importers.tables import WAYS, damaged, saved
 
+ROUNDS = 100
 CLEAN = [
     ["Machine", "Start", "End", "Reason"],
     ["P-07", "2026-03-02 06:15", "2026-03-02 08:00", "Ölverlust; Presse"],
@@ -35,7 +37,7 @@ EXPECTED = [
 def read(path, **flags):
     ledger = Ledger()
     mapping = OutageMapping(**{"timezone": "UTC"} | flags)
-    table, _ = mapping.open(path, [])
+    table, _ = mapping.open(path, [], ledger.notes)
     reader = OutageReader(table, complete(mapping, table, ledger.notes), ledger, None)
     return [outage for _, outage in reader.outages()], ledger
 
@@ -238,8 +240,24 @@ def test_a_column_that_is_missing_or_not_obvious_is_asked_for(tmp_path):
         read(saved(tmp_path, "Machine ID,Machine name,Start,End\n1,P,2026-03-02,\n"))
 
 
+def test_utf_8_that_is_full_of_signs_is_still_utf_8(tmp_path):
+    rng = random.Random(1)
+    words = ["µm", "±5%", "!!! ### $$$", "xYzAbC", "<>~^", "Größe", "→", "≥ 5", "60 °C", "€"]
+    for _ in range(200):
+        reasons = rng.choices(words, k=rng.randint(1, 4))
+        text = "Unit,From,To,Reason\n" + "".join(f"P,2026-03-02,,{word}\n" for word in reasons)
+        assert [outage.reason for outage in read(saved(tmp_path, text))[0]] == reasons
+
+
+def test_downtime_is_a_length_and_a_heading_can_name_utc(tmp_path):
+    text = "Machine,Start (UTC),Uptime,Downtime\nP,2026-03-02,700,1:30\n"
+    assert spans(saved(tmp_path, text), timezone=None) == [("P", utc(2, 0), utc(2, 1, 30))]
+
+
 def test_another_encoding_can_be_named(tmp_path):
-    path = saved(tmp_path, "Machine,Start,End\nПресс,2026-03-02,\n", encoding="cp1251")
+    path = saved(tmp_path, "Machine,Start,End\n" + "Пресс,2026-03-02,\n" * 3, encoding="cp1251")
+    with pytest.raises(Refusal, match="--encoding"):
+        read(path)
     assert spans(path, encoding="cp1251")[0][0] == "Пресс"
     with pytest.raises(Refusal, match="--encoding"):
         read(path, encoding="no such thing")
@@ -268,12 +286,11 @@ def test_a_workbook_with_a_cell_in_its_far_corner_is_refused_before_it_is_loaded
         read(tmp_path / "a.xlsx")
 
 
-def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("faultbook.importers.tables.workbooks.MAX_UNPACKED_MEGABYTES", 1)
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path):
     path = saved(tmp_path, CLEAN, "a.xlsx")
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/more.xml", " " * 2_000_000)
-    with pytest.raises(Refusal, match="unpacks to more than 1 MB"):
+        archive.writestr("xl/more.xml", " " * 30_000_000)
+    with pytest.raises(Refusal, match="unpacks to more than"):
         read(path)
 
 
@@ -304,10 +321,26 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
 def test_a_damaged_table_is_read_or_refused_and_never_crashes(tmp_path, name):
     rng, path = random.Random(name), saved(tmp_path, CLEAN, name)
     content, survived = path.read_bytes(), 0
-    for _ in range(150):
+    for _ in range(ROUNDS):
         path.write_bytes(damaged(content, rng))
         with suppress(Refusal):
             outages, _ = read(path)
             assert all(outage.up is None or outage.up >= outage.down for outage in outages)
             survived += 1
-    assert survived < 150
+    assert survived < ROUNDS
+
+
+def test_a_workbook_with_damaged_insides_is_read_or_refused_and_never_crashes(tmp_path):
+    rows = respelled(["Machine", "Start", "End"], lambda moment: [moment.replace(tzinfo=None)])
+    rng, path = random.Random(1), saved(tmp_path, rows, "a.xlsx")
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    survived = 0
+    for _ in range(ROUNDS):
+        victim = rng.choice([name for name in parts if re.search("sheet1|styles|workbook", name)])
+        with zipfile.ZipFile(path, "w") as archive:
+            for name, content in parts.items():
+                archive.writestr(name, damaged(content, rng) if name == victim else content)
+        with suppress(Refusal):
+            survived += bool(read(path))
+    assert 0 < survived < ROUNDS

@@ -1,6 +1,5 @@
 """`faultbook model import` and `model export`."""
 
-from collections import Counter
 from typing import Annotated
 
 import typer
@@ -74,11 +73,10 @@ def import_(
 
 def _say_preview(plan: ModelPlan) -> None:
     if plan.filled:
-        columns = Counter(column for _, column, _ in plan.filled)
-        say(f'\nCells that are read as "as above", by column: {dict(columns)}. The first are:\n')
+        say(f'\nThe first of {len(plan.filled):,} cells that are read as "as above":\n')
         say_table([">Row", "Column", "Filled with"], plan.filled[: shared.SHOWN])
     model = plan.command.model
-    say(f"\nThe first of {len(model.links):,} links (--json has the whole model):\n")
+    say(f"\nThe first of {len(model.links):,} links (--json has all links and filled cells):\n")
     say_table(["Cause", "Shows as"], ((k.cause, k.test) for k in model.links[: shared.SHOWN]))
     say()
 

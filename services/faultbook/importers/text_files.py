@@ -1,6 +1,7 @@
 """Files of text: their size limit and their encoding."""
 
 import codecs
+from math import inf
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -8,7 +9,9 @@ from charset_normalizer import from_bytes
 from faultbook_schemas.refusal import Refusal
 
 # Old code pages cannot be told apart by a few accented names, so any other must be named.
-USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+GARBLED = 0.2
+"""The library's own measure of mess, from which text is not taken for Windows-1252."""
 
 
 def check_size(path: Path, megabytes: int) -> None:
@@ -27,8 +30,13 @@ def read_bytes(path: Path, megabytes: int) -> bytes:
 
 
 def encoding_of(path: Path, megabytes: int) -> str:
-    match = from_bytes(read_bytes(path, megabytes), cp_isolation=USUAL_ENCODINGS).best()
-    if match is None:
+    # By mess alone, valid UTF-8 that is full of codes and signs can lose to Windows-1252.
+    content = read_bytes(path, megabytes)
+    fits = from_bytes(
+        content, cp_isolation=USUAL_ENCODINGS, threshold=inf, preemptive_behaviour=False
+    )
+    match = min(fits, key=lambda fit: USUAL_ENCODINGS.index(fit.encoding), default=None)
+    if match is None or (match.encoding == "cp1252" and match.chaos >= GARBLED):
         raise Refusal(
             f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8 or, "
             "for a table, name its encoding with --encoding."

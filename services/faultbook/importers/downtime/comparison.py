@@ -31,7 +31,9 @@ class Comparison:
         self._machine_id = cache(self._find_machine)
         self._text_key = cache(name_key)
         self._by_ticket = {name_key(row.ticket): key for key, row in stored.items() if row.ticket}
-        self._by_identity = {self._identity(row.machine, row): key for key, row in stored.items()}
+        # Where rows say the same, the one without an id is the one that a row without an id means.
+        ticketless_last = sorted(stored.items(), key=lambda item: item[1].ticket is None)
+        self._by_identity = {self._identity(row.machine, row): key for key, row in ticketless_last}
         self._claimed: set[str] = set()
         self.new_machines: dict[str, str] = {}
 

@@ -73,7 +73,7 @@ def plan_downtime_import(
     """Read a table and compare it with a history. `fresh` forgets the earlier mappings."""
     ledger, earlier = Ledger(), standing_imports(history, "downtime")
     mappings = [] if fresh else [OutageMapping.model_validate(i.mapping) for i in earlier]
-    table, remembered = asked.open(path, mappings)
+    table, remembered = asked.open(path, mappings, ledger.notes)
     mapping = complete(asked.over(remembered, table, ledger.notes), table, ledger.notes)
     own_zone = history.plant.settings.timezone
     mapping = mapping.having(timezone=mapping.timezone or own_zone)

@@ -6,8 +6,8 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, model_validator
 
-from faultbook.importers.tables.cells import quoted
-from faultbook.importers.tables.headings import Headings
+from faultbook.importers.tables.cells import holds_nothing, quoted
+from faultbook.importers.tables.headings import Headings, words_of
 from faultbook.importers.tables.mapping import TableMapping
 from faultbook.importers.tables.quantities import DecimalMark, Unit, unit_in
 from faultbook.importers.tables.table import Table
@@ -32,6 +32,7 @@ def _is_a_filter(text: str) -> str:
     return text
 
 
+Shapes = dict[str, Shape | None]
 Filter = Annotated[Text, AfterValidator(_is_a_filter)]
 
 
@@ -93,56 +94,55 @@ def complete(mapping: OutageMapping, table: Table, notes: list[str]) -> OutageMa
         found = mapping.recognised("machine", table)
         machine = table.one_of(found, "the machine", "--machine (or give --machine-name)")
         mapping = mapping.having(machine=(machine,))
-    mapping = _with_time(mapping, "down", table, shapes)
-    if not mapping.duration and not mapping.up:
-        if mapping.up_time:
-            mapping = mapping.having(up=mapping.up_time, up_time=None)
-        elif not _timed(mapping, "up", table, shapes):
-            found = mapping.recognised("duration", table)
-            flags = "--up, or that of its length with --duration"
-            mapping = mapping.having(duration=table.one_of(found, "an outage's end", flags))
-    if mapping.duration:
-        unit = unit_in(mapping.duration)
-        mapping = mapping.having(duration_unit=mapping.duration_unit or unit, up_time=None)
-    else:
-        mapping = _with_time(mapping, "up", table, shapes)
+    mapping = _with_end(_with_time(mapping, "down", table, shapes), table, shapes)
     for field in ("reason", "cause", "planned_column", "id"):
         mapping = mapping.with_optional(field, table, notes)
     if mapping.planned and not mapping.reason:
-        table.one_of([], "the reason, which --planned refers to,", "--reason")
+        raise table.lacks("the reason, which --planned refers to,", "--reason")
     if mapping.seed_priors and not mapping.cause:
-        table.one_of([], "the cause, which --seed-priors counts,", "--cause")
+        raise table.lacks("the cause, which --seed-priors counts,", "--cause")
     for day, clock in ((mapping.down, mapping.down_time), (mapping.up, mapping.up_time)):
         if day and not clock and shapes[table.heading(day)] == "date":
             notes.append(f"{quoted(day)} has no time of day, so its dates count from midnight.")
+    if all("utc" in words_of(column) for column in mapping.columns("down", "up")):
+        mapping = mapping.having(timezone=mapping.timezone or "UTC")
     return mapping
 
 
-def _shapes(table: Table) -> dict[str, Shape | None]:
-    """What each column holds, to judge by its first rows."""
+def _shapes(table: Table) -> Shapes:
+    """What each column holds, to judge by most of its first cells."""
     sample = [cells for _, cells in islice(table.rows(), 100)]
-    shapes: dict[str, Shape | None] = {}
+    shapes: Shapes = {}
     for place, column in enumerate(table.columns):
-        seen = Counter(shape_of(cells[place]) for cells in sample if cells[place])
-        seen.pop(None, None)
-        shapes[column] = (
-            "instant" if seen["instant"] else max(seen, key=seen.__getitem__, default=None)
-        )
+        seen = Counter(shape_of(row[place]) for row in sample if not holds_nothing(row[place]))
+        # "Downtime" is a length, even where it is written like a time of day.
+        if seen[None] * 2 > seen.total() or not seen or "downtime" in words_of(column)[-1:]:
+            shapes[column] = None
+        else:
+            shapes[column] = "instant" if seen["instant"] else "date" if seen["date"] else "clock"
     return shapes
 
 
-def _timed(
-    mapping: OutageMapping, end: str, table: Table, shapes: dict[str, Shape | None]
-) -> list[str]:
-    """The free columns with a heading for this end of an outage, those that hold times first."""
-    free = mapping.unused(table)
-    headings = mapping.HEADINGS[end]
-    return headings.best_of(column for column in free if shapes[column]) or headings.best_of(free)
+def _timed(mapping: OutageMapping, end: str, table: Table, shapes: Shapes) -> list[str]:
+    """The free columns that hold times, and have a heading for this end of an outage."""
+    return mapping.HEADINGS[end].best_of(filter(shapes.get, mapping.unused(table)))
 
 
-def _with_time(
-    mapping: OutageMapping, end: str, table: Table, shapes: dict[str, Shape | None]
-) -> OutageMapping:
+def _with_end(mapping: OutageMapping, table: Table, shapes: Shapes) -> OutageMapping:
+    """Settle the up time or, failing that, the duration."""
+    if mapping.up_time and not mapping.up:
+        mapping = mapping.having(up=mapping.up_time, up_time=None)
+    if not (mapping.up or mapping.duration or _timed(mapping, "up", table, shapes)):
+        found = mapping.recognised("duration", table)
+        if found or not mapping.recognised("up", table):
+            flags = "--up, or that of its length with --duration"
+            mapping = mapping.having(duration=table.one_of(found, "an outage's end", flags))
+    if mapping.duration:
+        return mapping.having(duration_unit=mapping.duration_unit or unit_in(mapping.duration))
+    return _with_time(mapping, "up", table, shapes)
+
+
+def _with_time(mapping: OutageMapping, end: str, table: Table, shapes: Shapes) -> OutageMapping:
     """Settle the column for the `down` or the `up`, or the two that hold its date and its clock."""
 
     def partners(shape: Shape, plain_headings: str) -> list[str]:
@@ -154,7 +154,7 @@ def _with_time(
     if not getattr(mapping, end):
         found = _timed(mapping, end, table, shapes)
         found = [column for column in found if shapes[column] != "clock"] or found
-        found = found or partners("date", "date|day|datum")
+        found = found or partners("date", "date|day|datum") or mapping.recognised(end, table)
         mapping = mapping.having(**{end: table.one_of(found, f"the {end} time", f"--{end}")})
     column = table.heading(getattr(mapping, end))
     if getattr(mapping, clock_field):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from fnmatch import translate
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from zoneinfo import ZoneInfo
 
 from faultbook.commands.downtime_import import Outage
@@ -35,7 +35,9 @@ class OutageReader:
         self._planned = {name_key(reason) for reason in mapping.planned}
         self._reasons: set[str] = set()
         self._name = cache(name_in)  # Also makes a million rows share their few names.
-        self._numbers = Numbers(partial(self._cells_of, "duration"), mapping.decimal)
+        numbers = Numbers(partial(self._cells_of, "duration"), mapping.decimal)
+        duration = partial(read_duration, unit=mapping.duration_unit, numbers=numbers)
+        self._duration = lru_cache(maxsize=2**16, typed=True)(duration)
         self.times = Times(
             partial(self._cells_of, "down", "up"),
             ZoneInfo(mapping.timezone) if mapping.timezone else None,
@@ -73,8 +75,7 @@ class OutageReader:
 
     def _outage(self, cells: list[str]) -> Outage:
         def cell(column: str | None) -> str:
-            text = cells[self._place[column]] if column else ""
-            return "" if holds_nothing(text) else text
+            return text if column and not holds_nothing(text := cells[self._place[column]]) else ""
 
         mapping = self._mapping
         parts = (cells[self._place[column]] for column in mapping.machine)
@@ -99,7 +100,7 @@ class OutageReader:
     def _up_after(self, duration: str, down: datetime) -> datetime | None:
         if not duration or name_key(duration) in _STILL_DOWN:
             return None
-        up = down + read_duration(duration, self._mapping.duration_unit, self._numbers)
+        up = down + self._duration(duration)
         if up.year >= 2199:
             raise ValueError(f"the duration {quoted(duration)} ends in the year {up.year}")
         return up

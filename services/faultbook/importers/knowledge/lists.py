@@ -13,10 +13,10 @@ from faultbook_schemas.values import name_key
 _BULLET = r"(?:[-*•·▪–]\s|•|\(?\d\d?[.)]\s|\(?[a-z]\)\s)"
 _NOT_IN_BRACKETS = r"(?![^()]{0,200}\))"
 # A line that goes on in lower case was wrapped, and is no new item.
-_BREAK = re.compile(rf";{_NOT_IN_BRACKETS}|•|\n(?=\s*(?:{_BULLET}|[^\sa-z]))")
+_BREAK = re.compile(rf";{_NOT_IN_BRACKETS}|•|\n(?=\s{{0,20}}(?:{_BULLET}|[^\sa-z]))")
 _NUMBER = re.compile(r"(?:^|\s)\(?\d\d?[.)]\s")
 _COMMA = re.compile(
-    rf"(?:(?<!\d),|,(?!\d)){_NOT_IN_BRACKETS}(?!\s*(?:but|which|so|then|when|if|e\.g|i\.e|etc)\b)"
+    rf"(?:(?<!\d),|,(?!\d)){_NOT_IN_BRACKETS}(?!\s?(?:but|which|so|then|when|if|e\.g|i\.e|etc)\b)"
 )
 _SENTENCE = re.compile(r"(?:(?<=[a-z]{4})(?<!approx)|(?<=\bhrs))\. ?(?=[A-Z][a-z])")
 _LEAD_IN = re.compile(rf"^(?:{_BULLET}|(?:and|or)\s)\s*")

@@ -27,7 +27,7 @@ def read_knowledge_table(
     path: Path, asked: KnowledgeMapping, earlier: Iterable[KnowledgeMapping] = ()
 ) -> KnowledgeSheet:
     ledger = Ledger()
-    table, remembered = asked.open(path, earlier)
+    table, remembered = asked.open(path, earlier, ledger.notes)
     for column in (*asked.split, *asked.whole):
         table.index(column)
     mapping = complete(asked.over(remembered, table, ledger.notes), table, ledger.notes)

@@ -16,6 +16,7 @@ from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import name_key
 
 MAX_ROWS = 100_000
+MAX_CELL = 5_000
 MAX_ITEMS = 50
 
 _PLACEHOLDER = re.compile(
@@ -97,6 +98,8 @@ class StatementReader:
         for row, cells in islice(rows, MAX_ROWS):
             if misfit := self._table.misfit(cells):
                 self._ledger.reject(row, misfit)
+            elif any(len(cells[place]) > MAX_CELL for place in self._place.values()):
+                self._ledger.reject(row, f"a cell is longer than {MAX_CELL:,} characters")
             elif self._table.furniture(cells):
                 self._ledger.counts["filtered"] += 1
             else:

@@ -54,7 +54,7 @@ def _probability(tokens: Tokens, network: Network) -> None:
     if node.table is not None:
         raise tokens.fault(f"{node.id!r} has a second table")
     node.parents = tuple(tokens.words_to(")", passing="|"))
-    shape = network.shape_of(node)
+    shape = network.room_for(node)
     table, default = np.full(shape, np.nan), np.full(shape[-1], np.nan)
     tokens.expect("{")
     while not tokens.skip("}"):

@@ -54,7 +54,7 @@ def _potential(tokens: Tokens, network: Network) -> None:
     node.parents = tuple(tokens.words_to(")", passing="|"))
     tokens.expect("{")
     if data := _attributes(tokens).get("data"):
-        node.table = numbers_of(node, data, network.shape_of(node))
+        node.table = numbers_of(node, data, network.room_for(node))
 
 
 def write_net(network: Network) -> str:

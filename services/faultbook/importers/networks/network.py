@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 Chances = NDArray[np.float64]
 
-MAX_TABLE = 2**22
+MAX_STATES = 1_000
+MAX_NUMBERS = 2**23
+"""In all the tables of a network."""
 
 # How the nodes that only help to build a test are named: its id, one of these, and a number.
 SO_FAR, EFFECT = "__upto", "__by"
@@ -46,21 +48,25 @@ class Node:
 
 
 class Network(dict[str, Node]):
+    _numbers = 0
+
     def add(self, node: Node) -> None:
         if node.id in self:
             raise Unfit(f"the node {node.id!r} is declared twice; remove one")
-        if not node.states or len(set(node.states)) < len(node.states):
-            raise Unfit(f"the node {node.id!r} needs states with different names")
+        if not 0 < len(set(node.states)) == len(node.states) <= MAX_STATES:
+            raise Unfit(f"the node {node.id!r} needs 1 to {MAX_STATES:,} different states")
         self[node.id] = node
 
     def __missing__(self, node: str) -> Node:
         raise Unfit(f"the node {node!r} is used but not declared; declare it first")
 
-    def shape_of(self, node: Node) -> tuple[int, ...]:
+    def room_for(self, node: Node) -> tuple[int, ...]:
+        """The shape of a node's table, which from now on counts towards the limit."""
         shape = (*(len(self[parent].states) for parent in node.parents), len(node.states))
-        if len(shape) > 32 or prod(shape) > MAX_TABLE:
+        self._numbers += prod(shape[:32])
+        if len(shape) > 32 or self._numbers > MAX_NUMBERS:
             raise Unfit(
-                f"the table of {node.id!r} has more than {MAX_TABLE:,} numbers; "
+                f"the table of {node.id!r} takes the network past {MAX_NUMBERS:,} numbers; "
                 "make it a noisy-MAX node in an XDSL file"
             )
         return shape

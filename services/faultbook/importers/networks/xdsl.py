@@ -83,7 +83,7 @@ def _words(element: Element, child: str) -> list[str]:
 def _table(element: Element, node: Node, network: Network) -> Chances | NoisyMax:
     if element.tag == "noisymax":
         return _noisy_max(element, node, network)
-    shape = network.shape_of(node)
+    shape = network.room_for(node)
     if element.tag == "cpt":
         return numbers_of(node, _words(element, "probabilities"), shape)
     results = _words(element, "resultingstates")

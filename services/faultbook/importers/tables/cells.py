@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from faultbook_schemas.values import MAX_NAME, name_key
 
@@ -31,8 +32,10 @@ class Grid:
     rows: Callable[[], Iterator[Row]]
     description: str
     sheet: str | None = None
+    encoding: str | None = None
 
 
+@lru_cache(maxsize=4096)
 def holds_nothing(cell: str) -> bool:
     """Whether a cell is empty, or holds one of the usual ways to say so."""
     return len(cell) < 6 and _NOTHING.fullmatch(name_key(cell)) is not None

@@ -32,7 +32,9 @@ class TableMapping(Frozen):
         values = (getattr(self, field) or () for field in fields or self.HEADINGS)
         return [name for value in values for name in ([value] if isinstance(value, str) else value)]
 
-    def open(self, path: Path, earlier: Iterable[Self]) -> tuple[Table, Self | None]:
+    def open(
+        self, path: Path, earlier: Iterable[Self], notes: list[str]
+    ) -> tuple[Table, Self | None]:
         """The table in a file, and the first of the earlier mappings that fits it."""
         earlier = list(earlier)
         familiar = {column for mapping in earlier for column in mapping.columns()}
@@ -42,6 +44,10 @@ class TableMapping(Frozen):
             table.index(column)
         if next(table.rows(), None) is None:
             raise Refusal(f"{table.name} has no rows under its header; export it again.")
+        if table.grid.encoding == "cp1252" and not self.encoding:
+            notes.append(
+                "The file is taken for Windows-1252; if names look wrong, give --encoding."
+            )
         fitting = (m for m in earlier if all(map(table.has, m.columns(*m.SIGNATURE))))
         return table, next(fitting, None)
 

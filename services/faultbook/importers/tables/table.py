@@ -70,8 +70,11 @@ class Table:
         """The one column that was recognised for a purpose that cannot go without."""
         if len(found) == 1:
             return found[0]
+        raise self.lacks(what, flag, found)
+
+    def lacks(self, what: str, flag: str, found: Sequence[str] = ()) -> Refusal:
         choice = f"it may be {' or '.join(map(quoted, found))}" if found else self.column_list()
-        raise Refusal(f"{self.name}: name the column of {what} with {flag}; {choice}.")
+        return Refusal(f"{self.name}: name the column of {what} with {flag}; {choice}.")
 
     def misfit(self, cells: list[str]) -> str | None:
         """Why a row's cells cannot be trusted to stand under their headings."""

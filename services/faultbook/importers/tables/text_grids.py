@@ -14,8 +14,9 @@ SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 
 
 def separated_grids(path: Path, encoding: str) -> list[Grid]:
+    rows = partial(_separated_rows, path, encoding)
     return [
-        Grid(partial(_separated_rows, path, encoding, separator), f"{encoding} text with {name}")
+        Grid(partial(rows, separator), f"{encoding} text with {name}", encoding=encoding)
         for separator, name in SEPARATORS.items()
     ]
 
@@ -33,7 +34,7 @@ def json_lines_grid(path: Path, encoding: str) -> Grid:
         for number, record in _records(path, encoding):
             yield number, [_cell(record.get(key)) for key in keys]
 
-    return Grid(rows, f"{encoding} JSON Lines")
+    return Grid(rows, f"{encoding} JSON Lines", encoding=encoding)
 
 
 def _lines(path: Path, encoding: str) -> Iterator[str]:

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from faultbook.importers.tables.cells import quoted
@@ -44,6 +44,7 @@ _CLOCK = re.compile(
     r" ?(?:(?P<half>[ap])\.?m\.?)?"
     r" ?(?P<utc>z|utc|gmt)? ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
 )
+_BETWEEN = re.compile(r"^(t|,? at |,? - |[, :]+)")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
 _SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")  # A spreadsheet's count of days, for 1982 to 2091.
 _DAY_FRACTION = re.compile(r"0|0[.,]\d{3,}|0[.,](5|25|75)")
@@ -71,6 +72,7 @@ class Times:
         self._stated_order = order
         self._usual_order = usual_order
         self._repeated_hour = repeated_hour
+        self._dates: dict[str, date] = {}
         self.order_used: DateOrder | None = None
 
     def as_written(self, cell: str, clock: str | None = None) -> datetime:
@@ -113,7 +115,8 @@ class Times:
         parts, clock = _split(text)
         if parts:
             with suppress(ValueError):
-                day = self._date(parts.groupdict(), cell)
+                if (day := self._dates.get(parts[0])) is None:
+                    day = self._dates[parts[0]] = self._date(parts.groupdict(), cell)
                 return at_clock(day, clock) if clock else datetime.combine(day, time())
         raise ValueError(f"{quoted(cell)} is not a date and time")
 
@@ -169,10 +172,15 @@ class Times:
 
 def at_clock(day: date, cell: str) -> datetime:
     """The time of day that a cell holds, on a given day."""
+    since_midnight, offset = _clock(cell)
+    return datetime.combine(day, time(), offset) + since_midnight
+
+
+@lru_cache(maxsize=2**17)
+def _clock(cell: str) -> tuple[timedelta, tzinfo | None]:
     text = _plain(cell)
-    midnight = datetime.combine(day, time())
     if _DAY_FRACTION.fullmatch(text):
-        return midnight + _days(text)
+        return _days(text), None
     if (clock := _CLOCK.fullmatch(text)) and (clock["minute"] or clock["half"]):
         hour, minute, second = (int(clock[part] or 0) for part in ("hour", "minute", "second"))
         fraction = float(f"0.{(clock['fraction'] or '.0')[1:]}")
@@ -181,7 +189,7 @@ def at_clock(day: date, cell: str) -> datetime:
             if clock["half"]:
                 hour = hour % 12 + (12 if clock["half"] == "p" else 0)
             since = timedelta(hours=hour, minutes=minute, seconds=second + fraction)
-            return (midnight + since).replace(tzinfo=_offset(clock))
+            return since, _offset(clock)
     raise ValueError(f"{quoted(cell)} is not a time of day")
 
 
@@ -196,7 +204,7 @@ def shape_of(cell: str) -> Shape | None:
     if _UNIX.fullmatch(text):
         return "instant"
     with suppress(ValueError):
-        at_clock(_SERIAL_ZERO, text)
+        _clock(text)
         return "clock"
     return None
 
@@ -209,7 +217,7 @@ def _split(text: str) -> tuple[re.Match[str] | None, str]:
     """The date that a text starts with, and the time of day that follows."""
     for spelling in _DATES:
         if parts := spelling.match(text):
-            return parts, re.sub(r"^(t|,? at |,? - |[, :]+)", "", text[parts.end() :])
+            return parts, _BETWEEN.sub("", text[parts.end() :])
     return None, ""
 
 

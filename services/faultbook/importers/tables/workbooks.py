@@ -23,7 +23,9 @@ from faultbook.importers.tables.cells import Grid, Number, Row, quoted
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import name_key
 
-MAX_UNPACKED_MEGABYTES = 1_000
+MAX_UNPACKED_MEGABYTES = 500
+MAX_PACKING = 200
+"""Times its own size that a workbook may unpack to."""
 MAX_CELLS = 30_000_000
 
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
@@ -64,10 +66,9 @@ def _check_extent(path: Path) -> None:
     """A sheet is loaded as one rectangle, so a single cell in its far corner would fill memory."""
     with zipfile.ZipFile(path) as archive:
         parts = archive.infolist()
-        if sum(part.file_size for part in parts) > MAX_UNPACKED_MEGABYTES * 10**6:
-            raise Refusal(
-                f"{path.name} unpacks to more than {MAX_UNPACKED_MEGABYTES:,} MB; save it as CSV."
-            )
+        most = min(MAX_UNPACKED_MEGABYTES * 10**6, MAX_PACKING * path.stat().st_size + 10**7)
+        if sum(part.file_size for part in parts) > most:
+            raise Refusal(f"{path.name} unpacks to more than {most // 10**6} MB; save it as CSV.")
         cells = 0
         for part in parts:
             with archive.open(part) as xml:
