@@ -177,15 +177,13 @@ def main() -> None:
     print("| Over MBD, median | Over MBD, total | First lesson, ms |\n|---|" + "---:|" * 9)
     for name, rig in rigs.items():
         print(against_the_peer(name, rig, count, options.solver), flush=True)
-    print(
-        "\nTen recurring faults: MBD's total time over the default's. Under 1, the cache loses.\n"
-    )
-    print("| Circuit | Fresh inputs | From the cache | Fixed self-test | From the cache |")
-    print("|---|" + "---:|" * 4)
+    print("\nTen recurring faults: MBD's total time over the default's, and the share of answers")
+    print("that came from the cache. Under 1, the cache loses.\n")
+    print(f"| Circuit | {' | '.join(RECURRING)} |\n|---|{'---:|' * len(RECURRING)}")
     small = {"adder-3": "adder-3", "74182": dxc_folder() / "74182.bench"}
     rigs = {name: Rig(Circuit(read_device(source))) for name, source in small.items()} | rigs
-    for name, rig in rigs.items():
-        gains = (cache_gain(rig, self_test, seeds) for self_test in (False, True))
+    for name in (name for name in rigs if name != HARD):
+        gains = (cache_gain(rigs[name], *kind, seeds) for kind in RECURRING.values())
         print(f"| {name} | {' | '.join(gains)} |", flush=True)
 
 
