@@ -74,7 +74,8 @@ def _silence(breakdowns: Breakdowns, period: Period) -> Period | None:
     gaps = []
     working, whole = fleet.working, fleet.working.between(*fleet.observed)
     for start, end in pairwise([fleet.observed.start, *downs, fleet.observed.end]):
-        if end - start > LONG_WEEKEND and period.within(Period(start, end)):
+        inside = min(end, period.end) - max(start, period.start)
+        if end - start > LONG_WEEKEND and inside > (period.end - period.start) / 20:
             silent = working.between(start, end)
             if silent > SILENCE * (whole - silent) / len(downs):
                 gaps.append(Period(start, end))

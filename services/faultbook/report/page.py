@@ -53,9 +53,9 @@ def report_html(
         found=found,
         trial=trial,
         period=wording.stretch(found) if found.start < found.end else "No outage is recorded",
-        headline=trial.headline if trial else _headline(found),
+        headline=trial.headline if trial else headline(found),
         worth=list(trial_tables.worth(trial)) if trial else [],
-        tiles=_trial_tiles(trial) if trial else _tiles(found),
+        tiles=trial_tiles(trial) if trial else tiles(found),
         warnings=warnings,
         sections=[section for section in sections if section],
         small_print=wording.small_print(found.basis),
@@ -75,7 +75,7 @@ def _writers(history: History, found: Reliability, trial: Roi | None) -> list[Wr
     return writers + [partial(write, history) for write in model_sections.SECTIONS]
 
 
-def _headline(found: Reliability) -> str:
+def headline(found: Reliability) -> str:
     if found.availability is None:
         return "No running time was observed in this period, so it has no figures."
     return (
@@ -85,7 +85,7 @@ def _headline(found: Reliability) -> str:
     )
 
 
-def _tiles(found: Reliability) -> list[Tile]:
+def tiles(found: Reliability) -> list[Tile]:
     if found.availability is None:
         return []
     median = number(found.median_restore_hours, 1)
@@ -101,7 +101,7 @@ def _tiles(found: Reliability) -> list[Tile]:
     ]
 
 
-def _trial_tiles(trial: Roi) -> list[Tile]:
+def trial_tiles(trial: Roi) -> list[Tile]:
     before, after = trial.baseline, trial.trial
     tiles = [
         Tile("Availability", share(after.availability, 2), f"from {share(before.availability, 2)}"),
