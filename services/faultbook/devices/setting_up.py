@@ -11,18 +11,12 @@ from faultbook_engines.devices.static import COMPILING_SECONDS, TooLarge, compil
 from faultbook_replay.devices.projection import Devices, KnownDevice
 from faultbook_schemas.device import Device
 from faultbook_schemas.events.device import RulesCompiled
-from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.rules import Strategy
-
-MAX_DESIGN_BYTES = 900_000
-"""A design is one event, and an event must fit in one record of a broker."""
 
 
 def import_device(
     book: Faultbook, equipment_type: str, name: str, design: Device, request: str | None = None
 ) -> Receipt:
-    if len(design.model_dump_json().encode()) > MAX_DESIGN_BYTES:
-        raise Refusal("This device is too large to store, with over about 10,000 parts; split it.")
     receipt = book.run(equipment_type, ImportDevice(name=name, design=design), request)
     device = book.history(equipment_type).fold(Devices).require(name)
     if receipt.records and device.memory.strategy.name == "static":
