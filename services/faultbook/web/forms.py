@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from hashlib import sha256
+from itertools import takewhile
 from typing import Annotated
 
 from fastapi import Depends, Request
 
 from faultbook.api.access import AsExpert, AsTechnician
-from faultbook.book import Faultbook, Receipt
+from faultbook.book import Faultbook
 from faultbook.commands.command import Command
 from faultbook_replay.history import History
 from faultbook_replay.model.ranking import reading_of
 from faultbook_replay.register import E, Register
-from faultbook_schemas.events.envelope import OWN_SOURCE
+from faultbook_schemas.events.envelope import OWN_SOURCE, Fact
 from faultbook_schemas.knowledge import Limits
 from faultbook_schemas.refusal import Clash, Refusal
 from faultbook_schemas.times import parse_time
@@ -109,16 +110,18 @@ class Form:
             raise Refusal("The form has no request id; reload the page and try again.")
         return f"{sha256(ascii(self.content).encode()).hexdigest()[:32]}:{part}"
 
-    def run(self, stream: str, command: Command, part: str = "") -> Receipt:
-        """`part` tells two commands of one kind apart, where a form has both."""
+    def run(self, stream: str, command: Command, part: str = "") -> int:
+        """The position of its last event. `part` tells two commands of one kind apart."""
         request = self.request(type(command).__name__ + part)
         try:
-            return self.book.run(stream, command, request)
+            return self.book.run(stream, command, request).position
         except Clash:
             # A copy's command may differ in its time. The id shows that it is the same action.
-            if first := self.book.history_or_empty(stream).find(OWN_SOURCE, [f"{request}/0"]):
-                return Receipt(first[0].position, [])
-            raise
+            history = self.book.history(stream)
+            if not (first := history.find(OWN_SOURCE, [f"{request}/0"])):
+                raise
+            following = history.events(Fact, after=first[0].position - 1)
+            return max(e.position for e in takewhile(lambda e: e.request == request, following))
 
 
 async def fields_of(request: Request) -> Fields:

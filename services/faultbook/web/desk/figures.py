@@ -34,8 +34,8 @@ def figures(desk: Desk) -> str:
         "reliability.html",
         found=found,
         period=wording.stretch(found),
-        headline=report._headline(found),
-        tiles=report._tiles(found),
+        headline=report.headline(found),
+        tiles=report.tiles(found),
         sections=parts or [],
         small_print=wording.small_print(found.basis),
     )
@@ -56,7 +56,7 @@ def trial(desk: Desk) -> str:
         roi=found,
         problem=None,
         worth=list(trial_tables.worth(found)),
-        tiles=report._trial_tiles(found),
+        tiles=report.trial_tiles(found),
         section=sections.trial_section(found),
         small_print=wording.small_print(found.basis),
     )

@@ -58,7 +58,7 @@ async def decide(request: Request, form: FromExpert, stream: str) -> Response:
 
 def _propose(form: Form, stream: str) -> int:
     proposal = proposing.propose(form.book.history(stream))
-    return form.run(stream, RecordProposal(proposal=proposal)).position
+    return form.run(stream, RecordProposal(proposal=proposal))
 
 
 def _decide(form: Form, stream: str) -> str:

@@ -63,4 +63,4 @@ def add_type(request: Request, form: FromTechnician) -> Response:
         commands.append(Configure(timezone=zone))
     for command in commands:
         form.run(stream_of(name), command)
-    return go("/", f"{name} is on the board. Tap a machine when it has a fault.")
+    return go("/", f"{name} is on the board. Tap Start when a machine has a fault.")

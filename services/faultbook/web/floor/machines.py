@@ -39,8 +39,8 @@ def start(form: FromTechnician, stream: str) -> Response:
     )
     if form.optional("stopped") and not outage:
         form.run(stream, MarkDown(machine=machine, symptom=symptom, time=form.when(history)))
-    # The command is the same in every copy of the form, so a copy gets the first one's events.
-    return go(url("sessions", form.run(stream, command).events[-1].session))
+    position = form.run(stream, command)
+    return go(url("sessions", form.book.history(stream).event(position).session))
 
 
 @router.post("/resume")

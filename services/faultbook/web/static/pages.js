@@ -7,3 +7,7 @@ import "./sending.js";
 for (const input of document.querySelectorAll("input[name=timezone][data-own-zone]")) {
   input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
+
+// On a phone the desk's menu is a strip, and the current page may lie beyond its edge.
+const current = document.querySelector(".menu [aria-current]");
+if (current) current.parentElement.scrollLeft = current.offsetLeft - innerWidth / 3;

@@ -8,7 +8,9 @@ let shownPath = location.pathname;
 /** Fetch a page. Null means that Faultbook did not answer, whoever else may have. */
 export async function load(address, options = {}) {
   try {
-    const response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE_MS), ...options });
+    const patience = new AbortController();
+    setTimeout(() => patience.abort(), PATIENCE_MS);
+    const response = await fetch(address, { signal: patience.signal, ...options });
     if (response.status === 204) return { response };
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     return page.getElementById("page") && { response, page };
@@ -41,12 +43,15 @@ export function showSheet(page) {
 }
 
 /** A refusal goes above the form that caused it, which keeps what was typed. */
-export function showProblem(page, form) {
+export function showProblem(page, form, words) {
   const problem = page.querySelector("[data-problem]");
   document.querySelector("[data-problem]")?.remove();
-  if (!form?.isConnected) document.querySelector("main").prepend(problem);
-  else if (form.matches(".whole")) (form.closest(".card") ?? form).before(problem);
-  else form.prepend(problem);
+  if (form?.isConnected && form.matches(".stack, .controls")) form.prepend(problem);
+  else if (form?.isConnected && sheet.open) sheet.querySelector("header").after(problem);
+  else {
+    problem.lastElementChild.prepend(`Not saved (${words}). `);
+    document.querySelector("main").prepend(problem);
+  }
   problem.focus();
 }
 
@@ -58,9 +63,9 @@ document.addEventListener("click", async (event) => {
   const link = event.target.closest("a[data-sheet]");
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  link.ariaBusy = "true";
+  link.setAttribute("aria-busy", "true");
   const answer = await load(link.href);
-  link.ariaBusy = null;
+  link.removeAttribute("aria-busy");
   // Without a connection the page stays: leaving it would only bring the browser's error.
   document.getElementById("offline").hidden = Boolean(answer);
   if (!answer) sheet.close();

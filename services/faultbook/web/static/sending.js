@@ -18,9 +18,12 @@ function showUnsent() {
   const action = unsent();
   alert.hidden = !action;
   if (!action) return;
-  const time = new Date(action.time).toLocaleTimeString([], { timeStyle: "short" });
+  const minutes = Math.floor((Date.now() - action.time) / 60_000);
+  const time = minutes ? `${minutes} min ago` : "just now";
   const whose = action.person === person() ? "" : ", by somebody else";
-  alert.querySelector("[data-words]").textContent = `${action.words} (${time}${whose})`;
+  const words = alert.querySelector("[data-words]");
+  const text = `${action.words} (${time}${whose})`;
+  if (words.textContent !== text) words.textContent = text; // Or a screen reader says it again.
 }
 
 function settle() {
@@ -44,7 +47,7 @@ async function send(action, form) {
     settle();
     if (answer.response.redirected) showPage(answer.page, answer.response.url);
     else if (answer.response.ok) showSheet(answer.page);
-    else showProblem(answer.page, form);
+    else showProblem(answer.page, form, action.words);
   }
 }
 
@@ -55,10 +58,13 @@ function retry() {
   if (isOurs && Date.now() - action.time < UNASKED_MS) send(action);
 }
 
+// Where the browser keeps nothing, this fails before any listener is set, and forms stay plain.
+retry();
+
 document.addEventListener("submit", async (event) => {
   const { target: form, submitter: button } = event;
   if (form.method !== "post" || "plain" in form.dataset) {
-    if (button?.ariaBusy) event.preventDefault();
+    if (button?.hasAttribute("aria-busy")) event.preventDefault();
     button?.setAttribute("aria-busy", "true");
     return;
   }
@@ -71,9 +77,11 @@ document.addEventListener("submit", async (event) => {
     alert.querySelector("[data-again]").focus();
     return;
   }
+  const body = new URLSearchParams(new FormData(form));
+  if (button?.name) body.append(button.name, button.value);
   const action = {
     address: button?.getAttribute("formaction") ?? form.getAttribute("action"),
-    body: new URLSearchParams(new FormData(form, button)).toString(),
+    body: body.toString(),
     words: button?.dataset.words ?? form.dataset.words ?? button?.textContent.trim(),
     time: Date.now(),
     person: person(),
@@ -88,4 +96,3 @@ alert.querySelector("[data-again]").addEventListener("click", () => unsent() && 
 alert.querySelector("[data-discard]").addEventListener("click", settle);
 addEventListener("online", retry);
 setInterval(retry, RETRY_MS);
-retry();
