@@ -32,6 +32,9 @@ from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent
 from faultbook_schemas.refusal import Clash, NotFound, Refusal, Unavailable, Unreachable
 
 RETRY_SECONDS = 20
+BULK = 100
+GIVE_WAY = 2
+"""Among other writers, one of BULK events or more then rests this many times as long as it held."""
 REQUEST_ID = r"[A-Za-z0-9_.:-]{1,128}"
 
 
@@ -152,8 +155,8 @@ class Faultbook:
             ) from error
 
     def _attempt(self, equipment_type: str, command: Command, request: str) -> Receipt:
-        # The first decision is made under no lock, so a slow one holds nobody up. That is also
-        # how a bulk writer gives way. If the stream has moved meanwhile, decide again in turn.
+        # The first decision is made under no lock, so a slow one holds nobody up. If the stream
+        # has moved meanwhile, decide again in turn.
         history = self.history_or_empty(equipment_type)
         decision = self._decide(history, command, request)
         if isinstance(decision, Receipt):
@@ -161,12 +164,16 @@ class Faultbook:
         if not history.position and not isinstance(command, CreateType):
             self._attempt(equipment_type, CreateType(name=equipment_type), uuid4().hex)
         with self.log.turn(history.stream):
-            if self.log.table.head(history.stream).position != history.position:
+            began = time.monotonic()
+            if crowded := self.log.table.head(history.stream).position != history.position:
                 history = self.history_or_empty(equipment_type)
                 decision = self._decide(history, command, request)
                 if isinstance(decision, Receipt):
                     return decision
             records = self.log.append(history.stream, decision, history.position, history.now)
+        if crowded and len(records) >= BULK:
+            # A queue formed behind this commit. Let it clear, or it would grow with each chunk.
+            time.sleep(min(GIVE_WAY * (time.monotonic() - began), 0.5))
         return Receipt(max(record.position for record in records), records)
 
     def _decide(self, history: History, command: Command, request: str) -> Receipt | list[NewEvent]:

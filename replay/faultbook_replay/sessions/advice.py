@@ -49,9 +49,9 @@ def advise(model: Model, session: Session) -> Advice:
     skipped = frozenset(map(model.tests.today, session.skipped))
     test_minutes = {test.id: test.minutes for test in model.tests if test.minutes}
     repair_minutes = {
-        cause.id: minutes
-        for cause in model.causes
-        if (minutes := _expected_minutes(untried_remedies(model, session, cause)))
+        cause: minutes
+        for cause, remedies in remedies_left(model, session).items()
+        if remedies and (minutes := _expected_minutes(remedies))
     }
     step = plan(model.network, evidence, full, test_minutes, repair_minutes, skipped)
     tests = {test: bits for test, bits in full.tests.items() if test not in skipped}
@@ -59,15 +59,19 @@ def advise(model: Model, session: Session) -> Advice:
 
 
 def untried_remedies(model: Model, session: Session, cause: Cause) -> list[Remedy]:
-    tried = {
-        name_key(failed.remedy)
-        for failed in session.failed_repairs
-        if failed.remedy and model.causes.today(failed.cause) == cause.id
-    }
-    return [remedy for remedy in cause.remedies if name_key(remedy.name) not in tried]
+    return list(remedies_left(model, session)[cause.id])
 
 
-def _expected_minutes(remedies: list[Remedy]) -> float:
+def remedies_left(model: Model, session: Session) -> dict[str, tuple[Remedy, ...]]:
+    """By cause: those that have not been tried."""
+    left = {cause.id: cause.remedies for cause in model.causes}
+    for failed in session.failed_repairs:
+        if failed.remedy and (id := model.causes.today(failed.cause)) in left:
+            left[id] = tuple(r for r in left[id] if name_key(r.name) != name_key(failed.remedy))
+    return left
+
+
+def _expected_minutes(remedies: tuple[Remedy, ...]) -> float:
     """They are tried in order, and each is as likely as another to be the one that works."""
     minutes = [remedy.minutes for remedy in remedies if remedy.minutes]
     return sum(each * (len(minutes) - n) / len(minutes) for n, each in enumerate(minutes))

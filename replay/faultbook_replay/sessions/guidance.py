@@ -6,7 +6,7 @@ from faultbook_engines.bayes.explaining import effects, outlook
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.ranking import RankedCause, RankedTest, conflict_in_words
-from faultbook_replay.sessions.advice import Advice, untried_remedies
+from faultbook_replay.sessions.advice import Advice, remedies_left
 from faultbook_replay.sessions.session import Session
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.knowledge import Limits, Remedy
@@ -86,7 +86,7 @@ class Guidance(Frozen):
 
 def guidance(history: History, session: Session, advice: Advice) -> Guidance:
     model, ranking, is_open = history.model, advice.ranking, not session.ending
-    causes, tests = model.causes, model.tests
+    causes, tests, remedies = model.causes, model.tests, remedies_left(model, session)
     return Guidance(
         session=session.id,
         position=history.position,
@@ -106,7 +106,7 @@ def guidance(history: History, session: Session, advice: Advice) -> Guidance:
                 name=causes[id].name,
                 probability=probability,
                 ruled_out=id in advice.evidence.ruled_out,
-                remedies=tuple(untried_remedies(model, session, causes[id])),
+                remedies=remedies[id],
             )
             for id, probability in ranking.causes.items()
         ),

@@ -2,8 +2,9 @@
 
 import json
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -102,10 +103,16 @@ class EventTable:
             " ORDER BY e.time DESC LIMIT ?"
         )
         rows = self.database.query(_LINKED + where, (stream, subject, upto, latest))
-        return list(_checked(stream, sorted(rows)))
+        return list(_checked(stream, sorted(rows), _decode_again))
 
 
-def _checked(stream: str, rows: list[Any]) -> Iterator[AnyEvent]:
+# One step reads its session several times, and the next step reads the same events.
+_decode_again = lru_cache(maxsize=4096)(decode)
+
+
+def _checked(
+    stream: str, rows: list[Any], decode: Callable[[str, bytes], AnyEvent] = decode
+) -> Iterator[AnyEvent]:
     for position, event_type, body, digest, previous in rows:
         if not (type(previous) is type(body) is bytes and chain(previous, body) == digest):
             raise _damaged(stream, f"event {position} does not match its digest")

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from functools import cache
 from threading import Lock
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from faultbook.log.table import EventTable
 from faultbook.store.snapshots import Folded, Snapshots
@@ -16,14 +16,29 @@ P = TypeVar("P", bound=Projection)
 
 SNAPSHOT_EVERY = 500
 RECENT = 16
-"""Threads read at slightly different positions, so the last few versions are kept."""
+"""Threads and repeated requests read a little behind the end, so the last versions are kept."""
+
+
+class _Version(NamedTuple):
+    """A projection, and positions from and up to which it is known to hold."""
+
+    first: int
+    last: int
+    projection: Projection
 
 
 @dataclass
 class _Versions:
-    recent: deque[Folded] = field(default_factory=lambda: deque(maxlen=RECENT))
+    recent: deque[_Version] = field(default_factory=lambda: deque(maxlen=RECENT))
     saved: int = 0
     lock: Lock = field(default_factory=Lock)
+
+    def keep(self, position: int, projection: Projection) -> None:
+        if not self.recent or position > self.recent[-1].last:
+            if self.recent and projection is self.recent[-1].projection:
+                self.recent[-1] = self.recent[-1]._replace(last=position)
+            else:
+                self.recent.append(_Version(position, position, projection))
 
 
 class Folds:
@@ -39,8 +54,7 @@ class Folds:
             folded = self._advance(stream, start, position)
             if not versions.recent:
                 versions.saved = start.position
-            if not versions.recent or position > versions.recent[-1].position:
-                versions.recent.append(folded)
+            versions.keep(*folded)
             if position - versions.saved >= SNAPSHOT_EVERY:
                 self._snapshots.save(stream, folded)
                 versions.saved = position
@@ -52,9 +66,9 @@ class Folds:
 
     def _nearest(self, stream: str, kind: type[Projection], position: int) -> Folded:
         versions = self._versions.get((stream, kind))
-        for folded in reversed(versions.recent.copy() if versions else ()):
-            if folded.position <= position:
-                return folded
+        for first, last, projection in reversed(versions.recent.copy() if versions else ()):
+            if first <= position:
+                return Folded(min(last, position), projection)
         return self._snapshots.load(stream, kind, position) or Folded(0, kind())
 
     def _advance(self, stream: str, start: Folded, position: int) -> Folded:
