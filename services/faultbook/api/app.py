@@ -4,22 +4,38 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
+from anyio import to_thread
 from fastapi import FastAPI
 
 from faultbook.api.access import Door
 from faultbook.api.gate import Gate
 from faultbook.api.problems import answer_problems
-from faultbook.api.routes import events, log, models, operations, people, plant, sessions
+from faultbook.api.routes import (
+    audit,
+    devices,
+    events,
+    imports,
+    log,
+    models,
+    operations,
+    people,
+    plant,
+    refinement,
+    refused,
+    sessions,
+)
 from faultbook.api.slow import Workers
 from faultbook.api.watch import Metrics, Watch
 from faultbook.book import Faultbook
 from faultbook.web.app import install
 
-PARTS = (sessions.routes, plant.routes, models.routes, log.routes, people.routes)
+THREADS = 4
+"""For quick requests. More would only take turns at the interpreter's lock, and all finish late."""
+PARTS = (sessions, plant, models, devices, imports, refinement, audit, log, refused, people)
 
 
 def create_app(book: Faultbook, workers: int = 2) -> FastAPI:
-    """The API and the pages of one store. `workers` is the number of processes for slow work."""
+    """The API and the pages of one store. Each queue of slow work has `workers` processes."""
     app = FastAPI(
         title="Faultbook",
         version=version("faultbook"),
@@ -28,12 +44,13 @@ def create_app(book: Faultbook, workers: int = 2) -> FastAPI:
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
         lifespan=_lifespan,
     )
-    app.state.door, app.state.workers = Door(book), Workers(book, workers)
+    app.state.door = Door(book)
+    app.state.workers = {"desk": Workers(book, workers), "floor": Workers(book, workers)}
     app.state.metrics = Metrics(book, app.state.workers)
     app.add_middleware(Gate)
     app.add_middleware(Watch, app.state.metrics)
     answer_problems(app)
-    for router in (events.router, operations.router, *(part.router for part in PARTS)):
+    for router in (events.router, operations.router, *(part.routes.router for part in PARTS)):
         app.include_router(router)
     install(app)
     return app
@@ -41,7 +58,9 @@ def create_app(book: Faultbook, workers: int = 2) -> FastAPI:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    to_thread.current_default_thread_limiter().total_tokens = THREADS
     try:
         yield
     finally:
-        app.state.workers.close()
+        for workers in app.state.workers.values():
+            workers.close()

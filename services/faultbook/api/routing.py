@@ -21,6 +21,7 @@ T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 MAX_PAGE = 1000
+TYPE = "/types/{equipment_type}"
 
 EquipmentType = Annotated[str, Path(examples=["press"])]
 SessionId = Annotated[str, Path(examples=["press-1"])]
@@ -83,31 +84,32 @@ class Routes:
         self.router = APIRouter(prefix="/api/v1", tags=[tag])
         self.commands: list[type[Command]] = []
 
-    def command(self, path: str, kind: type[Command]) -> None:
-        """POST a command to /types/{equipment_type}/PATH. Its fields are the body."""
+    def command(self, path: str, kind: type[Command], slow: bool = False) -> None:
+        """POST a command to a path under its equipment type. Its fields are the body."""
+        self.post(TYPE + path, kind, _run, slow)
 
-        def run(book: Faultbook, command: Command, key: str | None, equipment_type: str) -> Done:
-            return Done.of(book.run(equipment_type, command, key))
+    def report(self, path: str) -> Callable[[F], F]:
+        """A query under an equipment type that is for auditors, and reads much of the history."""
+        return self.query(TYPE + path, "auditor", slow=True)
 
-        self.post(f"/types/{{equipment_type}}{path}", kind, run)
-
-    def post(self, path: str, kind: type[Command], run: Callable[..., BaseModel]) -> None:
+    def post(
+        self, path: str, kind: type[Command], run: Callable[..., BaseModel], slow: bool = False
+    ) -> None:
         """`run(book, command, key, ...)` also gets those of the path's parts that are no field."""
         parts = re.findall(r"{(\w+)}", path)
         fields = [part for part in parts if part in kind.model_fields]
         body = _without(kind, fields)
 
         async def endpoint(
-            book: Faultbook, key: str | None, body: BaseModel | None, **path: str
+            request: Request, book: Faultbook, key: str | None, body: BaseModel | None, **path: str
         ) -> Response:
             given = {name: getattr(body, name) for name in body.model_fields_set} if body else {}
             command = kind(**given, **{field: path.pop(field) for field in fields})
-            answer = await to_thread.run_sync(lambda: as_json(run(book, command, key, **path)))
-            return json_response(answer)
+            return await _respond(request, book, slow, run, command, key, *path.values())
 
         required = any(field.is_required() for field in body.model_fields.values())
         parameters = [
-            _book(kind.NEEDS),
+            *_asker(kind.NEEDS),
             *(_named(part, SessionId if part == "session" else EquipmentType) for part in parts),
             _named("key", RequestId, None),
             _named("body", body) if required else _named("body", body | None, None),
@@ -121,17 +123,17 @@ class Routes:
         def register(ask: F) -> F:
             _, *own = signature(ask).parameters.values()
             result = signature(ask).return_annotation
-            paged = get_origin(result) in (list, Sequence)
+            paged = get_origin(result) is list
 
             async def endpoint(request: Request, book: Faultbook, **given: Any) -> Response:
                 # The past is folded afresh, and that takes as long as the history is.
-                if slow or given["at"] is not None:
-                    return json_response(await slowly(request, _answer, ask, paged, given))
-                return json_response(await to_thread.run_sync(_answer, book, ask, paged, given))
+                is_slow = slow or given["at"] is not None
+                return await _respond(request, book, is_slow, _ask, ask, paged, given)
 
             parameters = [
-                *(_named("request", Request), _book(need), _named("at", At, None)),
-                *([_named("equipment_type", EquipmentType)] if "{equipment_type}" in path else []),
+                *_asker(need),
+                _named("at", At, None),
+                *([_named("equipment_type", EquipmentType)] if TYPE in path else []),
                 *(parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in own),
                 *([_named("offset", Offset, 0), _named("limit", Limit, 100)] if paged else []),
             ]
@@ -161,14 +163,30 @@ class Routes:
         )
 
 
-def _answer(book: Faultbook, ask: Callable[..., Any], paged: bool, given: dict[str, Any]) -> bytes:
+async def _respond(
+    request: Request, book: Faultbook, slow: bool, work: Callable[..., object], *args: object
+) -> Response:
+    if slow:
+        return json_response(await slowly(request, _written_out, work, *args))
+    return json_response(await to_thread.run_sync(_written_out, book, work, *args))
+
+
+def _written_out(book: Faultbook, work: Callable[..., object], *args: object) -> bytes:
     """As bytes, so that a worker's answer costs the service nothing more."""
+    return as_json(work(book, *args))
+
+
+def _run(book: Faultbook, command: Command, key: str | None, equipment_type: str) -> Done:
+    return Done.of(book.run(equipment_type, command, key))
+
+
+def _ask(book: Faultbook, ask: Callable[..., Any], paged: bool, given: dict[str, Any]) -> object:
     stream = given.pop("equipment_type", None) or stream_of_session(given["session"])
     history = book.history(stream, given.pop("at"))
     if not paged:
-        return as_json(ask(history, **given))
+        return ask(history, **given)
     offset, limit = given.pop("offset"), given.pop("limit")
-    return as_json(dict(Page.of(ask(history, **given), offset, limit), position=history.position))
+    return dict(Page.of(ask(history, **given), offset, limit), position=history.position)
 
 
 def _without(kind: type[Command], fields: list[str]) -> type[BaseModel]:
@@ -180,8 +198,8 @@ def _without(kind: type[Command], fields: list[str]) -> type[BaseModel]:
     return create_model(kind.__name__, __base__=Body, __doc__=kind.__doc__, **rest)
 
 
-def _book(need: Need) -> Parameter:
-    return _named("book", Annotated[Faultbook, Depends(Needs(need))])
+def _asker(need: Need) -> list[Parameter]:
+    return [_named("request", Request), _named("book", Annotated[Faultbook, Depends(Needs(need))])]
 
 
 def _named(name: str, annotation: Any, default: Any = Parameter.empty) -> Parameter:

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache, partial
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import TypeVar, TypeVarTuple
 
 from anyio import to_thread
 from fastapi import Request
@@ -23,21 +23,22 @@ from faultbook.book import Faultbook
 from faultbook.store.people import Actor
 from faultbook_schemas.refusal import Refusal, Unavailable, first_problem
 
-P = ParamSpec("P")
+Ts = TypeVarTuple("Ts")
 T = TypeVar("T")
 
 MAX_WAITING = 32
 
 
-async def slowly(
-    request: Request,
-    work: Callable[Concatenate[Faultbook, P], T],
-    *args: P.args,
-    **kwargs: P.kwargs,
-) -> T:
+async def slowly(request: Request, work: Callable[[Faultbook, *Ts], T], *args: *Ts) -> T:
     """`work(book, ...)` as who signed in. The function, arguments and result are pickled."""
-    workers: Workers = request.app.state.workers
-    return await workers.run(visitor(request).actor, partial(_apply, work, args, kwargs))
+    desk: Workers = request.app.state.workers["desk"]
+    return await desk.run(visitor(request).actor, partial(_apply, work, args))
+
+
+async def promptly(request: Request, work: Callable[[Faultbook, *Ts], T], *args: *Ts) -> T:
+    """The same for what a stopped machine waits for, which must not queue behind reports."""
+    floor: Workers = request.app.state.workers["floor"]
+    return await floor.run(visitor(request).actor, partial(_apply, work, args))
 
 
 class Workers:
@@ -50,7 +51,7 @@ class Workers:
 
     async def run(self, actor: Actor | None, work: Callable[[Faultbook], T]) -> T:
         if self.waiting >= MAX_WAITING:
-            raise Unavailable("Too many reports are being worked out; try again shortly.")
+            raise Unavailable("Too much slow work is waiting; try again shortly.")
         self.waiting += 1
         try:
             if self._count:
@@ -78,11 +79,9 @@ class Workers:
             raise Unavailable("The process that did this work was stopped; try again.") from None
 
 
-def _apply(
-    work: Callable[..., T], args: tuple[object, ...], kwargs: dict[str, object], book: Faultbook
-) -> T:
+def _apply(work: Callable[..., T], args: tuple[object, ...], book: Faultbook) -> T:
     try:
-        return work(book, *args, **kwargs)
+        return work(book, *args)
     except ValidationError as error:
         raise Refusal(first_problem(error)) from None
 

@@ -3,7 +3,7 @@
 import json
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 
 from fastapi import Request
@@ -21,7 +21,7 @@ SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 
 
 class Metrics(Collector):
-    def __init__(self, book: Faultbook, workers: Workers) -> None:
+    def __init__(self, book: Faultbook, workers: Mapping[str, Workers]) -> None:
         self._book, self._workers = book, workers
         self.registry = registry = CollectorRegistry()
         self.requests = Counter(
@@ -45,9 +45,10 @@ class Metrics(Collector):
         for stream in self._book.types():
             positions.add_metric([stream], self._book.log.table.head(stream).position)
         yield positions
-        yield GaugeMetricFamily(
-            "faultbook_slow_jobs", "Reports and imports that run or wait", self._workers.waiting
-        )
+        jobs = GaugeMetricFamily("faultbook_jobs", "Slow work that runs or waits", labels=["queue"])
+        for queue, workers in self._workers.items():
+            jobs.add_metric([queue], workers.waiting)
+        yield jobs
 
 
 class Watch:

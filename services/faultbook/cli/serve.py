@@ -15,7 +15,7 @@ def serve(
     host: Annotated[str, typer.Option(help="Any but a loopback needs accounts.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
     workers: Annotated[
-        int, typer.Option(min=0, max=64, help="Processes for reports, diagnoses and imports.")
+        int, typer.Option(min=0, max=64, help="Processes for reports, and as many for diagnoses.")
     ] = 2,
     certificate: Annotated[Path | None, typer.Option(help="A PEM file, to serve HTTPS.")] = None,
     key: Annotated[Path | None, typer.Option(help="The certificate's private key.")] = None,

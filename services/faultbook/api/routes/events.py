@@ -12,7 +12,7 @@ from faultbook import publishing
 from faultbook.api.access import AsPublisher
 from faultbook.api.gate import upload
 from faultbook.api.problems import Denied
-from faultbook.api.slow import slowly
+from faultbook.api.slow import promptly
 from faultbook.book import Faultbook
 from faultbook.store.rejected import keep_rejected
 from faultbook_schemas.inbound import Inbound, parse_binary, parse_inbound
@@ -42,8 +42,9 @@ async def publish_events(request: Request, book: AsPublisher) -> publishing.Publ
         if name.startswith("ce-")
     }
     try:
-        if len(body) > QUICK_BYTES:
-            published = await slowly(request, _take, mode, attributes, body)
+        # Readings go to the solver, and a long batch takes seconds.
+        if b'"readings"' in body or len(body) > QUICK_BYTES:
+            published = await promptly(request, _take, mode, attributes, body)
         else:
             published = await to_thread.run_sync(_take, book, mode, attributes, body)
     except Refusal as refusal:

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 from fastapi import Query, Request, Response
 from pydantic import Field
 
-from faultbook.api.access import AsAuditor, AsExpert
+from faultbook.api.access import AsAuditor
 from faultbook.api.routing import (
+    TYPE,
     EquipmentType,
     Limit,
     Offset,
-    Page,
     Routes,
     as_json,
     json_response,
@@ -19,7 +19,6 @@ from faultbook.api.routing import (
 from faultbook.api.slow import slowly
 from faultbook.book import Faultbook
 from faultbook.log.verify import Checkpoint, Flaw, checkpoint, flaws
-from faultbook.store.rejected import RejectedEvent, clear_rejected, rejected_events
 from faultbook_schemas.events.catalog import FACTS
 from faultbook_schemas.events.envelope import Event, Fact
 from faultbook_schemas.refusal import Refusal
@@ -53,7 +52,7 @@ routes = Routes("Log")
 router = routes.router
 
 
-@router.get("/types/{equipment_type}/events", response_model=Feed)
+@router.get(f"{TYPE}/events", response_model=Feed)
 def events_after(
     book: AsAuditor,
     equipment_type: EquipmentType,
@@ -81,19 +80,7 @@ async def verify_log(request: Request, _: AsAuditor, kept: Checkpoint | None = N
 
 
 def _verify(book: Faultbook, kept: Checkpoint | None) -> Verified:
-    book.log.catch_up()
+    book.log.reread()
     ends = checkpoint(book.log.table, book.clock())
     found = tuple(flaws(book.log.table, kept))
     return Verified(sound=not found, flaws=found, checkpoint=None if found else ends)
-
-
-@router.get("/rejected")
-def list_rejected(book: AsAuditor, offset: Offset = 0, limit: Limit = 100) -> Page[RejectedEvent]:
-    """The latest events that this host refused, newest first."""
-    return Page.of(rejected_events(book.folder), offset, limit)
-
-
-@router.delete("/rejected", status_code=204)
-def forget_rejected(book: AsExpert) -> None:
-    """Empty the list of refused events."""
-    clear_rejected(book.folder)

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field
 
-from faultbook.api.routing import Routes
+from faultbook.api.routing import TYPE, Routes
 from faultbook.commands import knowledge
 from faultbook_replay.history import History
 from faultbook_replay.model import ranking
@@ -25,13 +25,13 @@ routes.command("/model/retire", knowledge.Retire)
 routes.command("/model/policy", knowledge.AdoptPolicy)
 
 
-@routes.query("/types/{equipment_type}/model", "reader")
+@routes.query(f"{TYPE}/model", "reader")
 def show_model(history: History) -> ModelFile:
     """The model as a model file, with the numbers in use."""
     return model_file(history.model, history.position)
 
 
-@routes.query("/types/{equipment_type}/rank", "reader", slow=True)
+@routes.query(f"{TYPE}/rank", "reader")
 def rank(
     history: History,
     observe: Annotated[tuple[Finding, ...], Query(description="TEST=OUTCOME")] = (),

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from faultbook.api.access import AsAdmin, visitor
+from faultbook.api.access import AsAdmin, AsReader, visitor
 from faultbook.api.problems import Denied
 from faultbook.api.routing import Body, Limit, Offset, Page, Routes
 from faultbook.store.accounts import Accounts, Person
@@ -50,6 +50,12 @@ Managed = Annotated[Accounts, Depends(_accounts)]
 
 routes = Routes("People")
 router = routes.router
+
+
+@router.get("/actors")
+def name_actors(book: AsReader) -> dict[str, str]:
+    """The name behind each actor's id. One who was erased is absent."""
+    return book.people.names()
 
 
 @router.get("/people")

@@ -5,11 +5,12 @@ from typing import Annotated
 from fastapi import Query
 
 from faultbook.api.access import AsReader
-from faultbook.api.routing import Done, Limit, Offset, Page, Routes
+from faultbook.api.routing import TYPE, Done, Limit, Offset, Page, Routes
 from faultbook.book import Faultbook
 from faultbook.commands import breakdowns, machines, outages
 from faultbook.commands.settings import Configure
 from faultbook.commands.types import CreateType
+from faultbook_replay.board import Board, Watch
 from faultbook_replay.history import History
 from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_replay.reliability.listing import OutageLine, never_closed_outages, outage_lines
@@ -23,7 +24,7 @@ End = Annotated[str | None, Query(alias="to", description="The period excludes t
 Window = Annotated[str, Query(description="TIME..TIME", examples=["2026-01-05..2026-04-06"])]
 
 
-class EquipmentType(Frozen):
+class TypeSummary(Frozen):
     type: str
     name: str
     position: int
@@ -43,21 +44,22 @@ routes.command("/machines/down", breakdowns.MarkDown)
 routes.command("/machines/up", breakdowns.MarkUp)
 routes.command("/machines/rename", machines.RenameMachine)
 routes.command("/machines/merge", machines.MergeMachines)
+routes.command("/machines/unmerge", machines.UnmergeMachine)
 routes.command("/machines/service", machines.SetServiceDates)
 routes.command("/outages/correct", outages.CorrectOutage)
 routes.command("/outages/void", outages.VoidOutage)
 
 
 @routes.router.get("/types")
-def list_types(book: AsReader, offset: Offset = 0, limit: Limit = 100) -> Page[EquipmentType]:
+def list_types(book: AsReader, offset: Offset = 0, limit: Limit = 100) -> Page[TypeSummary]:
     """The equipment types, by name."""
     return Page.of([show_type(book.history(stream)) for stream in book.types()], offset, limit)
 
 
-@routes.query("/types/{equipment_type}", "reader")
-def show_type(history: History) -> EquipmentType:
+@routes.query(TYPE, "reader")
+def show_type(history: History) -> TypeSummary:
     """A type's settings, and where its stream ends."""
-    return EquipmentType(
+    return TypeSummary(
         type=history.stream,
         name=history.plant.name,
         position=history.position,
@@ -66,13 +68,19 @@ def show_type(history: History) -> EquipmentType:
     )
 
 
-@routes.query("/types/{equipment_type}/machines", "reader")
+@routes.query(f"{TYPE}/board", "reader")
+def show_board(history: History) -> Board:
+    """The machines that are down, and the sessions that are open."""
+    return Watch().board(history)
+
+
+@routes.query(f"{TYPE}/machines", "reader")
 def list_machines(history: History) -> list[Machine]:
     """The fleet, by name."""
     return sorted(history.plant.machines, key=lambda machine: machine.name)
 
 
-@routes.query("/types/{equipment_type}/outages", "reader", slow=True)
+@routes.query(f"{TYPE}/outages", "reader", slow=True)
 def list_outages(
     history: History, start: Start = None, end: End = None, machine: str | None = None
 ) -> list[OutageLine]:
@@ -80,19 +88,19 @@ def list_outages(
     return outage_lines(Breakdowns(history), start, end, machine)
 
 
-@routes.query("/types/{equipment_type}/outages/never-closed", "auditor", slow=True)
+@routes.report("/outages/never-closed")
 def list_never_closed(history: History) -> list[OutageLine]:
     """The outages whose up seems to have been lost."""
     return never_closed_outages(Breakdowns(history))
 
 
-@routes.query("/types/{equipment_type}/reliability", "auditor", slow=True)
+@routes.report("/reliability")
 def report_reliability(history: History, start: Start = None, end: End = None) -> Reliability:
     """A period's failures, downtime, MTTR, MTBF and availability."""
     return reliability(Breakdowns(history), start, end)
 
 
-@routes.query("/types/{equipment_type}/roi", "auditor", slow=True)
+@routes.report("/roi")
 def report_roi(
     history: History,
     baseline: Window,
@@ -101,7 +109,7 @@ def report_roi(
     contribution: Annotated[float | None, Query(description="What a unit earns")] = None,
     cost: Annotated[float, Query(description="A year")] = 0,
     compare: Annotated[tuple[str, ...], Query(description="Machines that took no part")] = (),
-    seed: int = 0,
+    seed: Annotated[int, Query(ge=0)] = 0,
 ) -> Roi:
     """What a trial was worth, and whether that can be told from chance."""
     question = RoiQuestion(

@@ -1,6 +1,6 @@
 """Troubleshooting. Every step answers with the advice that follows it."""
 
-from faultbook.api.routing import Done, Routes, SessionId
+from faultbook.api.routing import TYPE, Done, Routes, SessionId
 from faultbook.book import Faultbook
 from faultbook.commands import repairs, session_edits, session_steps
 from faultbook.commands.sessions import StartSession, Step
@@ -39,19 +39,19 @@ def _correct(book: Faultbook, correction: repairs.CorrectRepair, key: str | None
 
 
 routes = Routes("Sessions")
-routes.post("/types/{equipment_type}/sessions", StartSession, _start)
+routes.post(f"{TYPE}/sessions", StartSession, _start)
 for word, step in STEPS.items():
     routes.post(f"/sessions/{{session}}/{word}", step, Faultbook.step)
 routes.post("/sessions/{session}/correct", repairs.CorrectRepair, _correct)
 
 
-@routes.query("/types/{equipment_type}/sessions/open", "reader")
+@routes.query(f"{TYPE}/sessions/open", "reader")
 def open_sessions(history: History) -> list[listing.SessionSummary]:
     """The sessions that have not ended, oldest first."""
     return listing.open_sessions(history)
 
 
-@routes.query("/types/{equipment_type}/sessions", "reader", slow=True)
+@routes.query(f"{TYPE}/sessions", "reader", slow=True)
 def every_session(history: History) -> list[listing.SessionSummary]:
     """Every session, oldest first."""
     return listing.every_session(history)

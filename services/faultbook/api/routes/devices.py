@@ -1,0 +1,149 @@
+"""Devices: their designs, their diagnoses and the rules that they learn."""
+
+import time
+from typing import Annotated
+
+from fastapi import BackgroundTasks, Query, Request
+from pydantic import Field
+
+from faultbook.api.access import AsExpert, AsTechnician
+from faultbook.api.gate import upload
+from faultbook.api.routing import TYPE, Body, Done, EquipmentType, Limit, RequestId, Routes
+from faultbook.api.slow import promptly, slowly
+from faultbook.api.uploads import FILE_AS_BODY, FileName, saved
+from faultbook.book import Faultbook
+from faultbook.devices import diagnosing, setting_up
+from faultbook.devices.diagnosing import SECONDS, Diagnosis, Question
+from faultbook.importers.devices.sources import read_device, shipped_device
+from faultbook_engines.devices.budget import MAX_CANDIDATES
+from faultbook_replay.devices import reports
+from faultbook_replay.devices.rerun import Rerun, Rerunner
+from faultbook_replay.history import History
+from faultbook_schemas.rules import Strategy
+from faultbook_schemas.values import Name
+
+DEVICES = f"{TYPE}/devices"
+
+
+# A device's name may hold a slash, so it is never part of a path.
+class OfDevice(Body):
+    device: Name
+
+
+class Shipped(OfDevice):
+    design: Name = Field(examples=["motor-starter"])
+
+
+class NewStrategy(OfDevice):
+    strategy: Strategy
+
+
+class Readings(OfDevice, Question, defer_build=False):
+    seconds: float = Field(SECONDS, gt=0, le=10, description="Of computing, for the search")
+    most: int = Field(MAX_CANDIDATES, ge=1, le=MAX_CANDIDATES, description="Candidates")
+
+
+routes = Routes("Devices")
+router = routes.router
+
+
+@router.post(f"{DEVICES}/import", openapi_extra=FILE_AS_BODY)
+async def import_device(
+    request: Request,
+    _: AsExpert,
+    equipment_type: EquipmentType,
+    device: Name,
+    file: FileName,
+    key: RequestId = None,
+) -> Done:
+    """Add a device from a .bench or .yaml file. Another design under its name is a new version."""
+    return await slowly(request, _import, equipment_type, device, file, await upload(request), key)
+
+
+def _import(
+    book: Faultbook, stream: str, device: str, file: str, content: bytes, key: str | None
+) -> Done:
+    with saved(file, content) as path:
+        return Done.of(setting_up.import_device(book, stream, device, read_device(path), key))
+
+
+@router.post(f"{DEVICES}/shipped")
+async def add_shipped_device(
+    request: Request,
+    _: AsExpert,
+    equipment_type: EquipmentType,
+    new: Shipped,
+    key: RequestId = None,
+) -> Done:
+    """Add one of the designs that come with Faultbook."""
+    return await slowly(request, _add_shipped, equipment_type, new, key)
+
+
+def _add_shipped(book: Faultbook, stream: str, new: Shipped, key: str | None) -> Done:
+    design = shipped_device(new.design)
+    return Done.of(setting_up.import_device(book, stream, new.device, design, key))
+
+
+@router.post(f"{DEVICES}/strategy")
+async def choose_strategy(
+    request: Request,
+    _: AsExpert,
+    equipment_type: EquipmentType,
+    new: NewStrategy,
+    key: RequestId = None,
+) -> Done:
+    """Choose how a device is diagnosed. Only ebl with p below 1 gives up being exact."""
+    choose = setting_up.choose_strategy
+    return Done.of(await slowly(request, choose, equipment_type, new.device, new.strategy, key))
+
+
+@router.post(f"{DEVICES}/diagnose")
+async def diagnose(
+    request: Request,
+    _: AsTechnician,
+    equipment_type: EquipmentType,
+    asked: Readings,
+    afterwards: BackgroundTasks,
+    key: RequestId = None,
+) -> Diagnosis:
+    """Say which components may be broken, and where to measure next."""
+    found = await promptly(request, diagnosing.diagnose, equipment_type, asked.device, asked, key)
+    if not found.checked:
+        afterwards.add_task(slowly, request, diagnosing.check_answers, equipment_type, asked.device)
+    return found
+
+
+@routes.query(DEVICES, "reader", slow=True)
+def list_devices(history: History) -> list[reports.DeviceStatus]:
+    """A type's devices."""
+    return reports.device_list(history)
+
+
+@routes.query(f"{DEVICES}/sheet", "reader", slow=True)
+def show_device(history: History, device: str) -> reports.DeviceSheet:
+    """A device's components, their confirmed failures, and the readings that it takes."""
+    return reports.device_sheet(history, device)
+
+
+@routes.report("/devices/rules")
+def show_rules(history: History, device: str) -> reports.RuleReport:
+    """The rules that a device has learned, each with what taught it and its hits."""
+    return reports.rule_report(history, device)
+
+
+@routes.report("/devices/diagnoses")
+def list_diagnoses(
+    history: History, device: str, latest: Limit = 20
+) -> list[reports.PastDiagnosis]:
+    """A device's latest diagnoses, newest first. Earlier ones are found with `at`."""
+    return reports.past_diagnoses(history, device, latest)
+
+
+@routes.report("/devices/rerun")
+def rerun_diagnoses(
+    history: History,
+    device: str,
+    strategy: Annotated[str, Query(description="mbd, ebl, static or ebl:P")],
+) -> Rerun:
+    """Run a device's recorded readings again under another strategy, for accuracy and cost."""
+    return Rerunner.of(history, device, time.thread_time, SECONDS).under(Strategy.parse(strategy))

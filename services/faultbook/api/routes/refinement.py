@@ -1,0 +1,56 @@
+"""Proposals to adapt a model to its cases, and an expert's decision on them."""
+
+from fastapi import Request
+from pydantic import Field
+
+from faultbook.api.access import AsExpert
+from faultbook.api.routing import TYPE, Body, EquipmentType, RequestId, Routes
+from faultbook.api.slow import slowly
+from faultbook.book import Faultbook
+from faultbook.commands.refinement import AcceptProposal, RecordProposal, RejectProposal
+from faultbook_replay.history import History
+from faultbook_replay.refinement.review import Heading, Review, proposals, review
+from faultbook_schemas.values import Name
+
+
+class Experts(Body):
+    experts: frozenset[Name] = Field(
+        frozenset(), description="Actors whose choices of test count, whatever their role"
+    )
+
+
+routes = Routes("Refinement")
+routes.command("/proposals/accept", AcceptProposal)
+routes.command("/proposals/reject", RejectProposal)
+
+
+@routes.router.post(f"{TYPE}/proposals")
+async def propose(
+    request: Request,
+    _: AsExpert,
+    equipment_type: EquipmentType,
+    asked: Experts | None = None,
+    key: RequestId = None,
+) -> Review:
+    """Find the least change that agrees with the cases. It is applied only once it is accepted."""
+    return await slowly(request, _propose, equipment_type, (asked or Experts()).experts, key)
+
+
+def _propose(book: Faultbook, stream: str, experts: frozenset[str], key: str | None) -> Review:
+    from faultbook_replay.refinement import proposing  # Only a worker needs scipy.
+
+    proposal = proposing.propose(book.history(stream), experts)
+    number = book.run(stream, RecordProposal(proposal=proposal), key).position
+    return review(book.history(stream), number)
+
+
+@routes.report("/proposals")
+def list_proposals(history: History) -> list[Heading]:
+    """Newest first."""
+    return proposals(history)
+
+
+@routes.report("/proposals/{number}")
+def show_proposal(history: History, number: int) -> Review:
+    """A proposal's numbers and links, the cases that it fixes and gives up, and its effect."""
+    return review(history, number)

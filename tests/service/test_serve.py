@@ -1,0 +1,100 @@
+"""The real process, on a free port of the loopback."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+
+DOWN = {
+    "specversion": "1.0",
+    "id": "1",
+    "source": "urn:mes",
+    "type": "faultbook.machine.down.v1",
+    "time": "2026-03-02T06:15:00Z",
+    "data": {"equipment_type": "press", "machine": "P-07", "device": "box", "readings": {"a": 1}},
+}
+
+
+@contextmanager
+def serving(*options):
+    words = [sys.executable, "-m", "faultbook", "serve", "--port", "0", *options]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(words, text=True, **pipes) as service:
+        try:
+            address = service.stdout.readline().split()[-1]
+            with httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
+                yield service, client
+        finally:
+            service.kill()
+
+
+def workers_of(service):
+    children = Path(f"/proc/{service.pid}/task/{service.pid}/children").read_text().split()
+    return [
+        int(pid) for pid in children if b"spawn_main" in Path(f"/proc/{pid}/cmdline").read_bytes()
+    ]
+
+
+def test_without_accounts_it_refuses_to_listen_beyond_this_computer(cli, monkeypatch):
+    monkeypatch.delattr(socket, "create_server")
+    assert "faultbook people add" in cli.refused("serve", "--host", "0.0.0.0")
+
+
+def test_a_port_in_use_and_a_bad_certificate_are_named(cli, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "already in use" in cli.refused("serve", "--port", taken.getsockname()[1])
+    assert "PEM" in cli.refused("serve", "--certificate", tmp_path / "none.pem")
+
+
+def test_a_request_that_has_begun_is_finished_before_the_service_stops(book):
+    with serving() as (service, client):
+        assert client.get("/healthz").json() == {"status": "ok"}
+        body = b'{"name": "press"}'
+        with socket.create_connection((client.base_url.host, client.base_url.port)) as link:
+            link.sendall(
+                b"POST /api/v1/types HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\n"
+                b"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n" % len(body)
+            )
+            assert b"100 Continue" in link.recv(4096)
+            service.terminate()
+            time.sleep(0.5)
+            link.sendall(body)
+            assert b"200 OK" in link.recv(4096)
+        _, log = service.communicate(timeout=60)
+    lines = [json.loads(line) for line in log.splitlines()]
+    assert [line.get("path", line["message"]) for line in lines] == [
+        *("/healthz", "/api/v1/types", "stopped")
+    ]
+    assert (service.returncode, book.types()) == (0, ["press"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it finds the workers through /proc")
+def test_a_report_that_hangs_or_dies_holds_up_no_technician_and_no_published_event(book):
+    with serving("--workers", "1") as (service, client), ThreadPoolExecutor(5) as pool:
+        start = {"machine": "P-07", "symptom": "Ram stalls"}
+        client.post("/api/v1/types/press/sessions", json=start).raise_for_status()
+        assert client.get("/api/v1/types/none/growth").status_code == 404
+        [worker] = workers_of(service)
+        os.kill(worker, signal.SIGSTOP)
+        try:
+            reports = [pool.submit(client.get, "/api/v1/types/press/growth") for _ in range(5)]
+            while 'faultbook_jobs{queue="desk"} 5' not in client.get("/metrics").text:
+                assert not any(report.done() for report in reports)
+                time.sleep(0.05)
+            client.post("/api/v1/sessions/press-1/resume").raise_for_status()
+            assert client.post("/events", json=DOWN).json()["stored"] == 1
+        finally:
+            os.kill(worker, signal.SIGKILL)
+        assert {report.result().status_code for report in reports} == {503}
+        assert client.get("/api/v1/types/press/growth").status_code == 200
+        service.kill()
+        service.communicate(timeout=60)  # The pipes close only once the workers have gone too.
