@@ -87,7 +87,7 @@ def test_a_repeated_key_gives_the_first_answer_and_writes_nothing(press, book):
     first = press.do(**step)
     press.do("sessions/press-1/repair", causes=["Worn seal"])
     position = book.history("press").position
-    assert press.do(**step) == first
+    assert press.do(**step) == press.do(**step | {"key": '"k1"'}) == first
     assert "something else" in press.do(**step | {"outcome": "abnormal"}, status=409)["detail"]
     assert book.history("press").position == position
 

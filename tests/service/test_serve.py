@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -98,3 +100,20 @@ def test_a_report_that_hangs_or_dies_holds_up_no_technician_and_no_published_eve
         assert client.get("/api/v1/types/press/growth").status_code == 200
         service.kill()
         service.communicate(timeout=60)  # The pipes close only once the workers have gone too.
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="the examples use curl")
+def test_the_integrators_examples_give_the_answers_that_they_show(tmp_path, cli):
+    page = (Path(__file__).parents[2] / "docs" / "integrators.md").read_text().replace("\\\n", "")
+    for name, text in re.findall(r"^```\w+ file=(\S+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
+        (tmp_path / name).write_text(text)
+    examples = re.findall(r"^\$ (curl .*)\n(\{.*)?", page, re.MULTILINE)
+    assert len(examples) == page.count("curl ")
+    token = cli("people", "add", "integrator", "--role", "admin", "--token").strip()
+    with serving("--workers", "0") as (_, client):
+        names = {"PATH": os.environ["PATH"], "URL": str(client.base_url), "TOKEN": token}
+        for command, shown in examples:
+            answer = subprocess.check_output(
+                command, shell=True, cwd=tmp_path, env=names, text=True
+            )
+            assert re.fullmatch(".*".join(map(re.escape, (shown or "…").split("…"))), answer)

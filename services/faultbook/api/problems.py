@@ -7,6 +7,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from faultbook_schemas.refusal import Clash, Damaged, NotFound, Refusal, Unavailable, first_problem
 from faultbook_schemas.values import Frozen
@@ -41,7 +42,7 @@ ProblemPage = Callable[[Request, Problem], Response]
 
 def answer_problems(app: FastAPI) -> None:
     app.state.problem_page = None
-    for kind in (Refusal, HTTPException, RequestValidationError, ValidationError):
+    for kind in (Refusal, HTTPException, RequestValidationError, ValidationError, ClientDisconnect):
         app.add_exception_handler(kind, answer)
 
 
@@ -67,9 +68,8 @@ async def answer(request: Request, error: Exception) -> Response:
 
 def problem_of(error: Exception) -> Problem:
     match error:
-        case HTTPException(
-            __cause__=Denied() as cause
-        ):  # FastAPI wraps what reading a body raises.
+        case HTTPException(__cause__=Denied() as cause):
+            # FastAPI wraps whatever reading a body raises.
             return problem_of(cause)
         case Denied():
             status, detail = error.status, error.detail
@@ -82,6 +82,8 @@ def problem_of(error: Exception) -> Problem:
             status, detail = 422, first_problem(error)
         case RequestValidationError():
             status, detail = 422, _first_in_request(error)
+        case ClientDisconnect():
+            status, detail = 400, "The connection was lost before the body ended."
         case _:
             status, detail = 500, "Faultbook failed; the service's log has the reason."
     printable = detail.encode(errors="replace").decode()

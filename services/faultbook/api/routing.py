@@ -7,7 +7,7 @@ from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin
 
 from anyio import to_thread
 from fastapi import APIRouter, Depends, Header, Path, Query, Request, Response
-from pydantic import BaseModel, Field, create_model
+from pydantic import AfterValidator, BaseModel, Field, create_model
 from pydantic_core import to_json
 
 from faultbook.api.access import Need, Needs
@@ -34,9 +34,10 @@ RequestId = Annotated[
     str | None,
     Header(
         alias="Idempotency-Key",
-        pattern=f"^{REQUEST_ID}$",
+        pattern=f'^"?{REQUEST_ID}"?$',  # The header's own standard has the quotes; most leave them.
         description="Send the request again with the same key, and it is done once.",
     ),
+    AfterValidator(lambda key: key and key.strip('"')),
 ]
 
 

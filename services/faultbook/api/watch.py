@@ -35,7 +35,7 @@ class Metrics(Collector):
             registry=registry,
         )
         self.published = Counter(
-            "faultbook_published_events", "Events sent to /events", ["outcome"], registry=registry
+            "faultbook_published_events", "Events taken at /events", ["outcome"], registry=registry
         )
         ProcessCollector(registry=registry)
         registry.register(self)

@@ -16,7 +16,7 @@ from faultbook.api.slow import promptly
 from faultbook.book import Faultbook
 from faultbook.store.rejected import keep_rejected
 from faultbook_schemas.inbound import Inbound, parse_binary, parse_inbound
-from faultbook_schemas.refusal import Clash, Refusal, Unavailable
+from faultbook_schemas.refusal import Clash, Refusal
 
 STRUCTURED = "application/cloudevents+json"
 BATCH = "application/cloudevents-batch+json"
@@ -41,15 +41,11 @@ async def publish_events(request: Request, book: AsPublisher) -> publishing.Publ
         for name, value in request.headers.items()
         if name.startswith("ce-")
     }
-    try:
-        # Readings go to the solver, and a long batch takes seconds.
-        if b'"readings"' in body or len(body) > QUICK_BYTES:
-            published = await promptly(request, _take, mode, attributes, body)
-        else:
-            published = await to_thread.run_sync(_take, book, mode, attributes, body)
-    except Refusal as refusal:
-        counted.labels("failed" if isinstance(refusal, Unavailable) else "rejected").inc()
-        raise
+    # Readings go to the solver, and a long batch takes seconds.
+    if b'"readings"' in body or len(body) > QUICK_BYTES:
+        published = await promptly(request, _take, mode, attributes, body)
+    else:
+        published = await to_thread.run_sync(_take, book, mode, attributes, body)
     counted.labels("stored").inc(published.stored)
     counted.labels("repeated").inc(published.repeated)
     return published
