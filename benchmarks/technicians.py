@@ -3,12 +3,14 @@
 Each has an account, follows the advice to the repair, and starts again. One request in twenty is
 sent twice, as after lost Wi-Fi. Afterwards the log must hold every acknowledged action once, under
 its technician's id. The peer of the slow report is the same report in a thread of the service.
-The technicians are threads of this process, so they share the cores with the service.
+A step on the pages is the form and the next screen together. The technicians are threads of this
+process, so they share the cores with the service.
 """
 
 import argparse
 import json
 import random
+import re
 import statistics
 import subprocess
 import sys
@@ -20,10 +22,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from http.client import HTTPConnection
+from functools import partial
+from http.client import HTTPConnection, HTTPResponse
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
 from uuid import uuid4
 
 from benchmarks.simulated_plant import SYMPTOM, Breakdown, make_plant
@@ -39,7 +44,7 @@ THINK = 1.0
 """Mean seconds between a technician's steps. A real test takes minutes."""
 TARGET_MS = 100
 ACTIONS = {
-    "sessions": steps.SessionStarted,
+    "start": steps.SessionStarted,
     "observe": steps.TestObserved,
     "try": steps.RepairFailed,
     "repair": steps.RepairConfirmed,
@@ -48,57 +53,90 @@ ACTIONS = {
 PLANT = make_plant(seed=1)
 
 
+class Screen(NamedTuple):
+    """What a technician is told to do."""
+
+    session: str
+    test: str | None
+    repair: str | None
+
+
+class Link:
+    """One technician's or auditor's connection."""
+
+    def __init__(self, address: str, token: str) -> None:
+        self._connection, self._token = HTTPConnection(address, timeout=600), token
+
+    def ask(self, path: str, body: str | None = None, **headers: str) -> tuple[HTTPResponse, str]:
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        headers["Authorization"] = f"Bearer {self._token}"
+        self._connection.request("POST" if body else "GET", path, body and body.encode(), headers)
+        response = self._connection.getresponse()
+        text = response.read().decode()
+        assert response.status < 400, (path, response.status, text)
+        return response, text
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+def by_api(link: Link, session: str | None, word: str, fields: dict[str, str], key: str) -> Screen:
+    path = f"/api/v1/sessions/{session}/{word}" if session else "/api/v1/types/press/sessions"
+    body = json.dumps({"causes": [fields["cause"]]} if word == "repair" else fields)
+    _, text = link.ask(path, body, Content_Type="application/json", Idempotency_Key=key)
+    advice = json.loads(text)
+    return Screen(advice["session"], (advice["next_test"] or {}).get("name"), advice["next_repair"])
+
+
+def by_pages(
+    link: Link, session: str | None, word: str, fields: dict[str, str], key: str
+) -> Screen:
+    """The form, and then the screen that it leads to."""
+    word = word.replace("try", "not-fixed")
+    path = f"/sessions/{session}/{word}" if session else "/types/press/start"
+    form = urlencode({**fields, "request": key, "reason": "no fault found"})
+    response, _ = link.ask(path, form, Content_Type="application/x-www-form-urlencoded")
+    _, html = link.ask(screen := response.headers["Location"])
+    hidden = dict(re.findall(r'<input type="hidden" name="(\w+)" value="(.*?)"', html))
+    return Screen(screen.rpartition("/")[2], hidden.get("test"), hidden.get("cause"))
+
+
+Way = Callable[[Link, str | None, str, dict[str, str], str], Screen]
+
+
 @dataclass
 class Technician:
     token: str
     actor: str
     draw: random.Random
+    screen: Screen | None = None
+    breakdown: Breakdown | None = None
     seconds: list[float] = field(default_factory=list)
     acknowledged: list[tuple[str, str, str]] = field(default_factory=list)
 
-    def work(self, address: str, think: float, stop: threading.Event) -> None:
-        with closing(HTTPConnection(address, timeout=60)) as connection:
-            advice = breakdown = None
+    def work(self, address: str, way: Way, think: float, stop: threading.Event) -> None:
+        with closing(Link(address, self.token)) as link:
             while not stop.wait(self.draw.expovariate(1 / think) if think else 0):
-                if advice and breakdown and advice["state"] == "open":
-                    word, body = _as_advised(advice, breakdown)
-                    path = f"sessions/{advice['session']}/{word}"
-                else:
-                    [breakdown] = PLANT.breakdowns(1, self.draw.random())
-                    path, body = "types/press/sessions", {"machine": self.actor, "symptom": SYMPTOM}
-                advice = self._act(connection, path, body)
+                session, key = self.screen and self.screen.session, uuid4().hex
+                word, fields = self._next()
+                for _ in range(2 if self.draw.random() < 0.05 else 1):
+                    start = time.perf_counter()
+                    screen = way(link, session, word, fields, key)
+                    self.seconds.append(time.perf_counter() - start)
+                self.acknowledged.append((screen.session, ACTIONS[word].TYPE, self.actor))
+                self.screen = None if word in ("repair", "close") else screen
 
-    def _act(self, connection: HTTPConnection, path: str, body: object) -> Any:
-        key = uuid4().hex
-        for _ in range(2 if self.draw.random() < 0.05 else 1):
-            start = time.perf_counter()
-            answer = _ask(connection, self.token, path, body, key)
-            self.seconds.append(time.perf_counter() - start)
-        self.acknowledged.append((key, ACTIONS[path.rpartition("/")[2]].TYPE, self.actor))
-        return answer
-
-
-def _as_advised(advice: Any, breakdown: Breakdown) -> tuple[str, dict[str, object]]:
-    if test := advice["next_test"]:
-        outcome = "abnormal" if test["name"] in breakdown.abnormal else "normal"
-        return "observe", {"test": test["name"], "outcome": outcome}
-    if advice["next_repair"] == breakdown.cause:
-        return "repair", {"causes": [breakdown.cause]}
-    return ("try", {"cause": advice["next_repair"]}) if advice["next_repair"] else ("close", {})
-
-
-def _ask(link: HTTPConnection, token: str, path: str, body: object = None, key: str = "-") -> Any:
-    headers = {
-        "Authorization": f"Bearer {token}",
-        "Content-Type": "application/json",
-        "Idempotency-Key": key,
-    }
-    method, sent = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
-    link.request(method, f"/api/v1/{path}", sent, headers)
-    response = link.getresponse()
-    answer = response.read()
-    assert response.status == 200, (path, response.status, answer)
-    return json.loads(answer)
+    def _next(self) -> tuple[str, dict[str, str]]:
+        if not (self.screen and self.breakdown):
+            [self.breakdown] = PLANT.breakdowns(1, self.draw.random())
+            return "start", {"machine": self.actor, "symptom": SYMPTOM}
+        _, test, repair = self.screen
+        if test:
+            outcome = "abnormal" if test in self.breakdown.abnormal else "normal"
+            return "observe", {"test": test, "outcome": outcome}
+        if repair:
+            return "repair" if repair == self.breakdown.cause else "try", {"cause": repair}
+        return "close", {}
 
 
 class Site:
@@ -128,14 +166,19 @@ class Site:
         ):
             try:
                 assert service.stdout
-                yield service.stdout.readline().strip().rpartition("//")[2]
+                address = service.stdout.readline().strip().rpartition("//")[2]
+                with closing(Link(address, self.auditor)) as link:
+                    link.ask("/healthz")
+                yield address
             finally:
                 service.terminate()
 
-    def shift(self, title: str, address: str, think: float, meanwhile: Callable[[], str]) -> None:
+    def shift(
+        self, title: str, address: str, way: Way, think: float, meanwhile: Callable[[], str]
+    ) -> None:
         stop, start = threading.Event(), time.perf_counter()
         with ThreadPoolExecutor(TECHNICIANS) as pool:
-            working = [pool.submit(t.work, address, think, stop) for t in self.technicians]
+            working = [pool.submit(t.work, address, way, think, stop) for t in self.technicians]
             try:
                 note = meanwhile()
             finally:
@@ -148,8 +191,9 @@ class Site:
             technician.seconds.clear()
         cuts = statistics.quantiles(ms, n=100)
         print(
-            f"| {title} | {think:g} s | {len(ms)} | {len(ms) / elapsed:.0f} | {cuts[49]:.1f} "
-            f"| {cuts[94]:.1f} | {max(ms):.0f} | {note} |",
+            f"| {title} | {way.__name__[3:]} | {think:g} s | {len(ms)} "
+            f"| {len(ms) / elapsed:.0f} | {cuts[49]:.1f} | {cuts[94]:.1f} | {max(ms):.0f} "
+            f"| {note} |",
             flush=True,
         )
 
@@ -174,9 +218,9 @@ class Site:
 
     def reports(self, address: str, seconds: float, failures: int) -> str:
         start, count = time.perf_counter(), 0
-        with closing(HTTPConnection(address)) as connection:
+        with closing(Link(address, self.auditor)) as link:
             while time.perf_counter() - start < seconds:
-                report = _ask(connection, self.auditor, "types/press/reliability")
+                report = json.loads(link.ask("/api/v1/types/press/reliability")[1])
                 assert report["failures"] == failures, report["failures"]
                 count += 1
         return f"{count} reports of {(time.perf_counter() - start) / count:.1f} s each"
@@ -184,7 +228,7 @@ class Site:
     def audit(self) -> int:
         sent = Counter(action for t in self.technicians for action in t.acknowledged)
         events = self.book.history("press").events(*ACTIONS.values())
-        stored = Counter((event.request, event.type, event.actor) for event in events)
+        stored = Counter((event.session, event.type, event.actor) for event in events)
         assert stored == sent, f"lost: {sent - stored}; repeated: {stored - sent}"
         assert not list(flaws(self.book.log.table))
         return sent.total()
@@ -212,25 +256,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--full", action="store_true", help="four times as long, and as many rows")
     scale = 4 if parser.parse_args().full else 1
-    seconds, rows = 15 * scale, 100_000 * scale
+    seconds, rows = 12 * scale, 50_000 * scale
     print(
-        f"| {TECHNICIANS} technicians | Mean think time | Requests | A second | Median ms "
-        f"| p95 ms (target {TARGET_MS}) | Slowest ms | Meanwhile |\n|{'---|' * 8}"
+        f"| {TECHNICIANS} technicians | Through | Mean think time | Steps | A second | Median ms "
+        f"| p95 ms (target {TARGET_MS}) | Slowest ms | Meanwhile |\n|{'---|' * 9}"
     )
     with TemporaryDirectory() as folder:
         site = Site(Path(folder))
         with site.serving() as address:
-            with closing(HTTPConnection(address)) as connection:
-                _ask(connection, site.auditor, "types")  # Answered once the service is up.
-            site.shift("Alone, from a cold start", address, THINK, _idle(seconds))
-            site.shift("Alone, flat out", address, 0, _idle(seconds))
-            site.shift("During a bulk import", address, THINK, site.bulk_import(rows))
-            site.shift(
-                "During slow reports", address, THINK, lambda: site.reports(address, seconds, rows)
-            )
+            for think, way in product((THINK, 0), (by_api, by_pages)):
+                site.shift("Alone", address, way, think, _idle(seconds))
+            site.shift("During a bulk import", address, by_pages, THINK, site.bulk_import(rows))
+            reports = partial(site.reports, address, seconds, rows)
+            site.shift("During slow reports", address, by_pages, THINK, reports)
         with site.serving("--workers", "0") as address:
-            title = "Peer: the reports in a thread"
-            site.shift(title, address, THINK, lambda: site.reports(address, seconds, rows))
+            reports = partial(site.reports, address, seconds, rows)
+            site.shift("Peer: the reports in a thread", address, by_pages, THINK, reports)
         print(f"\nAll {site.audit():,} acknowledged actions are in the log once, and it verifies.")
 
 

@@ -1,5 +1,6 @@
 """`POST /events`: CloudEvents over HTTP, in structured, batch and binary mode."""
 
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from typing import NoReturn
 from urllib.parse import unquote
@@ -34,7 +35,7 @@ async def publish_events(request: Request, book: AsPublisher) -> publishing.Publ
     are the headers `ce-specversion`, `ce-id`, `ce-source`, `ce-type` and `ce-time`, and the body is
     the event's `data`.
     """
-    body, counted = await upload(request), request.app.state.metrics.published
+    body = (await upload(request)).removeprefix(BOM_UTF8)
     mode = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     attributes = {
         name.removeprefix("ce-"): unquote(value.encode("latin-1"))
@@ -46,6 +47,7 @@ async def publish_events(request: Request, book: AsPublisher) -> publishing.Publ
         published = await promptly(request, _take, mode, attributes, body)
     else:
         published = await to_thread.run_sync(_take, book, mode, attributes, body)
+    counted = request.app.state.metrics.published
     counted.labels("stored").inc(published.stored)
     counted.labels("repeated").inc(published.repeated)
     return published
