@@ -1,19 +1,22 @@
 """The imports of an equipment type, and the rows of outage tables that stand."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Literal, NamedTuple
 
 from pydantic import JsonValue
 
 from faultbook_replay.history import History
+from faultbook_schemas.events.envelope import Event
 from faultbook_schemas.events.imports import ImportFinished, ImportStarted
 from faultbook_schemas.events.outage import MachineReport, OutageImported
 from faultbook_schemas.events.plant import MachineAdded, MachineEdited
 from faultbook_schemas.events.session import SessionStarted
 from faultbook_schemas.refusal import NotFound
 from faultbook_schemas.values import Frozen
+
+RowEvents = Iterable[Event[OutageImported]]
 
 
 class Import(Frozen):
@@ -73,10 +76,14 @@ def standing_imports(history: History, kind: Literal["downtime", "model"]) -> li
     return [i for i in reversed(imports_of(history)) if i.kind == kind and i.status != "undone"]
 
 
-def standing_rows(history: History, without: int | None = None) -> dict[str, StoredRow]:
+def standing_rows(
+    history: History,
+    without: int | None = None,
+    watched: Callable[[RowEvents], RowEvents] = iter,
+) -> dict[str, StoredRow]:
     """What the imports that stand said last of each outage, by its key."""
     plant, rows = history.plant, {}
-    for event in history.events(OutageImported):
+    for event in watched(history.events(OutageImported)):
         row = event.data
         if row.batch != without and row.batch not in plant.undone_imports:
             machine = plant.machines.today(event.machine or "")

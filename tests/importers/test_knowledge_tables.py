@@ -148,23 +148,28 @@ def test_the_valve_fmeca_gives_the_pairs_that_a_plain_reading_finds(shared):
     }
 
 
+def plainly_split(cell):
+    items = (" ".join(item.lower().split()).rstrip(".") for item in re.split("[,;]", cell))
+    return [re.sub("^(and|or) ", "", item) for item in items if item]
+
+
 @pytest.mark.realdata
 def test_the_mining_fmea_keeps_each_part_to_its_own_causes_and_actions(shared):
     path = shared / "data/knowledge/mining_vehicle_fmea.csv"
     rows = list(csv.reader(path.read_text("utf-8-sig").splitlines(keepends=True)))[1:]
     # Counted without names: a part begins at each row that has any of the first three cells.
-    part, written, actions = 0, set(), {}
+    part, effect, cause, pairs, actions = 0, "", "", set(), {}
     for number, row in enumerate(rows, 2):
         part += any(cell.strip() for cell in row[:3])
-        wordings = (
-            re.sub(r"^(and|or) ", "", " ".join(text.lower().split()).rstrip("."))
-            for text in re.split("[,;]", row[6])
-        )
-        written |= {(part, wording) for wording in wordings if wording}
+        effect, cause = row[4].strip() or effect, row[6].strip() or cause
+        pairs |= {((part, c), e) for c in plainly_split(cause) for e in plainly_split(effect)}
         actions[number] = " ".join(row[11].split())
     sheet = read(path)
+    symptoms = {test.name for test in sheet.model.tests if test.symptom}
     assert (len(rows), len(sheet.claims), sheet.ledger.rejections) == (330, 330, [])
-    assert len(sheet.model.causes) == len(written)
+    assert len(sheet.model.causes) == len({cause for cause, _ in pairs})
+    assert {name.lower() for name in symptoms} == {effect for _, effect in pairs}
+    assert sum(test in symptoms for _, test in links(sheet)) == len(pairs)
     assert all(remedy in actions[claim.row] for claim in sheet.claims for remedy in claim.remedies)
     assert not [t for t in sheet.model.tests if re.match("no current|investigated", t.name, re.I)]
     assert {"General wear and tear (Fuel Tank)", "General wear and tear (Injectors)"} <= set(

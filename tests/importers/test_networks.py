@@ -213,3 +213,14 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(tmp_path, ending):
         with suppress(Refusal):
             survived += bool(read_model_file(path))
     assert 0 < survived < 150
+
+
+@pytest.mark.parametrize("ending", NETWORKS)
+def test_pgmpy_reads_each_format_and_finds_the_same_posterior(tmp_path, ending):
+    from pgmpy.inference import VariableElimination
+    from pgmpy.readwrite import BIFReader, NETReader, XDSLReader
+
+    reader = {".bif": BIFReader, ".xdsl": XDSLReader, ".net": NETReader}[ending]
+    network = reader(str(exported(tmp_path, MODEL, ending))).get_model()
+    answer = VariableElimination(network).query(["Worn_seal"], {"Pressure_2": "low"})
+    assert answer.values[1] == pytest.approx(by_enumeration("low"), abs=1e-12)

@@ -233,6 +233,12 @@ def test_planned_stops_come_from_reasons_or_from_a_column(tmp_path):
     assert ledger.notes == ["No row has the planned reason 'Claening'."]
 
 
+def test_columns_that_nobody_asked_for_cost_no_rows(tmp_path):
+    text = f"Machine,Start,End,Planned (h),Cause\nP,2026-03-02 06:00,,8,{'word ' * 200}\x1b\n"
+    [outage], _ = read(saved(tmp_path, text))
+    assert (outage.planned, outage.cause) == (False, ("word " * 100).strip())
+
+
 def test_a_column_that_is_missing_or_not_obvious_is_asked_for(tmp_path):
     with pytest.raises(Refusal, match="no column 'Unit'; its columns are 'Machine', 'Start'"):
         read(saved(tmp_path, CLEAN), machine=["Unit"])

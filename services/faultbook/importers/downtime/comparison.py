@@ -38,9 +38,9 @@ class Comparison:
         self.new_machines: dict[str, str] = {}
 
     def news(self, rows: Iterable[Row]) -> list[Outage]:
-        """The outages to store. Every row gets its fate in the ledger."""
+        """The outages to store, of rows that are merged. Each gets its fate in the ledger."""
         news = []
-        for number, outage in self._merged(rows):
+        for number, outage in rows:
             if (key := self._stored_key(outage)) is None:
                 self._ledger.counts["taken"] += 1
                 news.append(outage)
@@ -65,7 +65,7 @@ class Comparison:
                 news.append(latest)
         return news
 
-    def _merged(self, rows: Iterable[Row]) -> Iterable[Row]:
+    def merged(self, rows: Iterable[Row]) -> list[Row]:
         """Rows about one outage become one: it lasts as long as any, and is planned if all are."""
         found: dict[str | Identity, Row] = {}
         for number, outage in rows:
@@ -84,7 +84,7 @@ class Comparison:
                 cause=earlier.cause or outage.cause,
             )
             found[same] = first, merged
-        return found.values()
+        return list(found.values())
 
     def _stored_key(self, outage: Outage) -> str | None:
         """An export may gain or lose its id column, so a row is also sought by what it says."""

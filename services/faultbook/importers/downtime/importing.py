@@ -12,6 +12,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from pydantic import JsonValue
+
 from faultbook.book import Faultbook
 from faultbook.commands.downtime_import import (
     FinishDowntimeImport,
@@ -28,7 +30,7 @@ from faultbook.importers.ledger import Ledger
 from faultbook.importers.report import TableAccount, source_of
 from faultbook.publishing import CHUNK
 from faultbook_replay.history import History
-from faultbook_replay.imports import StoredRow, past_causes, standing_imports, standing_rows
+from faultbook_replay.imports import Import, StoredRow, past_causes, standing_imports, standing_rows
 from faultbook_schemas.events.model import CauseAdded
 from faultbook_schemas.refusal import Refusal
 
@@ -49,7 +51,6 @@ def _silently(items: Iterable[T], doing: str, total: float | None = None) -> Ite
 
 @dataclass(frozen=True)
 class DowntimePlan:
-    stream: str
     start: StartDowntimeImport
     table: TableAccount
     outages: list[Outage]
@@ -78,36 +79,33 @@ def plan_downtime_import(
     own_zone = history.plant.settings.timezone
     mapping = mapping.having(timezone=mapping.timezone or own_zone)
     reader = OutageReader(table, mapping, ledger, remembered.dates if remembered else None)
-    stored = standing_rows(history)
+    stored = standing_rows(history, watched=lambda events: progress(events, "Reading the log"))
     comparison = Comparison(stored, history.plant.machines, ledger)
-    outages = comparison.news(progress(reader.outages(), "Reading rows"))
+    rows = comparison.merged(progress(reader.outages(), "Reading rows"))
+    outages = comparison.news(progress(rows, "Comparing rows", len(rows)))
     if not outages and not ledger.counts["known"]:
         raise ledger.nothing_usable(table.name)
 
     ledger.notes += _doubts(outages, history.now)
     mapping = mapping.having(dates=reader.times.order_used)
     used = mapping.model_dump(mode="json", exclude_defaults=True)
-    # The type's own zone is not kept with the mapping, so that a change of the setting counts.
-    kept = {k: v for k, v in used.items() if k != "timezone" or own_zone not in (None, v)}
-    file, sha256 = source_of(path)
-    start = StartDowntimeImport(file=file, sha256=sha256, mapping=kept, timezone=asked.timezone)
+    start = _start(path, used, own_zone, asked.timezone)
     counted = _past_causes(history, stored, outages) if mapping.seed_priors else None
     editor = Editor(history.model)
     if counted is not None:
         seed_priors(editor, counted)
-    cut_short = (i for i in earlier if i.status == "unfinished" and i.sha256 == sha256)
-    resumes = next((i.id for i in cut_short if i.mapping == kept), None)
+    resumes = next((i.id for i in earlier if _was_cut_short(i, start)), None)
     machines = {outage.machine for outage in outages}
+    sets_zone = asked.timezone and not own_zone
     return DowntimePlan(
-        history.stream,
-        start,
-        TableAccount.of(ledger, table.grid.description, used),
-        outages,
-        [name for name in comparison.new_machines.values() if name in machines],
-        counted,
-        [fact.cause.name for fact in editor.facts if isinstance(fact, CauseAdded)],
-        bool(outages or editor.facts or resumes or (asked.timezone and not own_zone)),
-        resumes,
+        start=start,
+        table=TableAccount.of(ledger, table.grid.description, used),
+        outages=outages,
+        new_machines=[name for name in comparison.new_machines.values() if name in machines],
+        past_causes=counted,
+        new_causes=[fact.cause.name for fact in editor.facts if isinstance(fact, CauseAdded)],
+        changes_anything=bool(outages or editor.facts or resumes or sets_zone),
+        resumes=resumes,
     )
 
 
@@ -126,6 +124,20 @@ def import_downtime(
     finish = FinishDowntimeImport(batch=batch, counts=counts, past_causes=plan.past_causes)
     book.run(equipment_type, finish)
     return batch
+
+
+def _start(
+    path: Path, mapping: dict[str, JsonValue], own_zone: str | None, named_zone: str | None
+) -> StartDowntimeImport:
+    """The type's own zone is not kept with the mapping, so that a change of the setting counts."""
+    kept = {k: v for k, v in mapping.items() if k != "timezone" or own_zone not in (None, v)}
+    file, sha256 = source_of(path)
+    return StartDowntimeImport(file=file, sha256=sha256, mapping=kept, timezone=named_zone)
+
+
+def _was_cut_short(earlier: Import, start: StartDowntimeImport) -> bool:
+    same = (earlier.sha256, earlier.mapping) == (start.sha256, start.mapping)
+    return same and earlier.status == "unfinished"
 
 
 def _doubts(outages: list[Outage], now: datetime) -> Iterator[str]:

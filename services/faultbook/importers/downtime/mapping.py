@@ -16,6 +16,12 @@ from faultbook_schemas.equipment import Zone
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Name, Text
 
+SAMPLE = 100
+"""The rows from which a column's content is judged."""
+
+YES = {"yes", "y", "true", "1", "x", "planned", "scheduled", "ja", "wahr"}
+NO = {"", "no", "n", "false", "0", "unplanned", "unscheduled", "nein", "falsch"}
+
 _EVENT = "(outage|downtime|breakdown|failure|fault|incident|event|alarm|stop|stoppage|malfunction)"
 _LABEL = "(id|no|nr|num|number|name|tag|code)"
 _UNIT = "(in)?(s|secs?|seconds|mins?|minutes|h|hrs?|hours|days)"
@@ -95,8 +101,12 @@ def complete(mapping: OutageMapping, table: Table, notes: list[str]) -> OutageMa
         machine = table.one_of(found, "the machine", "--machine (or give --machine-name)")
         mapping = mapping.having(machine=(machine,))
     mapping = _with_end(_with_time(mapping, "down", table, shapes), table, shapes)
-    for field in ("reason", "cause", "planned_column", "id"):
+    for field in ("reason", "cause", "id"):
         mapping = mapping.with_optional(field, table, notes)
+    if all(
+        _says_yes_or_no(table, column) for column in mapping.recognised("planned_column", table)
+    ):
+        mapping = mapping.with_optional("planned_column", table, notes)
     if mapping.planned and not mapping.reason:
         raise table.lacks("the reason, which --planned refers to,", "--reason")
     if mapping.seed_priors and not mapping.cause:
@@ -109,9 +119,15 @@ def complete(mapping: OutageMapping, table: Table, notes: list[str]) -> OutageMa
     return mapping
 
 
+def _says_yes_or_no(table: Table, column: str) -> bool:
+    place = table.index(column)
+    cells = [row[place].casefold() for _, row in islice(table.rows(), SAMPLE) if row[place]]
+    return sum(cell in YES | NO for cell in cells) * 2 >= len(cells)
+
+
 def _shapes(table: Table) -> Shapes:
     """What each column holds, to judge by most of its first cells."""
-    sample = [cells for _, cells in islice(table.rows(), 100)]
+    sample = [cells for _, cells in islice(table.rows(), SAMPLE)]
     shapes: Shapes = {}
     for place, column in enumerate(table.columns):
         seen = Counter(shape_of(row[place]) for row in sample if not holds_nothing(row[place]))
@@ -130,7 +146,7 @@ def _timed(mapping: OutageMapping, end: str, table: Table, shapes: Shapes) -> li
 
 def _with_end(mapping: OutageMapping, table: Table, shapes: Shapes) -> OutageMapping:
     """Settle the up time or, failing that, the duration."""
-    if mapping.up_time and not mapping.up:
+    if mapping.up_time and mapping.up in (None, mapping.up_time):
         mapping = mapping.having(up=mapping.up_time, up_time=None)
     if not (mapping.up or mapping.duration or _timed(mapping, "up", table, shapes)):
         found = mapping.recognised("duration", table)

@@ -9,9 +9,9 @@ from functools import cache, lru_cache, partial
 from zoneinfo import ZoneInfo
 
 from faultbook.commands.downtime_import import Outage
-from faultbook.importers.downtime.mapping import OutageMapping
+from faultbook.importers.downtime.mapping import NO, YES, OutageMapping
 from faultbook.importers.ledger import Ledger
-from faultbook.importers.tables.cells import holds_nothing, name_in, quoted
+from faultbook.importers.tables.cells import holds_nothing, name_in, quoted, remark_in
 from faultbook.importers.tables.quantities import Ambiguous, Numbers, read_duration
 from faultbook.importers.tables.table import Table
 from faultbook.importers.tables.times import DateOrder, Times, at_clock
@@ -19,8 +19,6 @@ from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import name_key
 
 _STILL_DOWN = {"open", "ongoing", "still down"}
-_YES = {"yes", "y", "true", "1", "x", "planned", "scheduled", "ja", "wahr"}
-_NO = {"", "no", "n", "false", "0", "unplanned", "unscheduled", "nein", "falsch"}
 
 
 class OutageReader:
@@ -34,7 +32,8 @@ class OutageReader:
         self._only, self._skip = _filters(table, mapping.only), _filters(table, mapping.skip)
         self._planned = {name_key(reason) for reason in mapping.planned}
         self._reasons: set[str] = set()
-        self._name = cache(name_in)  # Also makes a million rows share their few names.
+        # Caching also makes a million rows share their few names.
+        self._name, self._remark = cache(name_in), cache(remark_in)
         numbers = Numbers(partial(self._cells_of, "duration"), mapping.decimal)
         duration = partial(read_duration, unit=mapping.duration_unit, numbers=numbers)
         self._duration = lru_cache(maxsize=2**16, typed=True)(duration)
@@ -92,9 +91,9 @@ class OutageReader:
             up = self._up_at(cell(mapping.up), cell(mapping.up_time), written, down)
         if up and up < down:
             raise ValueError(f"the up time, {up}, is before the down time, {down}")
-        reason = self._name(cell(mapping.reason))
+        reason = self._remark(cell(mapping.reason))
         planned = self._is_planned(cell(mapping.planned_column), reason)
-        cause, ticket = self._name(cell(mapping.cause)), name_in(cell(mapping.id))
+        cause, ticket = self._remark(cell(mapping.cause)), name_in(cell(mapping.id))
         return Outage(machine, down, up, planned, reason, cause, ticket)
 
     def _up_after(self, duration: str, down: datetime) -> datetime | None:
@@ -117,12 +116,12 @@ class OutageReader:
 
     def _is_planned(self, mark: str, reason: str | None) -> bool:
         answer = mark.casefold()
-        if answer not in _YES and answer not in _NO:
+        if answer not in YES and answer not in NO:
             raise ValueError(f"{quoted(mark)} does not say yes or no to being planned")
         key = name_key(reason or "")
         if key in self._planned:
             self._reasons.add(key)
-        return key in self._planned or answer in _YES
+        return key in self._planned or answer in YES
 
 
 def _next_time(clock: str, down: datetime) -> datetime:

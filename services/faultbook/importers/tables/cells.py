@@ -14,7 +14,8 @@ Row = tuple[int, list[str]]
 MAX_COLUMNS = 1_000
 
 _NOTHING = re.compile(r"[-–—?/.]*|n\.?/?a\.?|#n/a|nan|nat|null|nil|none|\\n|tb[acd]\.?")
-_NO_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]|^#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|N/A)$")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_ERRORS = {"#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#N/A"}
 
 
 class Number(str):
@@ -46,9 +47,15 @@ def name_in(cell: str) -> str | None:
     name = unicodedata.normalize("NFC", " ".join(cell.split()))
     if len(name) > MAX_NAME:
         raise ValueError(f"{quoted(name)} is longer than {MAX_NAME} characters")
-    if _NO_TEXT.search(name):
+    if _CONTROL.search(name) or name in _ERRORS:
         raise ValueError(f"{quoted(name)} is not plain text")
     return name or None
+
+
+def remark_in(cell: str) -> str | None:
+    """Free text as a name. It is cut to fit, since a long remark should not cost its row."""
+    text = unicodedata.normalize("NFC", " ".join(_CONTROL.sub(" ", cell).split()))
+    return name_in(text[:MAX_NAME])
 
 
 def quoted(cell: str) -> str:

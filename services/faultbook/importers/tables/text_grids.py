@@ -91,7 +91,5 @@ def _cell(value: object, outermost: bool = True) -> str:
         case list() if outermost:
             return "\n".join(_cell(item, outermost=False) for item in value)
         case list() | dict():
-            return (
-                "\0nested"  # No name, time or number can hold this, so it is never taken for one.
-            )
+            return "#VALUE!"  # As a spreadsheet would put it, so it is taken for no name or time.
     return ""
