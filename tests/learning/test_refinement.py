@@ -26,9 +26,20 @@ def proposed(book):
     return review(book.history("press"), number)
 
 
+def totals(book):
+    model = book.history("press").model
+    names = {None: None} | {entry.id: entry.name for entry in (*model.causes, *model.tests)}
+    leaks = {(None, test): leak for test, leak in model.network.leaks.items()}
+    return {
+        (names[c], names[t]): sum(to) for (c, t), to in (leaks | model.network.strengths).items()
+    }
+
+
 def accepted(book):
-    proposal = proposed(book)
+    """Accept a new proposal, and check that just what it said has changed."""
+    proposal, before = proposed(book), totals(book)
     book.run("press", AcceptProposal(proposal=proposal.number))
+    assert totals(book) == before | {(c.cause, c.test): c.after for c in proposal.changes}
     return proposal
 
 

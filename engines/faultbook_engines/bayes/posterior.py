@@ -22,7 +22,7 @@ from faultbook_engines.bayes.network import CERTAIN, Floats, Indices, chance_of,
 from faultbook_engines.bayes.recursion import Recursion
 
 MOST_WORK = 6e8
-"""Terms of arithmetic for one answer: about a second."""
+"""Terms of arithmetic for one pass: about a second."""
 
 _CHUNK = 2**16  # Numbers in the state at once, so that it stays in the processor's cache.
 

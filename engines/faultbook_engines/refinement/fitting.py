@@ -31,7 +31,7 @@ SESSION_WORTH = 5.0
 
 KEEPING_PRICE = 20.0
 _NEAR = 0.5  # The shortfall at which a case's price has halved.
-_AT_BEST = 4  # The most that those prices add up to, in worths, over any shortfall that can be met.
+_AT_BEST = 4  # Roughly the most that the rounds will pay for one session, in worths.
 
 Rounds = Callable[[Sequence[float]], Iterable[float]]
 """Hands on the steps of the rounds one by one, and may show progress meanwhile."""

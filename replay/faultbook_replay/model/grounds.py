@@ -44,6 +44,7 @@ class Grounds(Frozen):
     in_use: float
     worth: float | None = Field(description="The cases that the start counts as; None if it stays")
     absorbed: int = Field(0, description="The cases that a refined number already reflects")
+    past_repairs: int = Field(0, description="Imported from before the log; they count as cases")
     cases: tuple[Lesson, ...]
 
 
@@ -95,6 +96,7 @@ def _of_prior(history: History, name: str) -> Grounds:
         stated=cause.prior,
         in_use=model.network.priors[cause.id],
         worth=policy_of(model).worth_of_priors(len(model.network.causes)),
+        past_repairs=cause.past_repairs,
         cases=tuple(cases_behind(history).priors.get(cause.id, ())),
     )
 

@@ -31,7 +31,9 @@ def cases(
     start = "the learning policy's value" if found.stated is None else f"{found.stated:.4g}"
     say(f"The {found.kind} of {subject} is {found.in_use:.4g}, starting from {start}.")
     if found.worth is not None:
-        say(f"The start counts as {found.worth:g} cases. Confirmed since: {len(found.cases)}.")
+        say(f"The start counts as {found.worth:g} cases. Confirmed sessions: {len(found.cases)}.")
+    if found.past_repairs:
+        say(f"Repairs imported from before the log: {found.past_repairs}.")
     if found.absorbed:
         say(f"The start is a refinement, which already reflects {found.absorbed} of those.")
     if found.cases:

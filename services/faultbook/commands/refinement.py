@@ -71,20 +71,22 @@ class RejectProposal(Command):
 
 def _acceptance(model: Model, number: int, proposal: Proposal) -> RefinementAccepted:
     """The results so far are already in these numbers, and must not be learned a second time."""
-    strengths = {(new.cause, new.test): new.after for new in proposal.numbers if new.cause}
-    leaks = {new.test: new.after for new in proposal.numbers if not new.cause}
-    # A new link takes results away from its test's other numbers, which are to stay as proposed.
     network = model.network
-    newly_linked = {test for _, test in strengths.keys() - network.strengths.keys()}
-    leaks = {test: leak for test, leak in network.leaks.items() if test in newly_linked} | leaks
-    siblings = {pair: old for pair, old in network.strengths.items() if pair[1] in newly_linked}
-    seen = results_seen(model, network.strengths.keys() | strengths.keys())
-    links = (
-        Link(cause=cause, test=test, strength=to, absorbed=tuple(seen.get((cause, test), ())))
-        for (cause, test), to in (siblings | strengths).items()
-    )
-    tests = (
-        model.tests[id].model_copy(update={"leak": to, "absorbed": tuple(seen.get((None, id), ()))})
-        for id, to in leaks.items()
-    )
+    wanted = {(new.cause, new.test): new.after for new in proposal.numbers}
+    pairs = {(cause, test) for cause, test in wanted if cause} | network.strengths.keys()
+    seen = results_seen(model, pairs)
+    # A new link takes results away from its test's other numbers, which must not move for that.
+    for (cause, test), counts in results_seen(model, network.strengths).items():
+        if seen.get((cause, test)) != counts:
+            in_use = network.strengths[cause, test] if cause else network.leaks[test]
+            wanted.setdefault((cause, test), in_use)
+    links, tests = [], []
+    for (cause, test), number in wanted.items():
+        absorbed = tuple(seen.get((cause, test), ()))
+        if cause:
+            links.append(Link(cause=cause, test=test, strength=number, absorbed=absorbed))
+        else:
+            tests.append(
+                model.tests[test].model_copy(update={"leak": number, "absorbed": absorbed})
+            )
     return RefinementAccepted(proposal=number, links=tuple(links), tests=tuple(tests))
