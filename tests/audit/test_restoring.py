@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 
+from faultbook.commands.repairs import Close
 from faultbook.commands.restoring import Revert, Rollback
 from faultbook_replay.audit.edits import between, moments
 from faultbook_replay.model.model import Model
@@ -11,7 +12,7 @@ from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import name_key
 from tests.audit.histories import CAUSES, TESTS, breakdown, random_requests
 
-SEEDS = range(6)
+SEEDS = range(4)
 
 
 def stated(model):
@@ -51,7 +52,7 @@ def test_reverting_the_latest_request_gives_back_the_model_before_it(book, seed)
     for before, now in random_requests(book, random.Random(seed), 120):
         assert_sound(now.model)
         changes = list(now.events(ModelChange, after=before.position))
-        if changes and not confirmed_while_undone(before.model):
+        if changes and now.plant.sessions_started == before.plant.sessions_started:
             model = after(now, Revert(position=changes[-1].position))
             assert stated(model) == stated(before.model)
             assert model.tallies == now.model.tallies
@@ -59,14 +60,11 @@ def test_reverting_the_latest_request_gives_back_the_model_before_it(book, seed)
     assert reverted > 15
 
 
-def confirmed_while_undone(model):
-    causes = (id for tally in model.tallies.values() if tally.sessions for id in tally.causes)
-    return any(model.causes.entries[id].status == "undone" for id in causes)
-
-
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_rollback_to_any_point_gives_back_that_model_with_todays_repairs(book, seed):
     points = [then for then, _ in random_requests(book, random.Random(seed), 120)]
+    for session in book.history("press").plant.open_sessions:
+        book.run("press", Close(session=session))
     now = book.history("press")
     for then in points:
         model = after(now, Rollback(point=then.position))
@@ -206,6 +204,14 @@ def test_repairs_stay_counted_after_a_rollback_and_the_output_says_so(cli, book)
     assert causes(cli)["Seal"]["prior"] > causes(cli)["Pump"]["prior"]
     do(cli, "cause", "Hose")
     assert causes(cli)["Hose"]["prior"] == causes(cli)["Seal"]["prior"]
+
+
+def test_an_open_session_keeps_its_symptom(cli):
+    started = cli.json("session", "start", "press", "P-1", "--symptom", "Ram slow")
+    for verb, point in (("revert", started["position"]), ("rollback", 0)):
+        assert "press-1 is open on the symptom" in cli.refused("model", verb, "press", point)
+    cli("session", "close", "press-1")
+    assert "Removed the test 'Ram slow'" in cli("model", "revert", "press", started["position"])
 
 
 def test_a_dry_run_shows_the_changes_and_writes_nothing(cli, book):

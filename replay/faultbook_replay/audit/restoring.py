@@ -2,19 +2,21 @@
 
 A revert is a merge of three models: before the changes, after them, and now. A field goes back
 only where it is still as the changes left it, so that later work on other fields is kept. A
-rollback is the revert of everything since its point, which nothing later can stand in the way of.
+rollback is the revert of everything since its point, so no later change can stand in its way.
 Confirmed repairs are facts and no part of either.
 """
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import groupby
 from typing import Any, TypeVar
 
 from faultbook_replay.audit.edits import Edit, Rule, between, exists, moments, parts
 from faultbook_replay.audit.wording import part_name
 from faultbook_replay.history import History
+from faultbook_replay.model.tally import Tally
 from faultbook_replay.register import Register
-from faultbook_schemas.events.envelope import OWN_SOURCE, Fact
+from faultbook_replay.sessions.session import load_session
+from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent, Fact
 from faultbook_schemas.events.model import ModelChange, ModelRestored
 from faultbook_schemas.knowledge import Cause, Link, Test
 from faultbook_schemas.refusal import Clash, Refusal
@@ -28,11 +30,8 @@ TOGETHER = ({"status", "merged_into"}, {"outcomes", "limits"}, {"leak", "absorbe
 
 def revert(history: History, position: int, reason: str | None = None) -> ModelRestored | None:
     """Take back all that the request which wrote this position did to the model."""
-    event = history.event(position)
-    earlier = int(event.id.rpartition("/")[2]) if event.source == OWN_SOURCE else 0
-    following = history.events(Fact, after=position - earlier - 1)
-    request = list(takewhile(lambda other: other.request == event.request, following))
-    if not any(isinstance(other.data, ModelChange) for other in request):
+    request = _request_at(history, position)
+    if not any(isinstance(event.data, ModelChange) for event in request):
         raise Refusal(
             f"Position {position} is no change to a cause, test or link; `replay history` lists "
             "those, and `session correct` withdraws a repair."
@@ -55,6 +54,15 @@ def rollback(history: History, point: int, reason: str | None = None) -> ModelRe
     return _Reversal(history, point + 1, history.position).fact(point=point, reason=reason)
 
 
+def _request_at(history: History, position: int) -> list[AnyEvent]:
+    """A request's events lie side by side, and the id of each says how many came before it."""
+    event = history.event(position)
+    earlier = int(event.id.rpartition("/")[2]) if event.source == OWN_SOURCE else 0
+    following = history.events(Fact, after=max(position - earlier - 1, 0))
+    requests = groupby(following, key=lambda other: other.request)
+    return next(list(events) for request, events in requests if request == event.request)
+
+
 class _Reversal:
     def __init__(self, history: History, first: int, last: int) -> None:
         self.history, self.last, self.now = history, last, history.model
@@ -68,6 +76,7 @@ class _Reversal:
     def fact(self, **why: Any) -> ModelRestored | None:
         if not self.edits:
             return None
+        self._refuse_if_in_use()
         models = self.before, self.after, self.now, self.result
         return ModelRestored(
             cause_names=_names_back(*(model.causes for model in models)),
@@ -143,11 +152,23 @@ class _Reversal:
 
     def _refuse_if_confirmed(self) -> None:
         undone = {edit.id for edit in self.edits if not exists(edit.after)}
-        for tally in self.now.tallies.values():
-            for cause in sorted(undone.intersection(tally.causes)) if tally.sessions else ():
+        for key, tally in self.now.tallies.items():
+            earlier = self.before.tallies.get(key, Tally(tally.causes))
+            causes = undone.intersection(tally.causes)
+            if causes and tally.sessions > earlier.sessions:
                 raise Clash(
-                    f"A confirmed repair depends on the cause {self.now.causes[cause].name!r}; "
-                    "withdraw the repair with `session correct`, or retire the cause."
+                    f"A confirmed repair depends on the cause {self.now.causes[min(causes)].name!r}"
+                    "; withdraw the repair with `session correct`, or retire the cause."
+                )
+
+    def _refuse_if_in_use(self) -> None:
+        """Without its symptom, a session would go on with advice that rests on nothing."""
+        for id in self.history.plant.open_sessions:
+            symptom = load_session(self.history, id).started.symptom.test
+            if exists(self.now.tests[symptom]) and not exists(self.result.tests[symptom]):
+                raise Clash(
+                    f"Session {id} is open on the symptom {self.now.tests[symptom].name!r}, which "
+                    "this would remove; end the session first."
                 )
 
     def _later(self, part: Edit, what: str, fields: set[str] | None = None) -> Clash:
