@@ -81,12 +81,10 @@ def _acceptance(model: Model, number: int, proposal: Proposal) -> RefinementAcce
             in_use = network.strengths[cause, test] if cause else network.leaks[test]
             wanted.setdefault((cause, test), in_use)
     links, tests = [], []
-    for (cause, test), number in wanted.items():
+    for (cause, test), to in wanted.items():
         absorbed = tuple(seen.get((cause, test), ()))
         if cause:
-            links.append(Link(cause=cause, test=test, strength=number, absorbed=absorbed))
+            links.append(Link(cause=cause, test=test, strength=to, absorbed=absorbed))
         else:
-            tests.append(
-                model.tests[test].model_copy(update={"leak": number, "absorbed": absorbed})
-            )
+            tests.append(model.tests[test].model_copy(update={"leak": to, "absorbed": absorbed}))
     return RefinementAccepted(proposal=number, links=tuple(links), tests=tuple(tests))
