@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+BENCHMARKS ?= step log learning verdict ebl dxc circuits technicians ingest big_import
 
 .PHONY: demo test lint bench faults generated
 
@@ -15,6 +16,17 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+faults: .venv/installed-dev
+	$(BIN)/pytest tests/faults --full
+	$(BIN)/python -m benchmarks.kafka_faults
+
+bench: .venv/installed-dev
+	@for name in $(BENCHMARKS); do echo; echo "## $$name"; $(BIN)/python -m benchmarks.$$name || exit; done
+
+generated: .venv/installed-dev
+	$(BIN)/python -m docs.generate
+	$(BIN)/python -m faultbook_schemas.contracts schemas
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

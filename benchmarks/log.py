@@ -33,6 +33,8 @@ from faultbook.commands.model_import import ImportModel
 from faultbook.commands.sessions import StartSession
 from faultbook.log.records import NewEvent
 from faultbook_replay.devices.projection import Devices
+from faultbook_replay.model.model import Model
+from faultbook_replay.plant import Plant
 from faultbook_schemas.events import session as facts
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.events.outage import MachineDown, MachineUp
@@ -163,7 +165,9 @@ def timed(work: Callable[[], object]) -> float:
 def rebuild_ours(folder: Path) -> tuple[int, Counter[str]]:
     shutil.rmtree(folder / "cache", ignore_errors=True)
     history = Faultbook(folder).history("press")
-    history.plant, history.fold(Devices), history.model.network  # noqa: B018
+    for projection in (Model, Plant, Devices):
+        history.fold(projection)
+    assert history.model.network.priors
     return history.position, Counter(
         {t.causes[0]: t.sessions for t in history.model.tallies.values()}
     )
@@ -246,9 +250,8 @@ def whole_commands(root: Path, count: int) -> None:
                 ]
                 taken = timed(lambda: subprocess.run(command, check=True, capture_output=True))  # noqa: B023
                 seconds.setdefault((words[0], size), []).append(taken)
-    print(
-        f"\n| Whole process | A thousand events, s | {count:,} events, s | Ratio |\n|---|--:|--:|--:|"
-    )
+    print(f"\n| Whole process | A thousand events, s | {count:,} events, s | Ratio |")
+    print("|---|--:|--:|--:|")
     for word, name in (("rank", "rank"), ("session", "session observe")):
         small, large = (median(seconds[word, size]) for size in ("small", "large"))
         print(f"| `{name}` | {small:.2f} | {large:.2f} | {large / small:.2f} |")

@@ -16,8 +16,8 @@ NOTICE = "<!-- Written by `make generated`. Change the code, not this page. -->"
 def commands() -> Iterator[str]:
     root = typer.main.get_command(application())
     yield from (NOTICE, "", "# Commands", "")
-    yield "Exit status: 0 when done, 1 when refused (with one line that says why), 2 on wrong usage."
-    yield "With `--json`, standard output holds JSON alone. A `POINT` is a position or a time, and a"
+    yield "Exit status: 0 when done, 1 when refused (one line says why), 2 on wrong usage. With"
+    yield "`--json`, standard output holds JSON alone. A `POINT` is a position or a time, and a"
     yield "`TIME` is ISO 8601, in the equipment type's zone unless it has an offset."
     yield from ("", "These options go before the command.", "", *_options(root))
     for words, command in leaves(root):
