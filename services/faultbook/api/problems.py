@@ -76,6 +76,8 @@ def problem_of(error: Exception) -> Problem:
         case Refusal():
             statuses = (status for kind, status in STATUS_OF.items() if isinstance(error, kind))
             status, detail = next(statuses, 422), str(error)
+        case HTTPException(status_code=404):
+            status, detail = 404, "There is nothing at this address; check its spelling."
         case HTTPException():
             status, detail = error.status_code, error.detail
         case ValidationError():
