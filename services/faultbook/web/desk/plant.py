@@ -8,7 +8,7 @@ from faultbook.commands.machines import AddMachines, MergeMachines, RenameMachin
 from faultbook.commands.outages import CorrectOutage, VoidOutage
 from faultbook.commands.settings import Configure
 from faultbook.web.desk.desk import Desk, back, shows
-from faultbook.web.forms import FromExpert, Question
+from faultbook.web.forms import FromExpert
 from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_replay.reliability.listing import outage_lines
 from faultbook_schemas.refusal import NotFound
@@ -77,11 +77,8 @@ def rename_machine(form: FromExpert, stream: str) -> Response:
 @router.post("/machines/merge")
 def merge_machines(form: FromExpert, stream: str) -> Response:
     command = MergeMachines(machine=form.text("name"), into=form.text("into"))
-    if not form.optional("sure"):
-        title = f"Are {command.machine} and {command.into} one machine? This cannot be undone."
-        raise Question(title, "sure", ["Yes, merge them"], form.content)
     form.run(stream, command)
-    return back(form, f"{command.machine} is merged into {command.into}.")
+    return back(form, f"{command.machine} is merged; `faultbook machine unmerge` takes that back.")
 
 
 @router.post("/settings")
