@@ -5,13 +5,14 @@ a writer nor holds one up, and it sees one position throughout.
 """
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 import duckdb
 from pydantic_core import from_json, to_json
@@ -19,6 +20,8 @@ from pydantic_core import from_json, to_json
 from faultbook_replay.audit.views import TEXT, VIEWS, View
 from faultbook_replay.history import History
 from faultbook_schemas.refusal import Refusal
+
+T = TypeVar("T")
 
 SETTINGS = {
     "autoinstall_known_extensions": False,
@@ -35,6 +38,7 @@ _FORMULA = r"(^|[;\t\r\n])([\s\x22]*[-=+@])"
 
 @dataclass(frozen=True)
 class Answer:
+    database: duckdb.DuckDBPyConnection
     result: duckdb.DuckDBPyRelation
     scratch: Path
 
@@ -47,14 +51,13 @@ class Answer:
     def records(self) -> list[dict[str, Any]]:
         """The rows as JSON would have them."""
         rows = self.result.select(duckdb.SQLExpression("to_json(struct_pack(*COLUMNS(*)))"))
-        return [from_json(row) for (row,) in rows.fetchall()]
+        return [from_json(row) for (row,) in self._run(rows.fetchall)]
 
     def cells(self, most: int) -> list[tuple[str | None, ...]]:
-        return self.result.limit(most).select("COLUMNS(*)::VARCHAR").fetchall()
+        return self._run(self.result.limit(most).select("COLUMNS(*)::VARCHAR").fetchall)
 
     def write_parquet(self, file: BinaryIO) -> None:
-        self.result.write_parquet(str(self.scratch / "answer"))
-        self._copy_to(file)
+        self._copy(self.result.write_parquet, file)
 
     def write_csv(self, file: BinaryIO) -> None:
         """For a spreadsheet: text that it would take for a formula gets an apostrophe."""
@@ -66,13 +69,26 @@ class Answer:
         )
         headers = (_quoted(re.sub(_FORMULA, r"\1'\2", name)) for name in self.columns)
         guarded = ", ".join(map("{} AS {}".format, cells, headers))
-        self.result.select(guarded).write_csv(str(self.scratch / "answer"), header=True)
         file.write("\ufeff".encode())  # Without it, Excel does not read UTF-8.
-        self._copy_to(file)
+        self._copy(self.result.select(guarded).write_csv, file)
 
-    def _copy_to(self, file: BinaryIO) -> None:
-        with (self.scratch / "answer").open("rb") as written:
+    def _copy(self, write: Callable[[str], None], file: BinaryIO) -> None:
+        path = self.scratch / "answer"
+        self._run(lambda: write(str(path)))
+        with path.open("rb") as written:
             copyfileobj(written, file)
+
+    def _run(self, work: Callable[[], T]) -> T:
+        """A thread that is busy inside DuckDB may never see Ctrl-C, so this one only waits."""
+        with ThreadPoolExecutor(1) as worker:
+            running = worker.submit(work)
+            try:
+                return running.result()
+            finally:
+                while not running.done():
+                    with suppress(KeyboardInterrupt):
+                        self.database.interrupt()
+                        wait([running], timeout=0.1)
 
 
 def views(names: Mapping[str, str]) -> dict[str, View]:
@@ -91,13 +107,15 @@ def query(history: History, sql: str, names: Mapping[str, str]) -> Iterator[Answ
                 database.execute("SET TimeZone = ?", [history.plant.settings.timezone or "UTC"])
                 _refuse_unless_query(database, sql)
                 result = _bind(database, sql, history, views(names), scratch)
-                yield Answer(result.select("*"), scratch)
+                yield Answer(database, result.select("*"), scratch)
             except duckdb.Error as error:
                 problem = " ".join(str(error).partition("\n\nLINE")[0].split())
                 raise Refusal(f"The query failed. {problem}") from None
 
 
 def _refuse_unless_query(database: duckdb.DuckDBPyConnection, sql: str) -> None:
+    if sql != sql.encode(errors="replace").decode():
+        raise Refusal("The query is not valid UTF-8; check the terminal's encoding.")
     statements = database.extract_statements(sql)
     if len(statements) != 1 or statements[0].type.name not in QUERIES:
         raise Refusal("Give one query, such as SELECT * FROM outages; --out writes it to a file.")
@@ -119,15 +137,15 @@ def _bind(
             if not (missed := re.search(r"Table with name (.+?) does not exist", str(error))):
                 raise
             if not (view := unloaded.pop(name := missed[1].lower(), None)):
-                views = ", ".join(known)
-                raise Refusal(f"There is no view {missed[1]!r}; there are {views}.") from None
+                listed = ", ".join(known)
+                raise Refusal(f"There is no view {missed[1]!r}; there are {listed}.") from None
             _load(database, name, view, history, scratch / "rows.jsonl")
 
 
 def _load(
     database: duckdb.DuckDBPyConnection, name: str, view: View, history: History, path: Path
 ) -> None:
-    # DuckDB takes a file in bulk a thousand times as fast as it takes rows one by one.
+    # DuckDB is quick with a file in bulk, and very slow with rows one by one.
     with path.open("wb") as file:
         longest = max((file.write(to_json(row) + b"\n") for row in view.rows(history)), default=0)
     database.execute(

@@ -176,6 +176,7 @@ def test_odd_results_are_valid_json_and_a_long_table_says_that_it_was_cut(cli):
     [
         ("SELEC 1", "syntax error"),
         ("", "one query"),
+        ("SELECT '\udcff'", "not valid UTF-8"),
         ("SELECT 1; SELECT 2", "one query"),
         ("DELETE FROM events", "one query"),
         ("FROM outage", "no view 'outage'; there are events, outages"),

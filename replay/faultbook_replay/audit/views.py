@@ -29,7 +29,7 @@ TEXTS = f"{TEXT}[]"
 
 class View(NamedTuple):
     rows: Callable[[History], Iterable[object]]
-    """Dictionaries or models. A field that is no column is passed over; one that lacks is null."""
+    """Dictionaries or models. Fields that are no column are passed over, and missing ones null."""
     columns: dict[str, str]
 
 
@@ -63,30 +63,21 @@ def _steps(history: History) -> Iterator[object]:
 def _model_changes(history: History) -> Iterator[object]:
     for change in changes(history):
         for part in change.parts:
-            names = dict(
-                zip(
-                    ("cause", "test") if part.kind == "link" else (part.kind,),
-                    part.names,
-                    strict=True,
-                )
-            )
-            yield dict(change) | dict(part) | names
+            columns = ("cause", "test") if part.kind == "link" else (part.kind,)
+            yield dict(change) | dict(part) | dict(zip(columns, part.names, strict=True))
 
 
 def _diagnoses(history: History) -> Iterator[object]:
     wrong = {check.data.diagnosis: check.data.wrong for check in history.events(DiagnosisChecked)}
     for event in history.events(DeviceDiagnosed):
         found, leader = event.data, next(iter(event.data.leading), None)
-        yield (
-            dict(found)
-            | dict(Stamp.of(event, history.plant.zone))
-            | {
-                "candidates": found.count,
-                "likeliest": leader and leader.components,
-                "probability": leader and leader.probability,
-                "found_wrong": wrong.get(event.position),
-            }
-        )
+        stamped = dict(found) | dict(Stamp.of(event, history.plant.zone))
+        yield stamped | {
+            "candidates": found.count,
+            "likeliest": leader and leader.components,
+            "probability": leader and leader.probability,
+            "found_wrong": wrong.get(event.position),
+        }
 
 
 _STAMP = {"position": WHOLE, "recorded": TIME, "actor": TEXT, "role": TEXT}
