@@ -194,6 +194,7 @@ def test_a_table_too_wide_to_hold_is_refused_before_it_is_built(tmp_path):
         ("a.json", "[" * 100_000, "deeper nesting"),
         ("a.yaml", "causes:\n- name: a\n- name: b\n  prio: 1\n", r"line 4: causes\[1\].prio"),
         ("a.yaml", "", "holds no model"),
+        ("a.net", "net { a = " + "(" * 100_000, "nested more than 50 deep"),
         ("a.docx", "", "ends in one of"),
     ],
     ids=lambda value: value[:20],

@@ -50,7 +50,7 @@ def warn_of(table: TableAccount) -> None:
 def say_account(file: Path, table: TableAccount) -> None:
     say(f"{file.name} is read as {table.read_as}.\n")
     say_table(["Option", "Value"], mapping_rows(table.mapping))
-    say(f"\n{table.rows:,} rows: {in_words(table.counts)}.")
+    say(f"\n{in_words({'rows': table.rows})}: {in_words(table.counts)}.")
 
 
 def mapping_rows(mapping: dict[str, Any]) -> list[tuple[str, object]]:
@@ -64,7 +64,11 @@ def mapping_rows(mapping: dict[str, Any]) -> list[tuple[str, object]]:
 def in_words(counts: dict[Any, int]) -> str:
     words = {"known": "already known", "merged": "merged with an earlier row"}
     words |= {"filtered": "filtered out"}
-    return ", ".join(f"{n:,} {words.get(what, what)}" for what, n in counts.items() if n)
+    return ", ".join(
+        f"{n:,} {words.get(what, what.removesuffix('s') if n == 1 else what)}"
+        for what, n in counts.items()
+        if n
+    )
 
 
 def say_names(what: str, names: list[str]) -> None:

@@ -65,7 +65,7 @@ def import_(
     if dry_run:
         _say_preview(plan)
     elif plan.filled:
-        say(f'{len(plan.filled):,} cells are read as "as above"; --dry-run shows them.')
+        say(f'Cells that are read as "as above": {len(plan.filled):,}; --dry-run shows them.')
     if changes := shared.in_words(plan.changes):
         say(f"Changes to the model: {changes}.")
     shared.say_outcome(before.stream, batch, dry_run)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Chances = NDArray[np.float64]
 
+MAX_DEPTH = 50
 MAX_STATES = 1_000
 MAX_NUMBERS = 2**23
 """In all the tables of a network."""

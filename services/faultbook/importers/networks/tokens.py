@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from faultbook.importers.networks.network import Unfit
+from faultbook.importers.networks.network import MAX_DEPTH, Unfit
 
 _MARKS = frozenset("{}()[];|=")
 
@@ -44,10 +44,12 @@ class Tokens:
 
     def words_to(self, end: str, passing: str = "") -> list[str]:
         """The words up to a mark, which is taken too. The marks in `passing` are left out."""
-        words = []
+        words, depth = [], 0
         while not self.skip(end):
             if self.next in _MARKS and self.next in passing:
-                self.take()
+                depth += {"(": 1, ")": -1}.get(self.take(), 0)
+                if depth > MAX_DEPTH:
+                    raise self.fault(f"brackets are nested more than {MAX_DEPTH} deep")
             else:
                 words.append(self.word())
         return words

@@ -9,6 +9,7 @@ from defusedxml.ElementTree import iterparse
 
 from faultbook.importers.networks.layers import ONLY_TWO_LAYERS
 from faultbook.importers.networks.network import (
+    MAX_DEPTH,
     Chances,
     Network,
     Node,
@@ -18,7 +19,6 @@ from faultbook.importers.networks.network import (
     rows_of,
 )
 
-MAX_DEPTH = 50
 MAX_ELEMENTS = 2_000_000
 
 
