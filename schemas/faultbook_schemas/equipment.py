@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
@@ -15,6 +16,7 @@ MAX_SHIFTS = 50
 MAX_CLOSED_DATES = 10_000
 
 
+@lru_cache(maxsize=1024)  # Ingest asks three times for every event.
 def stream_of(equipment_type: str) -> str:
     """A type's stream. It is part of session ids and addresses, hence the few characters."""
     stream = name_key(equipment_type).replace(" ", "-")
