@@ -147,6 +147,14 @@ def test_a_retired_cause_leaves_the_ranking_and_comes_back_as_it_was(book, when,
     assert numbers(book) == before
 
 
+def test_the_symptom_of_an_open_session_cannot_be_retired(book, when):
+    retire = Retire(kind="test", name="Ram stalls")
+    with pytest.raises(Refusal, match="press-1 is open on the symptom"):
+        book.run("press", retire)
+    when(Close)
+    assert book.run("press", retire).records
+
+
 def test_a_test_cannot_change_its_number_of_outcomes(book, press):
     with pytest.raises(Refusal, match="past results depend"):
         book.run("press", PutTest(name="Oil on the rod", outcomes=("dry", "damp", "wet")))

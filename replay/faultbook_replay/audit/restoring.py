@@ -15,7 +15,7 @@ from faultbook_replay.audit.wording import part_name
 from faultbook_replay.history import History
 from faultbook_replay.model.tally import Tally
 from faultbook_replay.register import Register
-from faultbook_replay.sessions.session import load_session
+from faultbook_replay.sessions.session import refuse_losing_symptoms
 from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent, Fact
 from faultbook_schemas.events.model import ModelChange, ModelRestored
 from faultbook_schemas.knowledge import Cause, Link, Test
@@ -76,7 +76,7 @@ class _Reversal:
     def fact(self, **why: Any) -> ModelRestored | None:
         if not self.edits:
             return None
-        self._refuse_if_in_use()
+        refuse_losing_symptoms(self.history, self.result)
         models = self.before, self.after, self.now, self.result
         return ModelRestored(
             cause_names=_names_back(*(model.causes for model in models)),
@@ -159,16 +159,6 @@ class _Reversal:
                 raise Clash(
                     f"A confirmed repair depends on the cause {self.now.causes[min(causes)].name!r}"
                     "; withdraw the repair with `session correct`, or retire the cause."
-                )
-
-    def _refuse_if_in_use(self) -> None:
-        """Without its symptom, a session would go on with advice that rests on nothing."""
-        for id in self.history.plant.open_sessions:
-            symptom = load_session(self.history, id).started.symptom.test
-            if exists(self.now.tests[symptom]) and not exists(self.result.tests[symptom]):
-                raise Clash(
-                    f"Session {id} is open on the symptom {self.now.tests[symptom].name!r}, which "
-                    "this would remove; end the session first."
                 )
 
     def _later(self, part: Edit, what: str, fields: set[str] | None = None) -> Clash:

@@ -11,7 +11,7 @@ from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.events.envelope import AnyEvent, session_subject
 from faultbook_schemas.events.model import CauseAdded, TestAdded
-from faultbook_schemas.refusal import NotFound
+from faultbook_schemas.refusal import Clash, NotFound
 
 EVIDENCE = (
     steps.TestObserved,
@@ -171,6 +171,17 @@ def load_session(history: History, id: str) -> Session:
     if not events:
         raise NotFound(f"There is no session {id!r}; `faultbook session list` shows them.")
     return Session.of(events)
+
+
+def refuse_losing_symptoms(history: History, changed: Model) -> None:
+    """Without its symptom, an open session would go on with advice that rests on nothing."""
+    for id in history.plant.open_sessions:
+        symptom = history.model.tests[load_session(history, id).started.symptom.test]
+        if symptom.status == "active" != changed.tests[symptom.id].status:
+            raise Clash(
+                f"Session {id} is open on the symptom {symptom.name!r}, which this would remove; "
+                "end the session first."
+            )
 
 
 def all_sessions(history: History) -> list[Session]:

@@ -15,6 +15,8 @@ At = Annotated[
     str | None,
     typer.Option(metavar="POINT", help="Use only what the log held at this position or time."),
 ]
+Reason = Annotated[str | None, typer.Option(help="Why, for the record.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what it would do, and do nothing.")]
 Remedies = Annotated[
     list[str] | None,
     typer.Option("--remedy", metavar="NAME[=MINUTES]", help="A way to repair it; may be repeated."),

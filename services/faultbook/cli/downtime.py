@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import typer
 
 from faultbook.cli import importing as shared
-from faultbook.cli.arguments import Json, Type, given
+from faultbook.cli.arguments import DryRun, Json, Type, given
 from faultbook.cli.importing import column
 from faultbook.cli.invocation import invocation
 from faultbook.cli.output import progress, say, say_json, say_table
@@ -67,7 +67,7 @@ def import_(
     ignore: shared.Ignore = None,
     fresh: shared.Fresh = False,
     strict: shared.Strict = False,
-    dry_run: shared.DryRun = False,
+    dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
     """Import outages from a CSV, TSV, Excel or JSON Lines table.

@@ -21,7 +21,6 @@ Ignore = Annotated[
 ]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Forget how earlier tables were read.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Import nothing if any row is rejected.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be done; write nothing.")]
 
 
 def column(meaning: str) -> Any:

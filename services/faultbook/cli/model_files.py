@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from faultbook.cli import importing as shared
-from faultbook.cli.arguments import At, Json, Type, given
+from faultbook.cli.arguments import At, DryRun, Json, Type, given
 from faultbook.cli.importing import column
 from faultbook.cli.invocation import history, invocation, run
 from faultbook.cli.output import say, say_json, say_table
@@ -35,7 +35,7 @@ def import_(
     ignore: shared.Ignore = None,
     fresh: shared.Fresh = False,
     strict: shared.Strict = False,
-    dry_run: shared.DryRun = False,
+    dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
     """Add a file's causes, tests and links to a model. Nothing is removed.

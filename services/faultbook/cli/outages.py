@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from faultbook.cli.arguments import At, Json, Type
+from faultbook.cli.arguments import At, Json, Reason, Type
 from faultbook.cli.figures import End, Start, clock, read_breakdowns
 from faultbook.cli.invocation import history, run
 from faultbook.cli.output import say_done, say_json, say_table
@@ -14,7 +14,6 @@ from faultbook_replay.reliability.wording import number
 from faultbook_schemas.times import parse_time
 
 OutageId = Annotated[int, typer.Argument(metavar="ID", help="As `outage list` shows it.")]
-Reason = Annotated[str | None, typer.Option(help="Why, for the record.")]
 Time = Annotated[str | None, typer.Option(metavar="TIME")]
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from faultbook.cli.arguments import At, Json, Type
+from faultbook.cli.arguments import At, Json, Reason, Type
 from faultbook.cli.consistency import SHOWN, how_many
 from faultbook.cli.invocation import history, invocation, run
 from faultbook.cli.output import progress, say, say_done, say_json, say_table
@@ -108,7 +108,7 @@ def reject(
     ctx: typer.Context,
     equipment_type: Type,
     number: Number,
-    reason: Annotated[str | None, typer.Option(help="Why, for the record.")] = None,
+    reason: Reason = None,
     as_json: Json = False,
 ) -> None:
     """Turn a proposal down.

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from faultbook.cli import screen
-from faultbook.cli.arguments import Json, SessionId
+from faultbook.cli.arguments import Json, Reason, SessionId
 from faultbook.cli.invocation import run
 from faultbook.cli.output import say_done
 from faultbook.commands.repairs import Close, ConfirmRepair, CorrectRepair, FailRepair, RuleOut
@@ -63,7 +63,7 @@ def correct(
     ctx: typer.Context,
     session: SessionId,
     causes: Annotated[list[str] | None, typer.Argument(metavar="[CAUSE]...")] = None,
-    reason: Annotated[str | None, typer.Option(help="For the record.")] = None,
+    reason: Reason = None,
     as_json: Json = False,
 ) -> None:
     """Withdraw a confirmed repair, so that it is unlearned, and name the true causes if known.

@@ -4,15 +4,12 @@ from typing import Annotated
 
 import typer
 
-from faultbook.cli.arguments import Json, Type
+from faultbook.cli.arguments import DryRun, Json, Reason, Type
 from faultbook.cli.invocation import history, run
 from faultbook.cli.output import say, say_json
 from faultbook.commands.restoring import Revert, Rollback
 from faultbook_replay.audit.diff import stated_changes
 from faultbook_schemas.events.envelope import Fact
-
-Reason = Annotated[str | None, typer.Option(help="Why, for the record.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what it would do, and do nothing.")]
 
 REPAIRS_STAY = (
     "Confirmed repairs are facts and stay counted; `faultbook session correct` withdraws one."

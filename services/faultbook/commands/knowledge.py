@@ -7,6 +7,7 @@ from faultbook.commands.command import Command
 from faultbook.commands.editor import Editor
 from faultbook_replay.history import History
 from faultbook_replay.model.learning import POLICIES
+from faultbook_replay.sessions.session import refuse_losing_symptoms
 from faultbook_schemas.events import model as changes
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.knowledge import Cause, Chances, Link, Test, Word
@@ -94,6 +95,12 @@ class Retire(Edit):
 
     kind: Kind
     name: Name
+
+    def decide(self, history: History) -> list[Fact]:
+        editor = Editor(history.model)
+        self.edit(editor)
+        refuse_losing_symptoms(history, editor.model)
+        return editor.facts
 
     def edit(self, editor: Editor) -> None:
         if self.kind == "cause":
