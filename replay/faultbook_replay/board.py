@@ -48,7 +48,7 @@ class Board(Frozen):
 
 
 class Watch:
-    """Follows one type as its history grows. It is safe to share between threads."""
+    """Follows one type's present. Of threads that share it, one that lags gets the newer news."""
 
     def __init__(self) -> None:
         self._lock = Lock()
@@ -94,8 +94,8 @@ class Watch:
             }
 
     def _forget_what_changed(self, history: History) -> None:
-        since, self._position = self._position, history.position
-        if not 0 <= history.position - since <= MOST_NEWS:
+        since, self._position = self._position, max(self._position, history.position)
+        if history.position - since > MOST_NEWS:
             self._settled.clear()
         if not self._settled:
             return
@@ -111,7 +111,7 @@ class Watch:
         outage = outage_at(history, machine, history.now)
         latest = history.about(machine_subject(machine), latest=1)
         is_quiet = all(event.time < history.now - SETTLED_AFTER for event in latest)
-        if is_quiet and not (outage and outage.up):
+        if is_quiet and history.position == self._position and not (outage and outage.up):
             self._settled[machine] = outage
         return outage
 

@@ -48,6 +48,15 @@ def test_a_watch_looks_again_only_at_machines_with_news(book, clock, monkeypatch
     assert len(looked) == 1
 
 
+def test_a_thread_that_lags_does_not_make_a_watch_forget_the_news(press, book, clock):
+    watch, old = Watch(), book.history("press")
+    book.run("press", MarkDown(machine="P-08"))
+    watch.board(book.history("press"))
+    watch.board(old)
+    clock.advance(hours=1)
+    assert len(watch.board(book.history("press")).stopped) == 2
+
+
 def test_a_session_left_from_an_earlier_breakdown_is_not_offered_for_this_one(
     screen, book, clock, visit
 ):

@@ -246,7 +246,7 @@ def test_an_action_whose_answer_was_lost_survives_a_reload_and_is_stored_once(ph
     assert plant.results() == ["wet"]
 
 
-def test_an_action_outlives_signing_out_and_is_not_sent_in_anothers_name(phone, plant):
+def test_an_action_outlives_signing_out_and_waits_for_the_one_who_tapped(phone, plant):
     phone.route("**/news*", lambda route: route.fulfill(status=204))
     phone.context.clear_cookies()
     button(phone, "wet").click()

@@ -115,6 +115,12 @@ def test_a_symptom_with_several_ways_of_being_wrong_asks_which(press, visit, boo
     assert session(book).started.symptom.outcome == "fast"
 
 
+def test_another_symptom_is_asked_about_with_yes_and_no(screen, book):
+    book.run("press", PutTest(name="Oil is hot", symptom=True))
+    screen.follow("Another test").press("Oil is hot").press("yes")
+    assert [seen.result.outcome for seen in session(book).observations.values()] == ["abnormal"]
+
+
 def test_a_new_test_is_linked_in_words_and_comes_up_next(screen, book):
     sheet = screen.follow("Weak pump").follow("Add a test")
     page = sheet.press(

@@ -36,7 +36,9 @@ def duration(span: timedelta | float) -> str:
     days, hours = divmod(hours, 24)
     if days:
         return f"{days} d {hours} h".removesuffix(" 0 h")
-    return f"{hours} h {minutes} min".removesuffix(" 0 min") if hours else f"{minutes} min"
+    if hours:
+        return f"{hours} h {minutes} min".removesuffix(" 0 min")
+    return f"{minutes or '<1'} min"
 
 
 def clock(time: datetime, zone: tzinfo, now: datetime) -> str:

@@ -26,8 +26,9 @@ function showUnsent() {
   if (words.textContent !== text) words.textContent = text; // Or a screen reader says it again.
 }
 
-function settle() {
-  localStorage.removeItem(KEPT);
+function settle(action) {
+  // Another tab may have settled this one already, and be keeping the next.
+  if (unsent()?.time === action?.time) localStorage.removeItem(KEPT);
   showUnsent();
 }
 
@@ -40,11 +41,13 @@ async function send(action, form) {
   sending = false;
   if (!answer || answer.response.status >= 500) {
     if (form) sheet.close();
+    const why = answer?.page.querySelector("[data-problem]").textContent;
+    alert.querySelector("[data-why]").textContent = why ?? "";
     showUnsent();
   } else if (answer.response.status === 401) {
     location.assign(`/sign-in?next=${encodeURIComponent(location.pathname)}`);
   } else {
-    settle();
+    settle(action);
     if (answer.response.redirected) showPage(answer.page, answer.response.url);
     else if (answer.response.ok) showSheet(answer.page);
     else showProblem(answer.page, form, action.words);
@@ -55,7 +58,7 @@ function retry() {
   const action = unsent();
   if (!sending) showUnsent();
   const isOurs = action?.person === person() && location.pathname !== "/sign-in";
-  if (isOurs && Date.now() - action.time < UNASKED_MS) send(action);
+  if (isOurs && !document.hidden && Date.now() - action.time < UNASKED_MS) send(action);
 }
 
 // Where the browser keeps nothing, this fails before any listener is set, and forms stay plain.
@@ -93,6 +96,6 @@ document.addEventListener("submit", async (event) => {
 });
 
 alert.querySelector("[data-again]").addEventListener("click", () => unsent() && send(unsent()));
-alert.querySelector("[data-discard]").addEventListener("click", settle);
+alert.querySelector("[data-discard]").addEventListener("click", () => settle(unsent()));
 addEventListener("online", retry);
 setInterval(retry, RETRY_MS);
