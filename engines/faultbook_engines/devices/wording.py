@@ -119,8 +119,10 @@ class _Sentence:
         passive, every_other = 1 - gate.operation, len(given) == gate.output
         if gate.operation == XOR or (port == gate.output and every_other):
             word = {XOR: " xor ", OR: " or "}.get(gate.operation, " and ")
-            first, *others = given.values()
-            term = _joined(word, given.values(), 2, 1) if others else first
+            idle = 0 if gate.operation == XOR else passive
+            terms = [term for term in given.values() if term.constant != idle]
+            first, *others = terms or [self._constant(part, port, idle)]
+            term = _joined(word, terms, 2, 1) if others else first
             return _negated(term) if gate.inverted else term
         if port == gate.output:
             self._require(part, given, gate.operation)

@@ -244,7 +244,9 @@ def _described(fact: Fact) -> str:
 
 def _result(result: steps.Result, names: Names) -> str:
     reading = "" if result.reading is None else f" ({result.reading:g})"
-    return f"{names.test(result.test)!r} was {result.outcome}{reading}"
+    is_plain = result.outcome in ("normal", "abnormal", "low", "high")
+    outcome = result.outcome if is_plain else repr(result.outcome)
+    return f"{names.test(result.test)!r} was {outcome}{reading}"
 
 
 def _fixes(case: steps.Case) -> str:
