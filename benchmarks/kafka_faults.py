@@ -41,16 +41,29 @@ def force_a_rebalance(site: Site) -> None:
 
 def kill_the_leader(site: Site) -> None:
     """The node stays dead until the next fault of this kind, so the others must do without it."""
-    site.revive_broker()
+    site.revive_brokers()
     site.kill_broker(site.leader())
 
 
-FAULTS: dict[str, Callable[[Site], None]] = {
+def kill_every_broker(site: Site) -> None:
+    site.revive_brokers()
+    for node in site.cluster.nodes:
+        site.kill_broker(node)
+    began, said = time.monotonic(), site.refusal_of("machine", "down", "press", "P-01")
+    print(f"With no broker, after {time.monotonic() - began:.1f} s: {said}", file=sys.stderr)
+    if "was not stored" not in said:
+        raise RuntimeError("The command did not say what became of it.")
+    site.revive_brokers()
+
+
+Faults = dict[str, Callable[[Site], None]]
+FAULTS: Faults = {
     "SIGKILL ingest": kill_ingest,
     "SIGKILL a service": kill_a_service,
     "Rebalance": force_a_rebalance,
     "SIGKILL the leader of three brokers": kill_the_leader,
 }
+SLOW_FAULTS: Faults = {"SIGKILL and restart all brokers": kill_every_broker}
 
 
 @dataclass
@@ -68,20 +81,20 @@ class Report:
         return not self.lost and not self.repeated and len(self.digests) == 1
 
 
-def run(folder: Path, rounds: int, seed: int = 0) -> Report:
+def run(folder: Path, faults: Faults, rounds: int, seed: int = 0) -> Report:
     report, draw = Report(), random.Random(seed)
     with ExitStack() as running:
         cluster = running.enter_context(Cluster(folder / "brokers", nodes=3))
         site = running.enter_context(Site(cluster, folder, draw))
         with site.load():
             site.wait_for_progress()
-            for name, fault in list(FAULTS.items()) * rounds:
+            for name, fault in list(faults.items()) * rounds:
                 time.sleep(draw.uniform(0, 1))
                 fault(site)
                 began = time.monotonic()
                 site.wait_for_progress()
                 report.recoveries.setdefault(name, []).append(time.monotonic() - began)
-        wait_for(lambda: not site.lag(), "an empty inbox")
+        wait_for(site.inbox_is_empty, "an empty inbox")
         _count(site, report)
     return report
 
@@ -100,11 +113,11 @@ def _count(site: Site, report: Report) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5, help="how often each fault comes")
+    parser.add_argument("--rounds", type=int, default=3, help="how often each fault comes")
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     with TemporaryDirectory(prefix="faultbook-faults-") as folder:
-        report = run(Path(folder), given.rounds, given.seed)
+        report = run(Path(folder), FAULTS | SLOW_FAULTS, given.rounds, given.seed)
     print("| Fault | Times | Longest until all work again |\n|---|---|---|")
     for name, seconds in report.recoveries.items():
         print(f"| {name} | {len(seconds)} | {max(seconds):.1f} s |")

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import subprocess
 import sys
 import time
@@ -48,7 +49,13 @@ class Site:
     def __init__(self, cluster: Cluster, folder: Path, draw: random.Random) -> None:
         self.cluster, self.folder, self.draw = cluster, folder, draw
         self.address = f"kafka://{cluster.servers}/plant"
-        self.ports = dict(zip(("service a", "service b"), free_ports(2), strict=True))
+        a, b, self._metrics_port = free_ports(3)
+        self.ports = {"service a": a, "service b": b}
+        self._commands = {
+            **{name: ["serve", "--workers=0", f"--port={at}"] for name, at in self.ports.items()},
+            "ingest": ["ingest", f"--metrics-port={self._metrics_port}"],
+            "second ingest": ["ingest"],
+        }
         self.events: list[str] = []
         """The ids that the brokers acknowledged."""
         self.steps: dict[str, str] = {}
@@ -79,8 +86,7 @@ class Site:
             return Faultbook(self.address)
 
     def start(self, name: str) -> None:
-        serve = ["serve", "--workers=0", f"--port={self.ports.get(name)}"]
-        words = [sys.executable, "-m", "faultbook", *(serve if name in self.ports else ["ingest"])]
+        words = [sys.executable, "-m", "faultbook", *self._commands[name]]
         with (self.folder / f"{name}.log").open("ab") as log:
             environment = os.environ | self._environment(name)
             self._processes[name] = subprocess.Popen(words, env=environment, stdout=log, stderr=log)
@@ -99,7 +105,7 @@ class Site:
         self.cluster.kill(node)
         self._dead_brokers.append(node)
 
-    def revive_broker(self) -> None:
+    def revive_brokers(self) -> None:
         self.cluster.start(*self._dead_brokers)
         self._dead_brokers.clear()
         wait_for(lambda: all(len(p["isr_nodes"]) == 3 for p in self._partitions()), "replicas")
@@ -114,8 +120,17 @@ class Site:
         described = self._inbox.brokers.admin.ask(lambda a: a.describe_groups([group]))[group]
         return len(described["members"]) if described["group_state"] == "Stable" else 0
 
-    def lag(self) -> int:
-        return sum(self._inbox.lag().values())
+    def inbox_is_empty(self) -> bool:
+        """By ingest's own metrics."""
+        url = f"http://127.0.0.1:{self._metrics_port}/metrics"
+        text = httpx.get(url, timeout=PATIENCE, trust_env=False).text
+        lags = re.findall(r"^faultbook_ingest_lag{.*} (.*)", text, re.MULTILINE)
+        return lags == ["0.0"] * PARTITIONS
+
+    def refusal_of(self, *words: str) -> str:
+        command = [sys.executable, "-m", "faultbook", *words]
+        environment = os.environ | self._environment("terminal")
+        return subprocess.run(command, env=environment, capture_output=True, text=True).stderr
 
     def digest_at(self, service: str) -> str:
         answer = httpx.post(f"{self._url(service)}/log/verify", timeout=PATIENCE, trust_env=False)
@@ -157,10 +172,13 @@ class Site:
         wait_for(progressed, "both services and ingest to work")
 
     def _factory(self) -> None:
+        def acknowledged(error: object, message: Any) -> None:
+            if not error:
+                self.events.append(message.key().decode())
+
         sender = producer(self.cluster.servers)
         for number in count():
             event = down(number - 500_000)
-            acknowledged = lambda error, _, id=event["id"]: error or self.events.append(id)  # noqa: E731
             sender.produce(
                 "plant.inbox", key=event["id"], on_delivery=acknowledged, **structured(event)
             )

@@ -82,10 +82,20 @@ class Lookup(Frozen):
         raise Refusal(f"{self.path} is {found!r:.80}, which the mapping does not list; add it")
 
 
+def _kind(setting: object) -> str | None:
+    if isinstance(setting, dict | Lookup):
+        return "lookup"
+    return "value" if isinstance(setting, Constant) else None
+
+
 Setting = Annotated[
     Annotated[Lookup, Tag("lookup")]
     | Annotated[Constant, AfterValidator(lambda v: _path(v) if _is_path(v) else v), Tag("value")],
-    Discriminator(lambda given: "lookup" if isinstance(given, dict | Lookup) else "value"),
+    Discriminator(
+        _kind,
+        custom_error_type="setting",
+        custom_error_message="give a constant, a path such as $.name, or `from` and `values`",
+    ),
 ]
 
 
@@ -154,12 +164,13 @@ class MessageMapping(Frozen):
         if event == "up" or "readings" not in data:
             data = {f: v for f, v in data.items() if f not in ("device", "readings")}
         time = self._instant(value("time", needed=True))
-        id = _hash(event, time, data) if self.id is None else value("id", needed=True)
+        id = value("id", needed=True) if self.id else "hashed below"
         envelope = {"specversion": "1.0", "id": id, "source": self.source, "type": EVENTS[event]}
         try:
-            return Inbound.model_validate({**envelope, "time": time, "data": data})
+            mapped = Inbound.model_validate({**envelope, "time": time, "data": data})
         except ValidationError as error:
             raise Refusal(first_problem(error)) from None
+        return mapped if self.id else mapped.model_copy(update={"id": _hash(mapped)})
 
     def _instant(self, written: Any) -> datetime:
         try:
@@ -194,7 +205,7 @@ def _find(path: str, message: Any, key: str | None) -> object:
     return None if isinstance(found, str) and not found.strip() else found
 
 
-def _hash(event: str, time: datetime, data: object) -> str:
+def _hash(event: Inbound) -> str:
     """An id that a repeat of the message gets too, in every release."""
-    content = json.dumps([event, time.isoformat(), data], sort_keys=True)
-    return sha256(content.encode()).hexdigest()[:32]
+    said = [event.type, event.time.isoformat(), event.data.model_dump(exclude_none=True)]
+    return sha256(json.dumps(said, sort_keys=True).encode()).hexdigest()[:32]

@@ -1,3 +1,5 @@
+from itertools import count
+
 import pytest
 
 from tests.log.contract import *  # noqa: F403
@@ -5,10 +7,14 @@ from tests.log.contract import *  # noqa: F403
 pytestmark = [pytest.mark.kafka, pytest.mark.xdist_group("kafka")]
 
 
-@pytest.fixture(params=["one host", "a host each"])
-def open_log(request, open_log, new_host):
-    def open_elsewhere():
-        new_host()
+@pytest.fixture
+def open_log(open_log, new_host):
+    """The first log is on one host, and later ones share the copy on another."""
+    opened = count()
+
+    def open_on_two_hosts():
+        if next(opened) == 1:
+            new_host()
         return open_log()
 
-    return open_log if request.param == "one host" else open_elsewhere
+    return open_on_two_hosts

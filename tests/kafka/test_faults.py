@@ -6,7 +6,7 @@ pytestmark = [pytest.mark.kafka, pytest.mark.xdist_group("kafka")]
 
 
 def test_no_acknowledged_event_is_lost_or_repeated_whatever_is_killed(java, tmp_path):
-    report = kafka_faults.run(tmp_path, rounds=1)
+    report = kafka_faults.run(tmp_path, kafka_faults.FAULTS, rounds=1)
     assert report.recoveries.keys() == kafka_faults.FAULTS.keys()
     assert report.events > 100
     assert report.steps > 20

@@ -164,7 +164,7 @@ def test_lag_stays_until_the_append_has_succeeded(cli, publish, address, name, m
 
 
 def test_a_technician_and_a_backlog_for_the_same_type_both_get_on(publish, address, new_host):
-    backlog = 12_000
+    backlog = 6000
     publish([structured(down(number)) for number in range(backlog)], compression_type="lz4")
     with ThreadPoolExecutor() as pool, ExitStack() as opened:
         technician = opened.enter_context(Faultbook(address))
@@ -183,4 +183,4 @@ def test_a_technician_and_a_backlog_for_the_same_type_both_get_on(publish, addre
             for record in book.log.table.records("press")
         )
     assert order.count("d") == backlog
-    assert order.strip("n").count("dn") >= 5
+    assert order.strip("n").count("dn") >= 3

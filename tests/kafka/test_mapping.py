@@ -61,8 +61,9 @@ def test_a_mapping_can_be_tried_and_its_events_published(cli, files, tmp_path):
 
 
 def test_without_an_id_a_repeat_is_known_by_what_it_says():
-    first, repeat = mapping().event_of(stop()), mapping().event_of(stop(sent="later"))
-    assert first.id == repeat.id == "889542a54fec24885b957b4d0286ccff"
+    first = mapping().event_of(stop())
+    repeat = mapping().event_of(stop(sent="later", asset={"name": " 7 "}))
+    assert first.id == repeat.id == "557b01f749648939d340142c1199e9d3"
     assert mapping().event_of(stop(at="02.03.2026 07:16")).id != first.id
 
 
@@ -105,6 +106,7 @@ def test_a_message_that_does_not_fit_is_refused_with_the_cause(rules, sent, said
     [
         ("$.asset.name", "$asset", "line 9: machine.value: '$asset' is no path"),
         ("$.asset.name", "asset.name", "line 9: machine"),
+        ("type: press", "type:", "line 8: equipment_type: give a constant"),
         ("symptom:", "symtom:", "line 10: symtom"),
         ("RUNNING: up", "RUNNING: on", "event must come to down, up or ignore"),
         ("3: down", "idle: down", "differ only in letter case"),

@@ -13,6 +13,8 @@ from kafka.admin import ConfigResource
 
 from faultbook import Faultbook
 from faultbook.commands.breakdowns import MarkDown
+from faultbook.commands.session_steps import LeaveNote
+from faultbook.commands.sessions import StartSession
 from faultbook.log.contract import StalePosition
 from faultbook.log.kafka.copy import TopicCopy
 from faultbook.log.records import Head, seal
@@ -163,8 +165,12 @@ def test_with_the_broker_away_a_command_says_whether_its_outcome_is_unknown(
             if sent:
                 book.run("press", MarkDown(machine="P-02"))
                 send = book.log.brokers.send
-                late = lambda letters: (outage.enter_context(broker.frozen(0)), send(letters))[1]  # noqa: E731
-                monkeypatch.setattr(book.log.brokers, "send", late)
+
+                def send_too_late(letters):
+                    outage.enter_context(broker.frozen(0))
+                    return send(letters)
+
+                monkeypatch.setattr(book.log.brokers, "send", send_too_late)
             else:
                 outage.enter_context(broker.frozen(0))
             with pytest.raises(Unavailable, match="request id order-17") as failure:
@@ -173,3 +179,16 @@ def test_with_the_broker_away_a_command_says_whether_its_outcome_is_unknown(
         patient.run("press", command, "order-17")
         events = [json.loads(record.body) for record in read(patient.log)]
     assert [event["data"].get("machine") for event in events].count("P-07") == 1
+
+
+def test_a_step_whose_advice_failed_is_not_to_be_repeated(address, monkeypatch):
+    with Faultbook(address) as book:
+        session = book.start("press", StartSession(machine="P-07", symptom="Slow")).session
+
+        def away(*_):
+            raise book.log.brokers.unreachable()
+
+        monkeypatch.setattr(book, "guide", away)
+        with pytest.raises(Unavailable, match="The step was stored"):
+            book.step(LeaveNote(session=session, text="Oil is low"))
+        assert read(book.log)[-1].event().data.text == "Oil is low"

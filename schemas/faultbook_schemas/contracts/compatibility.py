@@ -9,7 +9,7 @@ from typing import Any
 
 from faultbook_schemas.contracts.json_schemas import Schema
 
-_WORDS = {"title", "description", "examples", "$defs", "$schema", "discriminator"}
+_WORDS = {"title", "description", "examples", "$defs", "$schema"}
 _FLOORS = {"minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"}
 _CEILINGS = {"maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"}
 _NESTED = {"items", "additionalProperties", "propertyNames"}

@@ -4,6 +4,8 @@ from inspect import getdoc
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core.core_schema import TaggedUnionSchema
 
 from faultbook_schemas.commit import CommitHeading
 from faultbook_schemas.device_file import DeviceFile
@@ -14,8 +16,6 @@ from faultbook_schemas.mapping import MessageMapping
 from faultbook_schemas.model_file import ModelFile
 
 Schema = dict[str, Any]
-
-DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 
 def json_schemas() -> dict[str, Schema]:
@@ -34,8 +34,16 @@ def path_of(event_type: str) -> str:
     return f"json/events/{event_type}.json"
 
 
+class _Plain(GenerateJsonSchema):
+    def tagged_union_schema(self, schema: TaggedUnionSchema) -> Schema:
+        """`discriminator` is OpenAPI's word, and AsyncAPI gives it another meaning."""
+        return {
+            k: v for k, v in super().tagged_union_schema(schema).items() if k != "discriminator"
+        }
+
+
 def _of(model: type[BaseModel]) -> Schema:
-    return {"$schema": DIALECT, **model.model_json_schema()}
+    return {"$schema": _Plain.schema_dialect, **model.model_json_schema(schema_generator=_Plain)}
 
 
 def _inbound() -> Schema:

@@ -48,13 +48,14 @@ class Inbox:
 
     def _group_of(self, book: Faultbook) -> str:
         """Members of a group share out its messages, so two stores must never share a group."""
-        if book.store.startswith(SCHEME):
-            store = Address.parse(book.store).name
-            return f"{self.address.name}.ingest" + (
-                "" if store == self.address.name else f".{store}"
-            )
-        folder = f"{socket.gethostname()}:{book.folder.resolve()}"
-        return f"{self.address.name}.ingest.{sha256(os.fsencode(folder)).hexdigest()[:12]}"
+        group = f"{self.address.name}.ingest"
+        if not book.store.startswith(SCHEME):
+            store = f"{socket.gethostname()}:{book.folder.resolve()}"
+        elif (address := Address.parse(book.store)) != self.address:
+            store = f"{','.join(address.servers)}/{address.name}"
+        else:
+            return group
+        return f"{group}.{sha256(os.fsencode(store)).hexdigest()[:12]}"
 
 
 def _inbox_of(book: Faultbook) -> str | None:

@@ -1,8 +1,7 @@
 """kafka-python's clients with safe options, and made again after a failure."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
 from threading import Lock
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,7 +11,7 @@ from kafka.net.compat import KafkaNetClient
 from faultbook.log.kafka import failures
 from faultbook.log.kafka.address import Address
 from faultbook.log.kafka.settings import KafkaSettings
-from faultbook_schemas.refusal import Unreachable
+from faultbook_schemas.refusal import Refusal, Unreachable
 
 T = TypeVar("T")
 
@@ -28,11 +27,11 @@ class Letter(NamedTuple):
     topic: str
     value: bytes
     key: bytes | None = None
-    headers: Sequence[tuple[str, bytes]] = ()
+    headers: list[tuple[str, bytes]] | None = None
     partition: int | None = None
 
 
-class TooLarge(Exception):
+class TooLarge(Refusal):
     """The broker refused a record for its size."""
 
 
@@ -62,12 +61,18 @@ class Line:
 
     def close(self) -> None:
         client, self._client = self._client, None
-        if isinstance(client, KafkaProducer):
-            # What is still unsent must be given up, or closing would wait for it.
-            with suppress(errors.KafkaError):
-                client.close(timeout=0)
-        elif client:
+        if client:
             client.close()
+
+
+class _Producer(KafkaProducer):  # type: ignore[misc]  # kafka-python has no types.
+    """Closing gives up what is unsent. The original would wait, or raise and leave its thread."""
+
+    def flush(self, timeout: float | None = None) -> None:
+        """Each record's own future is waited for instead."""
+
+    def close(self, **_: object) -> None:
+        super().close(timeout=0)
 
 
 class Brokers:
@@ -122,16 +127,17 @@ class Brokers:
 
         return self.reader.ask(poll)
 
-    def send(self, letters: Iterable[Letter]) -> list[int]:
+    def send(self, letters: Sequence[Letter]) -> list[int]:
         """The offsets, once the records are durable. A record may have been written twice."""
-        letters = list(letters)
 
         def deliver(writer: Any) -> list[int]:
             try:
-                sent = [writer.send(t, v, k, list(h), p) for t, v, k, h, p in letters]
+                sent = [writer.send(**letter._asdict()) for letter in letters]
                 return [future.get(self._attempt_ms / 1000).offset for future in sent]
             except (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError):
-                raise TooLarge from None
+                raise TooLarge(
+                    f"A record is too large for {letters[0].topic}; raise its max.message.bytes."
+                ) from None
 
         return self._writer.ask(deliver)
 
@@ -140,7 +146,7 @@ class Brokers:
 
     def _producer(self) -> Any:
         return self._client(
-            KafkaProducer,
+            _Producer,
             acks="all",
             # Readers pass over a repeat, so `Line` may simply send again.
             enable_idempotence=False,

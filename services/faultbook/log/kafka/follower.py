@@ -79,7 +79,8 @@ class Follower:
         topics.refuse_if_unsafe(self._brokers, topic)
         # A broker that was restored from an older disk fills the same offsets with other records.
         for partition, offset, id in held:
-            if id.encode() not in self._brokers.fetch(topic.name, {partition: offset})[0].value:
+            last, *_ = self._brokers.fetch(topic.name, {partition: offset})
+            if id.encode() not in (last.value or b""):
                 raise self._copy.outlived(f"{topic.name} has other records than it had")
 
     def _read(
