@@ -46,5 +46,8 @@ document.addEventListener("focusin", ({ target }) => {
 
 document.addEventListener("input", ({ target }) => {
   if (target.matches("[data-names]")) suggest(target);
-  if (target.matches("[data-filter]")) filterLists();
+  if (!target.matches("[data-filter]")) return;
+  filterLists();
+  // Or a phone's keyboard would cover what was found.
+  if (target.getBoundingClientRect().top > innerHeight / 2) target.scrollIntoView();
 });
