@@ -10,10 +10,13 @@ The work is a generator that yields the minutes that each job takes.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 
 from faultbook.book import Faultbook
-from faultbook.commands import repairs, session_edits, session_steps
+from faultbook.commands import repairs
+from faultbook.commands.session_edits import AddCause, AddTest
+from faultbook.commands.session_steps import Observe
 from faultbook.commands.sessions import StartSession, Step
 from faultbook.demo.truth import Breakdown, Fault, Truth
 from faultbook_replay.sessions.guidance import Guidance
@@ -24,6 +27,7 @@ HUNCHES = 0.3
 """How often an unaided worker tries a remedy of up to an hour without testing first."""
 MINUTES_TO_TAP = 0.25
 MINUTES_TO_TYPE = 1.5
+DILIGENCE = 0.4
 PATIENCE = 0.5
 """The advice is dropped once "something else" is more likely than this."""
 
@@ -104,6 +108,8 @@ class Guided(Unaided):
     def __init__(self, worker: Worker, breakdown: Breakdown, book: Faultbook, kind: str) -> None:
         super().__init__(worker, breakdown)
         self.book, self.kind = book.acting_as(book.people.enrol(worker.name, worker.role)), kind
+        self.unentered: dict[str, str | float] = {}
+        """Results of tests that the model does not have."""
 
     def start(self, machine: str) -> None:
         command = StartSession(machine=machine, symptom=self.breakdown.symptom)
@@ -129,22 +135,26 @@ class Guided(Unaided):
         self.guidance = self.book.step(step)
 
     def suspect(self, fault: Fault) -> Work:
-        """Enter what the model lacks about this fault. An expert knows all of its tests."""
-        model = self.book.history(self.kind).model
+        """Only an expert enters a cause on mere suspicion, and not every time."""
+        if self.worker.role == "expert" and self.breakdown.random.random() < DILIGENCE:
+            yield from self.describe(fault)
+
+    def describe(self, fault: Fault) -> Work:
+        """Enter what the model lacks about a fault. An expert knows all of its tests."""
+        model, session = self.book.history(self.kind).model, self.session
         cause, symptom = model.causes.find(fault.name), model.tests.require(self.breakdown.symptom)
         if not (cause and cause.remedies and model.link(cause.id, symptom.id)):
-            step = session_edits.AddCause(
-                session=self.session, name=fault.name, remedies=(fault.remedy,)
-            )
+            step = AddCause(session=session, name=fault.name, remedies=(fault.remedy,))
             yield from self.enter(step, MINUTES_TO_TYPE)
-        for name, strength in list(fault.strengths.items())[
-            : 9 if self.worker.role == "expert" else 1
-        ]:
+        known = None if self.worker.role == "expert" else 1
+        for name, strength in islice(fault.strengths.items(), known):
             if not (cause and (test := model.tests.find(name)) and model.link(cause.id, test.id)):
                 yield from self.enter(self._new_test(name, fault, strength), MINUTES_TO_TYPE)
+            if name in self.unentered:
+                yield from self.found(name, self.unentered.pop(name))
 
     def _new_test(self, name: str, fault: Fault, strength: float) -> Step:
-        return session_edits.AddTest(
+        return AddTest(
             session=self.session,
             cause=None if self.guidance.selected_cause == fault.name else fault.name,
             strength="always" if strength > 0.95 else "usually",
@@ -152,11 +162,13 @@ class Guided(Unaided):
         )
 
     def found(self, test: str, outcome: str | float) -> Work:
-        yield from self.enter(
-            session_steps.Observe(session=self.session, test=test, outcome=outcome)
-        )
+        if self.book.history(self.kind).model.tests.find(test):
+            yield from self.enter(Observe(session=self.session, test=test, outcome=outcome))
+        else:
+            self.unentered[test] = outcome
 
     def repair(self, fault: Fault) -> Work:
+        yield from self.describe(fault)
         yield from super().repair(fault)
         if self.breakdown.fixed:
             yield from self.enter(repairs.ConfirmRepair(session=self.session, causes=(fault.name,)))

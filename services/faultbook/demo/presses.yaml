@@ -3,7 +3,7 @@
 # A cause shows as its symptoms, and in its tests; whoever suspects it runs the first of those.
 
 tests:
-  System pressure at the main gauge: {minutes: 2, limits: {low: 180, high: 230, unit: bar}}
+  System pressure at the main gauge: {minutes: 2, limits: {low: 180, high: 230, unit: bar}, instructions: Read it while the ram presses on the stop blocks.}
   Pilot pressure: {minutes: 4, limits: {low: 25, unit: bar}}
   Oil level in the sight glass: {minutes: 1, outcomes: [above the mark, below the mark]}
   Oil temperature in the tank: {minutes: 1, limits: {high: 60, unit: °C}}
@@ -11,7 +11,7 @@ tests:
   Return filter indicator: {minutes: 1, outcomes: [green, red]}
   Suction vacuum: {minutes: 6, limits: {high: 0.2, unit: bar}}
   Pump case drain flow: {minutes: 25, limits: {high: 6, unit: l/min}, warning: Release the pressure before opening the line., instructions: Run the drain into a measuring jug for one minute at full pressure.}
-  Pump noise: {minutes: 1, outcomes: [even, rattling]}
+  Pump noise: {minutes: 1, outcomes: [even, rattling], instructions: Listen at the tank while the ram closes.}
   Pump coupling insert: {minutes: 12, outcomes: [whole, crumbling], warning: Lock out the main motor first.}
   Relief valve tank line: {minutes: 3, outcomes: [cool, hot], instructions: Compare it with the tank wall using the infrared thermometer.}
   Ram drift in five minutes: {minutes: 8, limits: {high: 1, unit: mm}, warning: Keep out from under the ram., instructions: Stop at mid stroke and set a dial gauge against the slide.}
@@ -35,6 +35,7 @@ tests:
   Overload relay flag: {minutes: 2, outcomes: [set, tripped]}
   Contactor pull-in: {minutes: 4, outcomes: [pulls in, stays out], warning: The cabinet is live. Qualified persons only.}
   Supply phases: {minutes: 6, outcomes: [all three, one missing], warning: The cabinet is live. Qualified persons only.}
+  Voltage at the motor: {minutes: 8, limits: {low: 380, unit: V}, warning: The terminal box is live. Qualified persons only.}
   Motor insulation: {minutes: 25, limits: {low: 1, unit: megohm}, warning: Lock out and prove dead first.}
   Motor current: {minutes: 6, limits: {high: 58, unit: A}, warning: The cabinet is live. Qualified persons only.}
   Motor bearing vibration: {minutes: 8, limits: {high: 4.5, unit: mm/s}}
@@ -54,7 +55,7 @@ tests:
   Recipe against the job card: {minutes: 4, outcomes: [matches, differs]}
   Shop air at the regulator: {minutes: 1, limits: {low: 5.5, unit: bar}}
   Air filter bowl: {minutes: 1, outcomes: [empty, full of water]}
-  Feed roll surface: {minutes: 5, outcomes: [gripping, glazed], warning: Lock out the feeder first.}
+  Feed roll surface: {minutes: 5, outcomes: [gripping, glazed], warning: Lock out the feeder first., instructions: Lift the top roll and look for a shiny band.}
   Feed length over ten strokes: {minutes: 8, outcomes: [constant, varies]}
   Feeder belt tension: {minutes: 10, outcomes: [tight, slack], warning: Lock out the feeder first.}
   Feeder drive display: {minutes: 1, outcomes: [ready, fault code]}
@@ -140,4 +141,5 @@ causes:
   Faulty oil temperature probe: [[Oil too hot], [Tank thermometer against the panel], Change the probe, 30]
   Earthed motor winding: [[Motor will not run], [Motor insulation, Overload relay flag], Change the motor, 360]
   Loose tie rod nut: [[Loud or shaking, Bad parts], [Tie rod nuts, Slide parallelism], Tension the tie rods, 280]
+  Burnt main contacts: [[Motor will not run], [Voltage at the motor], Change the contactor, 40]
   Loose anchor bolts: [[Loud or shaking], [Anchor bolts], Tighten and grout the anchors, 120]

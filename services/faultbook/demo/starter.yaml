@@ -17,5 +17,5 @@ components:
   S1: {part: contact, in: wire_2, actuator: start_pressed, out: wire_3, cause: Faulty start button}
   K1 coil: {part: coil, in: wire_3, out: pulled_in, cause: Burnt contactor coil}
   F3: {part: fuse, in: mains, out: line, cause: Lost supply phase}
-  K1 main: {part: contact, in: line, actuator: pulled_in, out: motor_terminals, weight: 0.1}
+  K1 main: {part: contact, in: line, actuator: pulled_in, out: motor_terminals, weight: 0.3, cause: Burnt main contacts}
   M1: {part: coil, in: motor_terminals, out: turning, cause: Earthed motor winding}

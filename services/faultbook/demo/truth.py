@@ -78,7 +78,7 @@ class Breakdown:
         if self.symptom != "Motor will not run" or not fault:
             return None
         armed = fault not in ("Blown control fuse", "Sticking emergency stop contact")
-        pulled_in = fault in ("Lost supply phase", "Earthed motor winding")
+        pulled_in = fault in ("Lost supply phase", "Burnt main contacts", "Earthed motor winding")
         given = {"IW64": 24, "I0.0": 0, "I0.1": 1, "I0.4": 1}
         return given | {"I0.2": int(armed), "I0.3": int(pulled_in), "I0.5": 0}
 
