@@ -264,6 +264,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         site = Site(Path(folder))
         with site.serving() as address:
+            site.shift("The first seconds after a start", address, by_pages, THINK, _idle(3))
             for think, way in product((THINK, 0), (by_api, by_pages)):
                 site.shift("Alone", address, way, think, _idle(seconds))
             site.shift("During a bulk import", address, by_pages, THINK, site.bulk_import(rows))

@@ -29,7 +29,7 @@ from faultbook.api.watch import Metrics, Watch
 from faultbook.book import Faultbook
 from faultbook.web.app import install
 
-THREADS = 4
+THREADS = 3
 """For quick requests. More would only take turns at the interpreter's lock, and all finish late."""
 PARTS = (sessions, plant, models, devices, imports, refinement, audit, log, refused, people)
 

@@ -1,5 +1,6 @@
 """The process that `faultbook serve` is: its socket, its log and its end."""
 
+import gc
 import logging
 import signal
 import socket
@@ -14,6 +15,7 @@ from faultbook.api.gate import is_loopback
 from faultbook.api.watch import LOG, JsonLines
 from faultbook.book import Faultbook
 from faultbook.store.accounts import Accounts
+from faultbook_schemas.events.catalog import FACTS, event_class
 from faultbook_schemas.refusal import Refusal
 
 GRACE_SECONDS = 20
@@ -49,6 +51,7 @@ def serve(
             # uvicorn raises the signal again once it has stopped, which would skip our clean-up.
             signal.signal(ending, server.handle_exit)
         _log_as_json()
+        _warm_up()
         if not tls and not is_loopback(host):
             LOG.warning("Passwords cross the network unencrypted; use --certificate or a proxy.")
         name = f"[{host}]" if ":" in host else host
@@ -81,6 +84,15 @@ def _listen(host: str, port: int) -> socket.socket:
     # Otherwise a response's body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def _warm_up() -> None:
+    """Spare the technicians two pauses: building validators, and collecting garbage."""
+    for event_type in FACTS:
+        event_class(event_type).model_rebuild()
+    # A full collection would walk all that was imported, with every request waiting.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def _log_as_json() -> None:
