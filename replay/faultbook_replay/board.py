@@ -7,7 +7,7 @@ and looks again only at the machines that something was said about since.
 from datetime import datetime, timedelta
 from threading import Lock
 
-from faultbook_engines.reliability.outages import Outage
+from faultbook_engines.reliability.outages import SAME_BREAKDOWN, Outage
 from faultbook_replay.history import History
 from faultbook_replay.reliability.outages import OUTAGE_FACTS, outage_at
 from faultbook_replay.sessions.listing import SessionSummary, summary
@@ -16,9 +16,6 @@ from faultbook_schemas.events.envelope import machine_subject
 from faultbook_schemas.events.imports import ImportUndone
 from faultbook_schemas.events.plant import MachineEdited
 from faultbook_schemas.values import Frozen
-
-SAME_BREAKDOWN = timedelta(hours=1)
-"""A session may open this long before its machine is marked down."""
 
 SETTLED_AFTER = timedelta(minutes=10)
 """Until a machine's last event is this old, a time in it may still lie ahead."""

@@ -63,6 +63,27 @@ def test_an_up_without_a_ticket_leaves_a_ticket_that_was_never_closed():
     assert spans(pair(marks("down 1 A", "down 2 B", "up 3 B", "up 90")))[0] == (at(1), None)
 
 
+def test_a_tickets_up_closes_a_down_that_somebody_also_marked_by_hand():
+    both = [(at(6), at(8)), (at(7), at(8))]
+    assert spans(pair(marks("down 6 A", "down 7", "up 8 A"))) == both
+    assert spans(pair(marks("down 6", "down 7 A", "up 8 A"))) == both
+    assert spans(pair(marks("down 6 A", "down 7", "up 8 A", "down 50", "up 51")))[:2] == both
+
+
+def test_a_down_by_hand_keeps_its_own_up_and_ignores_a_much_later_ticket():
+    assert spans(pair(marks("down 6 A", "down 7", "up 8 A", "up 9")))[1] == (at(7), at(9))
+    assert spans(pair(marks("down 1", "down 50 A", "up 51 A")))[0] == (at(1), None)
+
+
+def test_a_failure_during_a_planned_stop_takes_over_from_it():
+    stop, again = (Mark("P1", at(hour), True, hour, planned=True) for hour in (6, 8))
+    pairing = pair([stop, again, *marks("down 7", "down 9", "up 12")])
+    assert [(o.down, o.up, o.planned) for o in pairing.outages] == [
+        (at(6), at(7), True),
+        (at(7), at(12), False),
+    ]
+
+
 def test_a_later_recorded_down_corrects_its_ticket_and_opens_nothing():
     first = Mark("P1", at(1), True, 1, "A", symptom="Jam")
     correction = Mark("P1", at(9), True, 3, "A", planned=True)

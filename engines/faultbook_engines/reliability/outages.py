@@ -5,15 +5,21 @@ never by arrival. The marks of one machine and one ticket form a lane, and so do
 a ticket. In a lane the machine is simply up or down: a down while it is down continues the outage,
 and an up while it is up changes nothing. At one instant, an up first closes an outage that was
 already open; otherwise the down comes first.
+
+People and feeds often both report one breakdown, only one of them with a ticket. So where one lane
+lacks an up, the other's stands in for it.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import groupby
 from operator import attrgetter
+
+SAME_BREAKDOWN = timedelta(hours=1)
+"""Somebody may notice a breakdown this long before its ticket says that it began."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +67,8 @@ def pair(marks: Iterable[Mark]) -> Pairing:
         machines[mark.machine][mark.ticket].append(mark)
     whole = Pairing()
     for lanes in machines.values():
-        plain = _pair_lane(lanes.pop(None, []))
-        tickets = [_pair_ticket(lane) for lane in lanes.values()]
+        tickets = [_pair_ticket(lane) for ticket, lane in lanes.items() if ticket is not None]
+        plain = _pair_lane(_with_ups_of(tickets, lanes[None]))
         _close_forgotten_tickets(tickets, plain)
         for part in (plain, *tickets):
             whole.outages.extend(part.outages)
@@ -89,14 +95,19 @@ def ongoing(outages: Iterable[Outage], at: datetime) -> Outage | None:
 def _pair_lane(lane: list[Mark]) -> Pairing:
     found = Pairing()
     current: list[Mark] = []  # The downs of the outage that is open.
-    for _, group in groupby(lane, attrgetter("time")):
+    in_planned_stop = False
+    for time, group in groupby(lane, attrgetter("time")):
         marks = list(group)
         downs, ups = [m for m in marks if m.down], [m for m in marks if not m.down]
+        if current and in_planned_stop and not ups and not _planned(downs):
+            ups = [_implied_up(downs[0].machine, time)]  # A failure takes over from a planned stop.
         if current and ups:
             found.outages.append(_outage(current, ups))
             current, ups = [], []
         if current:
             found.repeated_downs.append(downs[0])
+        else:
+            in_planned_stop = _planned(downs) and downs[0].ticket is None
         current += downs
         if current and ups:
             found.outages.append(_outage(current, ups))
@@ -117,12 +128,34 @@ def _outage(downs: list[Mark], ups: list[Mark]) -> Outage:
         first.machine,
         first.time,
         up=ups[0].time if ups else None,
-        planned={mark.planned for mark in opening} - {None} == {True},
+        planned=_planned(opening),
         reason=min((mark.symptom for mark in opening if mark.symptom), default=None),
         ticket=first.ticket,
         possibly_missing_up=len(opening) < len(downs),
         marks=(*downs, *ups),
     )
+
+
+def _planned(downs: list[Mark]) -> bool:
+    return {mark.planned for mark in downs} - {None} == {True}
+
+
+def _implied_up(machine: str, time: datetime) -> Mark:
+    return Mark(machine, time, down=False, position=0)
+
+
+def _with_ups_of(tickets: list[Pairing], plain: list[Mark]) -> list[Mark]:
+    """Let a ticket's up close a down without a ticket that no up of its own follows."""
+    ends = sorted((o.up, o.down) for lane in tickets for o in lane.outages if o.up is not None)
+    moments = [list(marks) for _, marks in groupby(plain, attrgetter("time"))]
+    implied: dict[int, Mark] = {}
+    for up, down in ends:
+        last = bisect_left(moments, up, key=lambda marks: marks[0].time) - 1
+        if last < 0 or (noticed := moments[last][0]).time < down - SAME_BREAKDOWN:
+            continue
+        if all(mark.down for marks in moments[last : last + 2] for mark in marks):
+            implied.setdefault(last, _implied_up(noticed.machine, up))
+    return sorted([*plain, *implied.values()], key=attrgetter("time"))
 
 
 def _pair_ticket(lane: list[Mark]) -> Pairing:

@@ -9,8 +9,8 @@ from faultbook.commands.sessions import StartSession
 from faultbook.web.forms import Form, FromTechnician, Question
 from faultbook.web.page import go, page
 from faultbook.web.words import url
-from faultbook_engines.reliability.outages import Outage
-from faultbook_replay.board import SAME_BREAKDOWN, works_on
+from faultbook_engines.reliability.outages import SAME_BREAKDOWN, Outage
+from faultbook_replay.board import works_on
 from faultbook_replay.history import History
 from faultbook_replay.reliability.outages import outage_at
 from faultbook_replay.sessions.session import Session, load_session
