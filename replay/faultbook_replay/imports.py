@@ -10,11 +10,19 @@ from pydantic import JsonValue
 from faultbook_replay.history import History
 from faultbook_schemas.events.envelope import Event
 from faultbook_schemas.events.imports import ImportFinished, ImportStarted
-from faultbook_schemas.events.outage import MachineReport, OutageImported
+from faultbook_schemas.events.outage import (
+    MachineReport,
+    OutageAmended,
+    OutageCorrected,
+    OutageImported,
+    OutageVoided,
+)
 from faultbook_schemas.events.plant import MachineAdded, MachineEdited
 from faultbook_schemas.events.session import SessionStarted
 from faultbook_schemas.refusal import NotFound
-from faultbook_schemas.values import Frozen
+from faultbook_schemas.values import Frozen, name_key
+
+NO_CAUSE = {"unknown", "other", "no fault found", "unbekannt", "sonstiges"}
 
 RowEvents = Iterable[Event[OutageImported]]
 
@@ -42,6 +50,20 @@ class StoredRow(NamedTuple):
     reason: str | None
     cause: str | None
     ticket: str | None
+    voided: bool = False
+    planned_by_hand: bool | None = None
+
+    @property
+    def is_failure(self) -> bool:
+        planned = self.planned if self.planned_by_hand is None else self.planned_by_hand
+        return not (planned or self.voided)
+
+    def amended(self, amendment: OutageAmended) -> "StoredRow":
+        planned = amendment.planned if isinstance(amendment, OutageCorrected) else None
+        return self._replace(
+            voided=isinstance(amendment, OutageVoided),
+            planned_by_hand=self.planned_by_hand if planned is None else planned,
+        )
 
 
 def imports_of(history: History) -> list[Import]:
@@ -83,6 +105,8 @@ def standing_rows(
 ) -> dict[str, StoredRow]:
     """What the imports that stand said last of each outage, by its key."""
     plant, rows = history.plant, {}
+    amendments = [event.data for event in history.events(OutageAmended)]
+    keys: dict[int, str | None] = {amendment.outage: None for amendment in amendments}
     for event in watched(history.events(OutageImported)):
         row = event.data
         if row.batch != without and row.batch not in plant.undone_imports:
@@ -90,6 +114,11 @@ def standing_rows(
             rows[row.key] = StoredRow(
                 machine, event.time, row.up, row.planned, row.reason, row.cause, row.ticket
             )
+            if event.position in keys:
+                keys[event.position] = row.key
+    for amendment in amendments:
+        if key := keys[amendment.outage]:
+            rows[key] = rows[key].amended(amendment)
     return rows
 
 
@@ -99,8 +128,16 @@ def past_causes(history: History, rows: Iterable[StoredRow]) -> Counter[str]:
     return Counter(
         row.cause
         for row in rows
-        if row.cause and not row.planned and (not first or row.down < first)
+        if row.cause
+        and row.is_failure
+        and name_key(row.cause) not in NO_CAUSE
+        and (not first or row.down < first)
     )
+
+
+def seeds_priors(history: History, without: int | None = None) -> bool:
+    imports = standing_imports(history, "downtime")
+    return any(i.mapping.get("seed_priors") for i in imports if i.id != without)
 
 
 def imported_machines(history: History) -> set[str]:

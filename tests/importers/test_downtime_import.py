@@ -92,7 +92,9 @@ def test_every_row_has_exactly_one_fate(table, book):
     )
     report = table(text, "--timezone", "UTC", "--skip", "Machine=Rig")
     assert fates(report) == {"taken": 3, "merged": 1, "filtered": 2, "rejected": 1}
-    assert report["rejected"] == [{"row": 6, "reason": "'soon' is not a date and time"}]
+    assert report["rejected"] == [
+        {"row": 6, "reason": "'soon' is not a date and time, such as 2026-03-02 06:15"}
+    ]
     assert (hours(book), fleet(book)) == ([3, 1, None], ["P-1", "P-2"])
 
 
@@ -259,3 +261,50 @@ def test_the_turbine_alarms_give_their_worked_answer(cli, shared, flags):
     result = figures(cli, "2015-11-01", "2016-01-01", "wt")
     assert (result["failures"], round(result["downtime_hours"], 3)) == (37, 2218.609)
     assert result["warnings"]
+
+
+ONE_STOP = "Machine,Start,End,Cause\nP1,2025-{month}-15 10:00,2025-{month}-15 {up}:00,Belt\n"
+
+
+def test_a_later_zone_is_not_remembered_for_the_next_table(table):
+    table(ONE_STOP.format(month="01", up=12), "--timezone", "Europe/Berlin")
+    table(ONE_STOP.format(month="02", up=12), "--timezone", "America/Chicago")
+    assert table(ONE_STOP.format(month="03", up=12))["preview"][0]["down"] == "2025-03-15T09:00:00Z"
+
+
+def test_the_same_file_in_another_zone_is_refused_until_the_first_is_undone(table, cli, tmp_path):
+    batch = table(ONE_STOP.format(month="01", up=12), "--timezone", "UTC")["import"]
+    again = ["downtime", "import", "press", tmp_path / "stops.csv", "--timezone", "Asia/Tokyo"]
+    assert f"imports undo press {batch}" in cli.refused(*again)
+    cli("imports", "undo", "press", batch)
+    assert fates(cli.json(*again)) == {"taken": 1}
+
+
+def test_an_old_export_run_again_leaves_a_newer_correction(table, cli):
+    for up, fate in ((12, "taken"), (13, "corrected"), (12, "known")):
+        assert fates(table(ONE_STOP.format(month="01", up=up), "--timezone", "UTC")) == {fate: 1}
+    assert figures(cli)["downtime_hours"] == 3
+
+
+def test_a_row_in_the_future_or_without_a_real_machine_is_rejected(table, cli):
+    bad = "P1,2025-01-20 10:00,2152-01-20 12:00,\nn/a,2025-01-21 10:00,2025-01-21 12:00,\n"
+    report = table(ONE_STOP.format(month="01", up=12) + bad, "--timezone", "UTC")
+    assert fates(report) == {"taken": 1, "rejected": 2}
+    assert figures(cli)["mttr_hours"] == 2
+
+
+def test_seeded_priors_follow_a_voided_or_corrected_outage(table, cli, book):
+    def seeded():
+        return {cause.name: cause.past_repairs for cause in book.history("press").model.causes}
+
+    text = ONE_STOP.format(month="01", up=12) + "P1,2025-01-20 10:00,2025-01-20 12:00,Unknown\n"
+    table(text, "--timezone", "UTC", "--seed-priors")
+    outage = min(line["id"] for line in cli.json("outage", "list", "press")["outages"])
+    assert seeded() == {"Belt": 1}
+    cli("outage", "void", "press", outage)
+    table(text.replace("15 12:00", "15 13:00"))
+    assert seeded() == {"Belt": 0}
+    cli("outage", "correct", "press", outage)
+    assert seeded() == {"Belt": 1}
+    cli("outage", "correct", "press", outage, "--planned")
+    assert seeded() == {"Belt": 0}

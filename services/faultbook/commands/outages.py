@@ -5,11 +5,19 @@ from datetime import datetime
 
 from faultbook.commands.breakdowns import refuse_future
 from faultbook.commands.command import Command, Draft
+from faultbook.commands.downtime_import import seed_priors
+from faultbook.commands.editor import Editor
 from faultbook_engines.reliability.outages import Outage
 from faultbook_replay.history import History
+from faultbook_replay.imports import past_causes, seeds_priors, standing_rows
 from faultbook_replay.reliability.outages import OutageLog, events_of, outages_of
-from faultbook_schemas.events.envelope import machine_subject
-from faultbook_schemas.events.outage import OutageCorrected, OutageVoided
+from faultbook_schemas.events.envelope import Fact, machine_subject
+from faultbook_schemas.events.outage import (
+    OutageAmended,
+    OutageCorrected,
+    OutageImported,
+    OutageVoided,
+)
 from faultbook_schemas.refusal import NotFound, Refusal
 from faultbook_schemas.values import Instant, Text
 
@@ -39,7 +47,7 @@ class CorrectOutage(_Amend):
     up: Instant | None = None
     planned: bool | None = None
 
-    def decide(self, history: History) -> Iterator[Draft]:
+    def decide(self, history: History) -> Iterator[Fact | Draft]:
         outage, log = self._find(history)
         down, up = self.down or outage.down, self.up or outage.up
         planned = outage.planned if self.planned is None else self.planned
@@ -55,16 +63,29 @@ class CorrectOutage(_Amend):
         if outage in log.voided or (down, up, planned) != (outage.down, outage.up, outage.planned):
             correction = OutageCorrected(**dict(self), reports=_reports(outage, self.up))
             yield Draft(correction, machine_subject(outage.machine))
+            yield from _reseed(history, outage, correction)
 
 
 class VoidOutage(_Amend):
     """Say that an outage never happened. It is still listed, and counts for nothing."""
 
-    def decide(self, history: History) -> Iterator[Draft]:
+    def decide(self, history: History) -> Iterator[Fact | Draft]:
         outage, log = self._find(history)
         if outage not in log.voided:
             voiding = OutageVoided(**dict(self), reports=_reports(outage, None))
             yield Draft(voiding, machine_subject(outage.machine))
+            yield from _reseed(history, outage, voiding)
+
+
+def _reseed(history: History, outage: Outage, amendment: OutageAmended) -> list[Fact]:
+    """Priors that a table's causes seeded follow what becomes of its rows."""
+    row = history.event(outage.id).data
+    if not (outage.cause and isinstance(row, OutageImported) and seeds_priors(history)):
+        return []
+    rows, editor = standing_rows(history), Editor(history.model)
+    rows[row.key] = rows[row.key].amended(amendment)
+    seed_priors(editor, past_causes(history, rows.values()), add=False)
+    return editor.facts
 
 
 def _refuse_overlap(outage: Outage, down: datetime, log: OutageLog) -> None:

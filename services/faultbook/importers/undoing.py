@@ -5,10 +5,10 @@ from faultbook.commands.import_undo import UndoImport
 from faultbook_replay.history import History
 from faultbook_replay.imports import (
     imported_machines,
-    imports_of,
     machines_in_use,
     past_causes,
     require_import,
+    seeds_priors,
     standing_rows,
 )
 
@@ -35,11 +35,6 @@ def undo_import(
 
 def _past_causes_without(history: History, batch: int) -> dict[str, int] | None:
     """None if no import seeded the priors, so that there is nothing to count again."""
-    seeding = {
-        earlier.id
-        for earlier in imports_of(history)
-        if earlier.status != "undone" and earlier.mapping.get("seed_priors")
-    }
-    if seeding - {batch}:
+    if seeds_priors(history, without=batch):
         return past_causes(history, standing_rows(history, without=batch).values())
-    return {} if seeding else None
+    return {} if seeds_priors(history) else None

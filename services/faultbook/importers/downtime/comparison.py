@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
 
+from faultbook.commands.breakdowns import CLOCK_SLACK
 from faultbook.commands.downtime_import import Outage
 from faultbook.importers.ledger import Ledger
 from faultbook.importers.tables.cells import quoted
@@ -37,10 +38,13 @@ class Comparison:
         self._claimed: set[str] = set()
         self.new_machines: dict[str, str] = {}
 
-    def news(self, rows: Iterable[Row]) -> list[Outage]:
+    def news(self, rows: Iterable[Row], now: datetime, corrects: bool) -> list[Outage]:
         """The outages to store, of rows that are merged. Each gets its fate in the ledger."""
         news = []
         for number, outage in rows:
+            if (last := outage.up or outage.down) > now + CLOCK_SLACK:
+                self._ledger.reject(number, f"{last} is in the future; check it and the time zone")
+                continue
             if (key := self._stored_key(outage)) is None:
                 self._ledger.counts["taken"] += 1
                 news.append(outage)
@@ -58,7 +62,9 @@ class Comparison:
                 self._ledger.reject(number, _taken_id(outage, "an outage of an earlier import"))
             elif latest.up and latest.up < latest.down:
                 self._ledger.reject(number, f"no up time, and the known one is {latest.up}")
-            elif self._content(machine, latest) == self._content(stored.machine, stored):
+            elif not corrects or self._content(machine, latest) == self._content(
+                stored.machine, stored
+            ):
                 self._ledger.counts["known"] += 1
             else:
                 self._ledger.counts["corrected"] += 1

@@ -6,13 +6,10 @@ import is killed, the same command takes it up again: the rows that were stored 
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Protocol, TypeVar
-
-from pydantic import JsonValue
 
 from faultbook.book import Faultbook
 from faultbook.commands.downtime_import import (
@@ -35,6 +32,7 @@ from faultbook_schemas.events.model import CauseAdded
 from faultbook_schemas.refusal import Refusal
 
 MAX_PAST_CAUSES = 2_000
+ROW_CHOICES = ("sheet", "only", "skip", "machine_name")
 
 T = TypeVar("T")
 
@@ -74,6 +72,10 @@ def plan_downtime_import(
     """Read a table and compare it with a history. `fresh` forgets the earlier mappings."""
     ledger, earlier = Ledger(), standing_imports(history, "downtime")
     mappings = [] if fresh else [OutageMapping.model_validate(i.mapping) for i in earlier]
+    file, sha256 = source_of(path)
+    same_file = [i for i in earlier if i.sha256 == sha256]
+    if same_file and not fresh:
+        asked = _as_last_time(asked, OutageMapping.model_validate(same_file[0].mapping))
     table, remembered = asked.open(path, mappings, ledger.notes)
     mapping = complete(asked.over(remembered, table, ledger.notes), table, ledger.notes)
     own_zone = history.plant.settings.timezone
@@ -82,14 +84,21 @@ def plan_downtime_import(
     stored = standing_rows(history, watched=lambda events: progress(events, "Reading the log"))
     comparison = Comparison(stored, history.plant.machines, ledger)
     rows = comparison.merged(progress(reader.outages(), "Reading rows"))
-    outages = comparison.news(progress(rows, "Comparing rows", len(rows)))
+    mapping = mapping.having(dates=reader.times.order_used)
+    used = mapping.model_dump(mode="json", exclude_defaults=True)
+    # The type's own zone is not kept with the mapping, so that a change of the setting counts.
+    kept = {k: v for k, v in used.items() if k != "timezone" or own_zone not in (None, v)}
+    start = StartDowntimeImport(file=file, sha256=sha256, mapping=kept, timezone=asked.timezone)
+    # An old export that is run again must not take back what a newer one corrected.
+    corrects = not any(i.status == "finished" and i.mapping == kept for i in same_file[:1])
+    outages = comparison.news(progress(rows, "Comparing rows", len(rows)), history.now, corrects)
     if not outages and not ledger.counts["known"]:
         raise ledger.nothing_usable(table.name)
 
-    ledger.notes += _doubts(outages, history.now)
-    mapping = mapping.having(dates=reader.times.order_used)
-    used = mapping.model_dump(mode="json", exclude_defaults=True)
-    start = _start(path, used, own_zone, asked.timezone)
+    if not ledger.counts["known"] + ledger.counts["corrected"]:
+        _refuse_second_reading(history, same_file, start)
+    if still_down := sum(outage.up is None for outage in outages):
+        ledger.notes.append(f"Outages with no end, which count as still down: {still_down:,}.")
     counted = _past_causes(history, stored, outages) if mapping.seed_priors else None
     editor = Editor(history.model)
     if counted is not None:
@@ -126,13 +135,12 @@ def import_downtime(
     return batch
 
 
-def _start(
-    path: Path, mapping: dict[str, JsonValue], own_zone: str | None, named_zone: str | None
-) -> StartDowntimeImport:
-    """The type's own zone is not kept with the mapping, so that a change of the setting counts."""
-    kept = {k: v for k, v in mapping.items() if k != "timezone" or own_zone not in (None, v)}
-    file, sha256 = source_of(path)
-    return StartDowntimeImport(file=file, sha256=sha256, mapping=kept, timezone=named_zone)
+def _as_last_time(asked: OutageMapping, last: OutageMapping) -> OutageMapping:
+    """What is true of one file alone still holds when that file comes again."""
+    return asked.having(
+        timezone=asked.timezone or last.timezone,
+        repeated_hour=asked.repeated_hour or last.repeated_hour,
+    )
 
 
 def _was_cut_short(earlier: Import, start: StartDowntimeImport) -> bool:
@@ -140,19 +148,34 @@ def _was_cut_short(earlier: Import, start: StartDowntimeImport) -> bool:
     return same and earlier.status == "unfinished"
 
 
-def _doubts(outages: list[Outage], now: datetime) -> Iterator[str]:
-    if still_down := sum(outage.up is None for outage in outages):
-        yield f"Outages with no end, which count as still down: {still_down:,}."
-    if ahead := sum(outage.down > now and not outage.planned for outage in outages):
-        yield f"Failures that start in the future: {ahead:,}; check the dates and the time zone."
+def _refuse_second_reading(
+    history: History, same_file: list[Import], start: StartDowntimeImport
+) -> None:
+    """Read in another zone or date order, the same rows would all be stored a second time."""
+    for earlier in same_file:
+        same_rows = all(earlier.mapping.get(k) == start.mapping.get(k) for k in ROW_CHOICES)
+        if same_rows and earlier.counts.get("taken"):
+            raise Refusal(
+                f"{start.file} was read in another way by import {earlier.id}, so its outages "
+                f"would count twice; run `faultbook imports undo {history.stream} {earlier.id}`."
+            )
+
+
+def _corrected(stored: dict[str, StoredRow], outages: list[Outage]) -> dict[str, StoredRow]:
+    return {
+        outage.key: stored[outage.key]._replace(
+            down=outage.down, planned=outage.planned, cause=outage.cause
+        )
+        for outage in outages
+        if outage.key
+    }
 
 
 def _past_causes(
     history: History, stored: dict[str, StoredRow], outages: list[Outage]
 ) -> Counter[str]:
-    corrected = {outage.key for outage in outages}
-    counted = past_causes(history, (row for key, row in stored.items() if key not in corrected))
-    counted += past_causes(history, (StoredRow(*outage[:-1]) for outage in outages))
+    rows = list((stored | _corrected(stored, outages)).values())
+    counted = past_causes(history, rows + [StoredRow(*new[:-1]) for new in outages if not new.key])
     if len(counted) > MAX_PAST_CAUSES:
         raise Refusal(
             f"The outages name more than {MAX_PAST_CAUSES:,} different causes, which looks like "

@@ -61,7 +61,7 @@ class OutageMapping(TableMapping):
     SIGNATURE: ClassVar = ("machine", "down")
     TOGETHER: ClassVar = ({"machine", "machine_name"}, {"up", "duration"})
     DEPENDS: ClassVar = {"down_time": "down", "up_time": "up", "duration_unit": "duration"}
-    ONCE: ClassVar = TableMapping.ONCE | {"machine_name", "repeated_hour", "dates"}
+    ONCE: ClassVar = TableMapping.ONCE | {"machine_name", "timezone", "repeated_hour", "dates"}
 
     machine: tuple[Text, ...] = ()
     machine_name: Name | None = None

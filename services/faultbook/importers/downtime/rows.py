@@ -78,7 +78,9 @@ class OutageReader:
 
         mapping = self._mapping
         parts = (cells[self._place[column]] for column in mapping.machine)
-        machine = mapping.machine_name or self._name(" ".join(p for p in parts if p.strip("-?")))
+        machine = mapping.machine_name or self._name(
+            " ".join(p for p in parts if not holds_nothing(p))
+        )
         if not machine:
             raise ValueError("no machine")
         if not cell(mapping.down) or (mapping.down_time and not cell(mapping.down_time)):

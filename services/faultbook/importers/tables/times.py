@@ -118,7 +118,7 @@ class Times:
                 if (day := self._dates.get(parts[0])) is None:
                     day = self._dates[parts[0]] = self._date(parts.groupdict(), cell)
                 return at_clock(day, clock) if clock else datetime.combine(day, time())
-        raise ValueError(f"{quoted(cell)} is not a date and time")
+        raise ValueError(f"{quoted(cell)} is not a date and time, such as 2026-03-02 06:15")
 
     def _date(self, parts: dict[str, str], cell: str) -> date:
         year = int(parts["year"])
