@@ -50,9 +50,10 @@ def test_a_causes_history_runs_through_renames_and_merges_under_any_of_its_names
         assert words(book.history("press"), cause=name) == [
             "Added the cause 'Seal'.",
             "Added the cause 'Gasket': prior 0.01.",
+            "Changed the cause 'Seal': prior from none to 0.1.",
             "Renamed the cause 'Seal' to 'Ram seal'.",
             "Merged the cause 'Gasket' into 'Ram seal'.",
-            "Changed the cause 'Ram seal': prior from none to 0.01.",
+            "Changed the cause 'Ram seal': prior from 0.1 to 0.11.",
             "Retired the cause 'Ram seal'.",
         ]
 

@@ -163,3 +163,20 @@ def test_a_test_cannot_change_its_number_of_outcomes(book, press):
 def test_a_name_close_to_a_known_one_gets_a_suggestion(cli, session):
     assert "Did you mean 'Worn seal'?" in cli.run("session", "add-cause", session, "Seal, worn")[2]
     assert "Did you mean" not in cli.run("session", "add-cause", session, "Blocked filter")[2]
+
+
+def test_importing_a_models_own_export_counts_no_repair_twice(book, session, when):
+    when(Observe, test="Oil on the rod", outcome="abnormal")
+    when(ConfirmRepair, causes=("Worn seal",))
+    exported = numbers(book)
+    assert book.run("press", ImportModel(model=exported)).events == []
+    links = (*exported.links[:-1], exported.links[-1].model_copy(update={"strength": 0.5}))
+    edited = book.run("press", ImportModel(model=exported.model_copy(update={"links": links})))
+    assert [type(event.data) for event in edited.events[1:-1]] == [changes.Linked]
+
+
+def test_one_stated_prior_lifts_its_cause_and_not_all_the_others(book):
+    for n in range(10):
+        book.run("press", PutCause(name=f"Cause {n}"))
+    book.run("press", PutCause(name="Cause 0", prior=0.03))
+    assert list(priors(book).values()) == pytest.approx([0.03] + [0.01] * 9)

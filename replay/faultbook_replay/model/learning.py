@@ -83,16 +83,22 @@ def network_of(model: "Model") -> Network:
     return Network(priors, {test.id: leak(test) for test in model.tests}, strengths)
 
 
+def starting_priors(model: "Model") -> dict[str, float]:
+    """As stated; or else by weight, around the stated ones' mean or as shares of the total."""
+    causes = list(model.causes)
+    given = [cause.prior for cause in causes if cause.prior is not None]
+    weights = fsum(cause.weight for cause in causes) or 1
+    unit = fmean(given) if any(given) else policy_of(model).total / weights
+    return {c.id: min(unit * c.weight, 1) if c.prior is None else c.prior for c in causes}
+
+
 def _priors(model: "Model", policy: Policy) -> dict[str, float]:
     """prior = S × (worth × starting share + its repairs) / (worth + all repairs)"""
     causes = list(model.causes)
     if not causes:
         return {}
-    given = [cause.prior for cause in causes if cause.prior is not None]
-    total = fsum(given) or policy.total
-    unit = fmean(given) if any(given) else total / fsum(cause.weight for cause in causes)
-    start = {c.id: min(unit * c.weight, 1) if c.prior is None else c.prior for c in causes}
-
+    total = fsum(cause.prior or 0 for cause in causes) or policy.total
+    start = starting_priors(model)
     repairs = Counter({cause.id: cause.past_repairs for cause in causes})
     for tally in model.tallies.values():
         for cause in {model.causes[id].id for id in tally.causes} & start.keys():

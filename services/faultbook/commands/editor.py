@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from faultbook_replay.model.learning import starting_priors
 from faultbook_replay.model.model import Model
 from faultbook_schemas.events import model as changes
 from faultbook_schemas.events.envelope import Fact
@@ -60,6 +61,15 @@ class Editor:
         if (edited := Cause.model_validate(cause.model_dump() | details)) != cause:
             self.do(changes.CauseEdited(cause=edited))
 
+    def keep_scale(self) -> None:
+        """A first stated prior would set the scale for the rest, so those are stated too."""
+        if any(c.prior for c in self._shared.causes) or not any(c.prior for c in self.model.causes):
+            return
+        for id, prior in starting_priors(self._shared).items():
+            if (cause := self.model.causes.entries[id]).prior is None:
+                stated = cause.model_copy(update={"prior": prior})
+                self.do(changes.CauseEdited(cause=stated, inferred=True))
+
     def edit_test(self, test: Test, inferred: bool = False, **details: Any) -> None:
         edited = Test.model_validate(test.model_dump() | details)
         if len(edited.outcomes) != len(test.outcomes):
@@ -67,6 +77,8 @@ class Editor:
                 f"{test.name!r} has {len(test.outcomes)} outcomes, and its past results depend on "
                 "that; retire it and add a new test."
             )
+        if edited.leak != test.leak:
+            edited = edited.model_copy(update={"absorbed": ()})
         if edited != test:
             self.do(changes.TestEdited(test=edited, inferred=inferred))
 

@@ -36,6 +36,7 @@ class PutCause(Edit, CauseEntry):
             editor.edit_cause(cause, **self.model_dump(exclude_unset=True, exclude={"name"}))
         else:
             editor.add_cause(self)
+        editor.keep_scale()
 
 
 class PutTest(Edit, TestEntry):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from math import isclose
 from typing import TypeVar
 
 from pydantic import JsonValue
@@ -9,11 +10,12 @@ from pydantic import JsonValue
 from faultbook.commands.command import Command
 from faultbook.commands.editor import Editor
 from faultbook_replay.history import History
+from faultbook_replay.model.model import Model
 from faultbook_replay.register import Register
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.events.imports import ImportFinished, ImportStarted
 from faultbook_schemas.events.model import CauseAdded, Linked, TestAdded
-from faultbook_schemas.model_file import CauseEntry, ModelFile, TestEntry
+from faultbook_schemas.model_file import CauseEntry, LinkEntry, ModelFile, TestEntry
 from faultbook_schemas.values import Entry, Name, name_key
 
 E = TypeVar("E", bound=Entry)
@@ -47,6 +49,7 @@ def changes_in(facts: list[Fact]) -> dict[str, int]:
 
 def merge_file(editor: Editor, file: ModelFile) -> None:
     """What people renamed, merged or retired since an earlier import stays as they left it."""
+    file = _without_echoes(editor.model, file)
     for cause_entry, cause, owns in _matched(editor.model.causes, file.causes):
         if cause is None:
             editor.add_cause(cause_entry)
@@ -57,6 +60,7 @@ def merge_file(editor: Editor, file: ModelFile) -> None:
                 if remedy.minutes or name_key(remedy.name) not in remedies:
                     remedies[name_key(remedy.name)] = remedy
             editor.edit_cause(cause, **details | {"remedies": tuple(remedies.values())})
+    editor.keep_scale()
     for test_entry, test, owns in _matched(editor.model.tests, file.tests):
         if test is None:
             editor.add_test(test_entry)
@@ -68,6 +72,44 @@ def merge_file(editor: Editor, file: ModelFile) -> None:
         if cause and test and (cause.id, test.id) not in done:
             done.add((cause.id, test.id))
             editor.link(cause, test, link.strength)
+
+
+def _without_echoes(model: Model, file: ModelFile) -> ModelFile:
+    """An export holds learned numbers. Stated again, they would count their repairs twice."""
+    network = model.network
+    has_learned = any(t.sessions for t in model.tallies.values()) or any(
+        c.past_repairs for c in model.causes
+    )
+
+    def cause(entry: CauseEntry) -> CauseEntry:
+        known = model.causes.find(entry.name)
+        echo = has_learned and known and _echoes(entry.prior, (network.priors[known.id],))
+        return entry.model_copy(update={"prior": None}) if echo else entry
+
+    def test(entry: TestEntry) -> TestEntry:
+        known = model.tests.find(entry.name)
+        echo = known and _echoes(entry.leak, network.leaks[known.id])
+        return entry.model_copy(update={"leak": None}) if echo else entry
+
+    def link(entry: LinkEntry) -> LinkEntry:
+        one, other = model.causes.find(entry.cause), model.tests.find(entry.test)
+        echo = (
+            one and other and _echoes(entry.strength, network.strengths.get((one.id, other.id), ()))
+        )
+        return entry.model_copy(update={"strength": None}) if echo else entry
+
+    return ModelFile(
+        causes=tuple(map(cause, file.causes)),
+        tests=tuple(map(test, file.tests)),
+        links=tuple(map(link, file.links)),
+    )
+
+
+def _echoes(stated: object, in_use: tuple[float, ...]) -> bool:
+    numbers = (stated,) if isinstance(stated, float) else stated
+    if not isinstance(numbers, tuple) or len(numbers) != len(in_use):
+        return False
+    return all(map(isclose, numbers, in_use))
 
 
 FileEntry = TypeVar("FileEntry", CauseEntry, TestEntry)
