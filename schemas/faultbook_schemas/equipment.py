@@ -2,9 +2,10 @@
 
 import re
 from datetime import date
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Annotated, Self
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -32,7 +33,8 @@ def _known_zone(name: str) -> str:
     try:
         ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        raise ValueError(f"{name!r} is no time zone; use a name such as Europe/Berlin") from None
+        alike = get_close_matches(name.title(), available_timezones(), 1) or ["Europe/Berlin"]
+        raise ValueError(f"{name!r} is no time zone; use a name such as {alike[0]}") from None
     return name
 
 

@@ -39,7 +39,7 @@ class Inbound(Frozen):
         for field in sorted(data.keys() - known.keys()):
             if meant := get_close_matches(field.lower(), known.keys() - data.keys(), 1, 0.85):
                 raise ValueError(f"{field!r} is no field; did you mean {meant[0]!r}?")
-        return {field: value for field, value in data.items() if field in known}
+        return {field: value for field, value in data.items() if field in known and value != ""}
 
     @model_validator(mode="after")
     def _can_be_stored(self) -> Self:

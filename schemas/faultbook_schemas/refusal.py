@@ -32,4 +32,6 @@ def first_problem(error: ValidationError) -> str:
     problem = error.errors(include_url=False)[0]
     field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
     message = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "timezone_aware":
+        message = "give the time's offset, as in 2026-03-02T06:15:00+01:00"
     return f"{field.lstrip('.')}: {message}" if field else message

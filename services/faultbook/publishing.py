@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from faultbook.book import Faultbook
-from faultbook.commands.breakdowns import Publish, sort_out
+from faultbook.commands.breakdowns import CLOCK_SLACK, Publish, sort_out
 from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.events.plant import MachineAdded
 from faultbook_schemas.inbound import Inbound
@@ -21,7 +21,7 @@ class Published(Frozen):
     new_machines: tuple[str, ...]
     """Listed because a mistyped name enlarges the fleet."""
     warnings: tuple[str, ...] = ()
-    """About readings that could not be used. Their events are stored all the same."""
+    """About times in the future and unusable readings. Their events are stored all the same."""
 
 
 def clashes(book: Faultbook, events: Sequence[Inbound]) -> dict[int, Clash]:
@@ -52,8 +52,14 @@ def publish(book: Faultbook, events: Sequence[Inbound]) -> Published:
         stored=stored,
         repeated=len(events) - stored,
         new_machines=tuple(new_machines),
-        warnings=_diagnose(book, [event for event in events if event.data.readings]),
+        warnings=(*_ahead(book, events), *_diagnose(book, [e for e in events if e.data.readings])),
     )
+
+
+def _ahead(book: Faultbook, events: Sequence[Inbound]) -> list[str]:
+    limit = book.clock() + CLOCK_SLACK
+    ahead = sum(event.time > limit for event in events)
+    return [f"Events timed in the future: {ahead:,}; check the sender's clock."] if ahead else []
 
 
 def _diagnose(book: Faultbook, events: Sequence[Inbound]) -> tuple[str, ...]:

@@ -72,3 +72,9 @@ def test_one_bad_line_is_named_and_refuses_the_whole_file(cli, book, file, chang
 
 def test_a_file_in_utf_16_is_refused_by_name(cli, file):
     assert "not UTF-8" in cli.refused("publish", file(DOWN, encoding="utf-16"))
+
+
+def test_a_blank_optional_field_counts_as_absent_and_a_future_time_is_mentioned(cli, file):
+    event = DOWN | {"time": "2162-01-01T00:00:00Z", "data": DOWN["data"] | {"symptom": ""}}
+    published = cli.json("publish", file(event))
+    assert published["stored"] == 1 and "future" in published["warnings"][0]

@@ -105,3 +105,16 @@ def test_a_damaged_log_is_not_exported(cli, sql, tmp_path):
     sql(ALTER)
     assert "damaged" in cli.refused("log", "export", tmp_path / "backup.jsonl")
     assert not list(tmp_path.glob("*backup*"))
+
+
+def test_a_checkpoint_is_replaced_only_by_one_that_vouches_for_it(cli, sql, checkpoint):
+    cli("machine", "down", "press", "P-07")
+    assert cli.json("log", "checkpoint", checkpoint[1])["streams"]["press"]["position"] == 10
+    kept = checkpoint[1].read_bytes()
+    sql("DELETE FROM events WHERE position > 6")
+    assert "cut off" in cli.refused("log", "checkpoint", checkpoint[1])
+    assert checkpoint[1].read_bytes() == kept
+
+
+def test_a_mistyped_store_is_not_taken_for_tampering(cli, checkpoint, tmp_path):
+    assert "no store" in cli.refused("--store", tmp_path / "typo", "log", "verify", *checkpoint)

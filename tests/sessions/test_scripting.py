@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 
@@ -129,3 +132,16 @@ def test_an_imported_fmeca_gains_a_cause_in_a_session_and_replay_shows_both_stat
     assert [link["test"] for link in after["links"] if link["cause"] == "Nicked O-ring"] == [
         "FE04_Internal_leakage"
     ]
+
+
+def test_a_reading_may_be_negative(cli, session):
+    assert cli.json("session", "observe", session, "Pressure", "-0.5")["seen"][0]["reading"] == -0.5
+
+
+def test_a_terminal_that_lacks_a_letter_still_gets_its_table(press, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    words = [sys.executable, "-m", "faultbook", "replay", "history", "press"]
+    assert (
+        b"'Worn seal' ? 'Ram stalls'"
+        in subprocess.run(words, capture_output=True, check=True).stdout
+    )

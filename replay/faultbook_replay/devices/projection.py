@@ -103,7 +103,7 @@ class Devices(Projection):
         if device := self.find(name):
             return device
         known = ", ".join([device.name for device in self][:10])
-        way_out = f"there is {known}" if known else "add it with `faultbook device import`"
+        way_out = f"there is {known}" if known else "none had been imported by then"
         raise NotFound(f"There is no device {name!r}; {way_out}.")
 
     def apply(self, event: AnyEvent) -> None:

@@ -67,7 +67,12 @@ def name(
     for alike in register.alike(typed):
         if yes(f"Did you mean {alike!r}?", default=None):
             return alike
-    return " ".join(typed.split()) if may_be_new else register.require(typed).name
+    if not may_be_new:
+        return register.require(typed).name
+    # A stray "n", or a number that is not in the list, would otherwise stay in the model.
+    if len(typed) < 3 and not yes(f"Add the {register.kind} {typed!r}?", default=False):
+        raise Cancelled
+    return " ".join(typed.split())
 
 
 def strength(cause: str) -> Word | None:

@@ -10,13 +10,13 @@ from pydantic import ValidationError
 from faultbook.book import Faultbook
 from faultbook.cli.arguments import Json
 from faultbook.cli.invocation import invocation
-from faultbook.cli.output import say, say_json, say_table
+from faultbook.cli.output import say, say_either, say_json, say_table
 from faultbook.importers.text_files import read_text
 from faultbook.log import transfer
 from faultbook.log import verify as checks
-from faultbook.whole_files import whole_file
 from faultbook.log.embedded import EmbeddedLog
-from faultbook_schemas.refusal import Damaged, Refusal
+from faultbook.whole_files import whole_file
+from faultbook_schemas.refusal import Damaged, Refusal, first_problem
 
 
 def verify(
@@ -34,7 +34,9 @@ def verify(
 
     Example: faultbook log verify --checkpoint march.json
     """
-    book = invocation(ctx).book if kept else _existing(ctx)
+    book = invocation(ctx).book
+    if not (kept and book.log.table.database.path.exists()):  # Emptied, it fails the checkpoint.
+        book.require_store()
     book.log.reread()
     flaws = list(checks.flaws(book.log.table, _read_checkpoint(kept) if kept else None))
     ends = None if flaws else checks.checkpoint(book.log.table, book.clock())
@@ -51,7 +53,7 @@ def verify(
         raise Damaged(f"{' '.join(map(str, flaws))} Restore the log from a backup.")
 
 
-def checkpoint(ctx: typer.Context, file: Path) -> None:
+def checkpoint(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
     """Verify the log, and write where it ends into a small file for the auditor to keep.
 
     Example: faultbook log checkpoint march.json
@@ -59,14 +61,15 @@ def checkpoint(ctx: typer.Context, file: Path) -> None:
     book = _existing(ctx)
     book.log.reread()
     ends = checks.checkpoint(book.log.table, book.clock())
-    for flaw in checks.flaws(book.log.table):
+    # An earlier checkpoint is evidence, so it is replaced only by one that vouches for it.
+    for flaw in checks.flaws(book.log.table, _read_checkpoint(file) if file.exists() else None):
         raise Damaged(f"{flaw} No checkpoint was written.")
     with whole_file(file) as out:
         out.write(ends.model_dump_json(indent=2).encode() + b"\n")
-    _show(ends)
+    _show(ends, as_json)
 
 
-def export(ctx: typer.Context, file: Path) -> None:
+def export(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
     """Write the whole log to one file. It is safe while others write, so it serves as the backup.
 
     Example: faultbook log export backup.jsonl
@@ -74,10 +77,10 @@ def export(ctx: typer.Context, file: Path) -> None:
     book = _existing(ctx)
     with whole_file(file) as out:
         ends = transfer.export_log(book.log, out, book.clock())
-    _show(ends)
+    _show(ends, as_json)
 
 
-def salvage(ctx: typer.Context, file: Path) -> None:
+def salvage(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
     """Export this host's copy of a Kafka log without asking Kafka, for when the topic is lost.
 
     Example: faultbook --store kafka://localhost:9092/plant log salvage saved.jsonl
@@ -88,15 +91,16 @@ def salvage(ctx: typer.Context, file: Path) -> None:
             raise Refusal(f"{book.folder} holds no events; try a host that has used the store.")
         with whole_file(file) as out:
             ends = transfer.export_log(copy, out, book.clock())
-    _show(ends)
+    _show(ends, as_json)
 
 
-def import_(ctx: typer.Context, file: Path) -> None:
+def import_(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
     """Add an exported log's events, with their digests, to a store that lacks them.
 
     Example: faultbook --store restored log import backup.jsonl
     """
-    say(f"{transfer.import_log(invocation(ctx).book.log, file)} events added.")
+    added = transfer.import_log(invocation(ctx).book.log, file)
+    say_either(f"{added} events added.", {"added": added}, as_json)
 
 
 def _existing(ctx: typer.Context) -> Faultbook:
@@ -107,10 +111,14 @@ def _existing(ctx: typer.Context) -> Faultbook:
 def _read_checkpoint(path: Path) -> checks.Checkpoint:
     try:
         return checks.Checkpoint.model_validate_json(read_text(path, megabytes=10))
-    except ValidationError:
-        raise Refusal(f"{path.name} is not what `log checkpoint` writes; check the name.") from None
+    except ValidationError as error:
+        problem = first_problem(error)
+        raise Refusal(f"{path.name} is no sound checkpoint ({problem}); name another.") from None
 
 
-def _show(ends: checks.Checkpoint) -> None:
+def _show(ends: checks.Checkpoint, as_json: bool = False) -> None:
+    if as_json:
+        say_json(ends)
+        return
     rows = ((stream, end.position, end.digest) for stream, end in ends.streams.items())
     say_table(["Type", ">Events", "Digest"], rows)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Annotated, NoReturn
 
 import typer
@@ -171,7 +172,10 @@ def application(words: Sequence[str] = ()) -> typer.Typer:
             groups[group] = typer.Typer(help=GROUPS[group], no_args_is_help=True)
             app.add_typer(groups[group], name=group)
         module, function = COMMANDS[command].split(":")
-        groups[group].command(name)(getattr(import_module(f"faultbook.cli.{module}"), function))
+        # A reading may be negative, and is then no option.
+        settings = {"ignore_unknown_options": command == "session observe"}
+        register = groups[group].command(name, context_settings=settings)
+        register(getattr(import_module(f"faultbook.cli.{module}"), function))
     return app
 
 
@@ -184,12 +188,16 @@ def _meant(words: Sequence[str]) -> list[str]:
 def main(words: Sequence[str] | None = None) -> NoReturn:
     """Exit with 0 when done, 1 when refused and 2 on wrong usage."""
     words = sys.argv[1:] if words is None else words
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         application(words)(list(words), prog_name="faultbook")
     except Refusal as refusal:
         warn(" ".join(str(refusal).splitlines()))
     except ValidationError as error:
         warn(first_problem(error))
+    except UnicodeEncodeError as error:
+        warn(f"{error.object!r} is not text in this terminal's encoding; use UTF-8.")
     except OSError as error:
         warn(f"{error.filename}: {error.strerror}." if error.filename else str(error))
     sys.exit(1)

@@ -8,7 +8,7 @@ from faultbook.cli import importing as shared
 from faultbook.cli.arguments import At, DryRun, Json, Type, given
 from faultbook.cli.importing import column
 from faultbook.cli.invocation import history, invocation, run
-from faultbook.cli.output import say, say_json, say_table
+from faultbook.cli.output import say, say_either, say_json, say_table
 from faultbook.importers.knowledge.mapping import KnowledgeMapping
 from faultbook.importers.model_files import write_model_file
 from faultbook.importers.model_import import ModelPlan, plan_model_import
@@ -81,7 +81,13 @@ def _say_preview(plan: ModelPlan) -> None:
     say()
 
 
-def export(ctx: typer.Context, equipment_type: Type, file: shared.File, at: At = None) -> None:
+def export(
+    ctx: typer.Context,
+    equipment_type: Type,
+    file: shared.File,
+    at: At = None,
+    as_json: Json = False,
+) -> None:
     """Write a model with the numbers in use, as .json, .yaml, .bif, .xdsl or .net.
 
     Example: faultbook model export press press.xdsl
@@ -89,4 +95,4 @@ def export(ctx: typer.Context, equipment_type: Type, file: shared.File, at: At =
     model = model_file(history(ctx, equipment_type, at).model)
     write_model_file(model, file)
     sizes = {"causes": len(model.causes), "tests": len(model.tests), "links": len(model.links)}
-    say(f"Wrote {file}: {shared.in_words(sizes) or 'an empty model'}.")
+    say_either(f"Wrote {file}: {shared.in_words(sizes) or 'an empty model'}.", sizes, as_json)

@@ -31,11 +31,16 @@ def say_json(value: object) -> None:
     print(to_json(value, ensure_ascii=True, inf_nan_mode="null").decode())
 
 
-def say_done(receipt: Receipt, done: str, as_json: bool = False) -> None:
+def say_either(text: str, value: object, as_json: bool) -> None:
     if as_json:
-        say_json({"position": receipt.position, "events": len(receipt.records)})
+        say_json(value)
     else:
-        say(done if receipt.records else "That is already so; nothing was changed.")
+        say(text)
+
+
+def say_done(receipt: Receipt, done: str, as_json: bool = False) -> None:
+    text = done if receipt.records else "That is already so; nothing was changed."
+    say_either(text, {"position": receipt.position, "events": len(receipt.records)}, as_json)
 
 
 def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

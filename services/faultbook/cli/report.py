@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from faultbook.cli.arguments import At, Type
+from faultbook.cli.arguments import At, Json, Type
 from faultbook.cli.figures import End, Start, read_breakdowns
-from faultbook.cli.output import progress, say
+from faultbook.cli.output import progress, say_either
 from faultbook.cli.roi import BASELINE, TRIAL, Compare, Contribution, Cost, Volume
 from faultbook.report.page import report_html
 from faultbook.whole_files import whole_file
@@ -27,6 +27,7 @@ def replay(
     cost: Cost = 0,
     compare: Compare = None,
     at: At = None,
+    as_json: Json = False,
 ) -> None:
     """Write one HTML file for a plant manager. With a baseline and a trial, the verdict leads it.
 
@@ -50,4 +51,4 @@ def replay(
     )
     with whole_file(file) as written:
         written.write(html.encode())
-    say(f"Wrote {file}.")
+    say_either(f"Wrote {file}.", {"file": file, "basis": breakdowns.basis}, as_json)

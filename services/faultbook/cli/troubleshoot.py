@@ -118,7 +118,8 @@ class Dialogue:
         if not (test := self.guidance.next_test):
             return f"[{menu}]"
         if test.limits:
-            return f"[the reading, x can't run, {menu}]"
+            unit = f" in {test.limits.unit}" if test.limits.unit else ""
+            return f"[the reading{unit}, x can't run, {menu}]"
         outcomes = (f"{n} {then.outcome}" for n, then in enumerate(test.prospects, 1))
         return f"[{', '.join(outcomes)}, x can't run, {menu}]"
 

@@ -64,7 +64,10 @@ class Step(Command):
     def decide(self, history: History) -> list[Draft]:
         session = load_session(history, self.session)
         if session.ending:
-            raise Clash(f"Session {session.id} has ended ({session.state}); start a new one.")
+            raise Clash(
+                f"Session {session.id} has ended ({session.state}); start a new one, "
+                "or have an expert correct its repair."
+            )
         editor = Editor(history.model)
         self.take(session, editor, history)
         return [Draft(fact, session_subject(session.id)) for fact in editor.facts]

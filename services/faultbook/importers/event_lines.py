@@ -17,10 +17,14 @@ def read_events(file: BinaryIO) -> dict[int, Inbound]:
             raise Refusal(f"The file has more than {MAX_LINES:,} lines; split it.")
         if b"\0" in line:
             raise Refusal("The file is not UTF-8, which JSON must be; save it as UTF-8.")
-        if line.removeprefix(BOM_UTF8).strip():
+        # A line past the limit keeps its length, so that it is refused and not read in pieces.
+        text = line if len(line) > MAX_EVENT_BYTES else line.removeprefix(BOM_UTF8).strip()
+        if text:
             try:
-                events[number] = parse_inbound(line.removeprefix(BOM_UTF8))
+                events[number] = parse_inbound(text)
             except Refusal as refusal:
                 cause = str(refusal).rstrip(".")
+                if not (text.startswith(b"{") and text.endswith(b"}")):
+                    cause += "; each line must hold one whole event"
                 raise Refusal(f"Line {number}: {cause}. Nothing was stored.") from None
     return events
