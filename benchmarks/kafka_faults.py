@@ -51,7 +51,7 @@ def kill_every_broker(site: Site) -> None:
         site.kill_broker(node)
     began, said = time.monotonic(), site.refusal_of("machine", "down", "press", "P-01")
     print(f"With no broker, after {time.monotonic() - began:.1f} s: {said}", file=sys.stderr)
-    if "was not stored" not in said:
+    if "Nothing was changed" not in said:
         raise RuntimeError("The command did not say what became of it.")
     site.revive_brokers()
 
@@ -93,7 +93,8 @@ def run(folder: Path, faults: Faults, rounds: int, seed: int = 0) -> Report:
                 fault(site)
                 began = time.monotonic()
                 site.wait_for_progress()
-                report.recoveries.setdefault(name, []).append(time.monotonic() - began)
+                report.recoveries.setdefault(name, []).append(seconds := time.monotonic() - began)
+                print(f"{name}: all work again after {seconds:.1f} s", file=sys.stderr)
         wait_for(site.inbox_is_empty, "an empty inbox")
         _count(site, report)
     return report

@@ -117,6 +117,7 @@ class Site:
 
     def group_members(self) -> int:
         group = self._inbox.group
+        self._inbox.brokers.admin.close()  # It would go on asking the group's former coordinator.
         described = self._inbox.brokers.admin.ask(lambda a: a.describe_groups([group]))[group]
         return len(described["members"]) if described["group_state"] == "Stable" else 0
 
@@ -185,7 +186,8 @@ class Site:
             sender.poll(0)
             if self._ending.wait(1 / EVENTS_A_SECOND):
                 break
-        sender.flush(PATIENCE)
+        sender.flush(30)
+        sender.purge()
 
     def _technician(self, number: int) -> None:
         """A step that gets no answer is repeated, with its key, at the other service."""

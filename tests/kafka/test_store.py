@@ -160,18 +160,17 @@ def test_with_the_broker_away_a_command_says_whether_its_outcome_is_unknown(
     command = MarkDown(machine="P-07")
     with Faultbook(address) as patient:
         patient.run("press", MarkDown(machine="P-01"))
-        monkeypatch.setenv("FAULTBOOK_KAFKA_TIMEOUT", "3" if sent else "1")
+        monkeypatch.setenv("FAULTBOOK_KAFKA_TIMEOUT", "3")
         with Faultbook(address) as book, ExitStack() as outage:
-            if sent:
-                book.run("press", MarkDown(machine="P-02"))
-                send = book.log.brokers.send
+            book.run("press", MarkDown(machine="P-02"))
+            send = book.log.brokers.send
 
-                def send_too_late(letters):
-                    outage.enter_context(broker.frozen(0))
-                    return send(letters)
+            def send_too_late(letters):
+                outage.enter_context(broker.frozen(0))
+                return send(letters)
 
-                monkeypatch.setattr(book.log.brokers, "send", send_too_late)
-            else:
+            monkeypatch.setattr(book.log.brokers, "send", send_too_late)
+            if not sent:
                 outage.enter_context(broker.frozen(0))
             with pytest.raises(Unavailable, match="request id order-17") as failure:
                 book.run("press", command, "order-17")
@@ -179,6 +178,14 @@ def test_with_the_broker_away_a_command_says_whether_its_outcome_is_unknown(
         patient.run("press", command, "order-17")
         events = [json.loads(record.body) for record in read(patient.log)]
     assert [event["data"].get("machine") for event in events].count("P-07") == 1
+
+
+def test_a_command_that_never_reached_the_broker_says_that_nothing_changed(
+    cli, broker, monkeypatch
+):
+    monkeypatch.setenv("FAULTBOOK_KAFKA_TIMEOUT", "1")
+    with broker.frozen(0):
+        assert "Nothing was changed" in cli.refused("machine", "down", "press", "P-07")
 
 
 def test_a_step_whose_advice_failed_is_not_to_be_repeated(address, monkeypatch):

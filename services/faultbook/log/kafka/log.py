@@ -39,12 +39,19 @@ class KafkaLog(Log):
         self.table = TopicCopy(self.brokers.settings.copy_folder(address))
         self._follower = Follower(self.brokers, self.table)
         self._writer = uuid4().hex
+        self._has_sent = False
         self._locks: dict[str, Lock] = {}
         self._turns: dict[tuple[str, int], topics.Topic] = {}
         """By stream and the thread whose turn it is."""
 
     def catch_up(self) -> None:
-        self._follower.catch_up(time.monotonic())
+        try:
+            self._follower.catch_up(time.monotonic())
+        except Unreachable as error:
+            if self._has_sent:
+                raise
+            # Most commands read before they write, and whoever ran one needs to know this.
+            raise Unavailable(f"{error} Nothing was changed.") from None
 
     def reread(self) -> None:
         """Build a second copy from the topic alone, and compare the two."""
@@ -125,6 +132,7 @@ class KafkaLog(Log):
     ) -> None:
         commit = Commit.of(self._writer, stream, topic.partitions, after, records)
         value, key = commit.value(records), stream.encode()
+        self._has_sent = True
         [offset] = self.brokers.send([Letter(topic.name, value, key, partition=commit.partition)])
         self._follower.read_back(topic, commit, records, offset)
 
