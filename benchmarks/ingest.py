@@ -82,7 +82,8 @@ def _new_topics(servers: str, name: str | None = None) -> str:
 def measure(servers: str, folder: Path, count: int, runs: int) -> dict[str, list[float]]:
     os.environ["FAULTBOOK_KAFKA_FOLDER"] = str(folder / "copies")
     _new_topics(servers, "source")
-    events = (event(number) for number in range(count // 2) for event in (down, up))
+    past = range(-count // 2, 0)
+    events = (event(number) for number in past for event in (down, up))
     messages = (structured(event) | {"key": event["data"]["machine"]} for event in events)
     send(servers, "source.inbox", messages, queue_buffering_max_messages=count)
     contenders: dict[str, Callable[[], float]] = {
