@@ -40,7 +40,7 @@ from faultbook_schemas.events import session as steps
 from faultbook_schemas.model_file import ModelFile
 
 TECHNICIANS = 50
-THINK = 1.0
+THINK = (3, 1)
 """Mean seconds between a technician's steps. A real test takes minutes."""
 TARGET_MS = 100
 ACTIONS = {
@@ -197,7 +197,7 @@ class Site:
             flush=True,
         )
 
-    def bulk_import(self, rows: int) -> Callable[[], str]:
+    def bulk_import(self, rows: int, line: object) -> Callable[[], str]:
         table, draw = self.folder / "outages.csv", random.Random(0)
         first = datetime.now(UTC) - timedelta(days=2, hours=rows / 10)
         with table.open("w") as file:
@@ -205,7 +205,7 @@ class Site:
             for row in range(rows):
                 down = first + timedelta(hours=row / 10)
                 up = down + timedelta(minutes=draw.randint(5, 300))
-                print(f"P{row % 200},{down:%FT%TZ},{up:%FT%TZ}", file=file)
+                print(f"{line}-{row % 200},{down:%FT%TZ},{up:%FT%TZ}", file=file)
         words = [*self.command, "downtime", "import", "press", str(table)]
         words += ["--machine", "machine", "--down", "down", "--up", "up"]
 
@@ -256,23 +256,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--full", action="store_true", help="four times as long, and as many rows")
     scale = 4 if parser.parse_args().full else 1
-    seconds, rows = 12 * scale, 50_000 * scale
+    seconds, rows = 12 * scale, 40_000 * scale
     print(
         f"| {TECHNICIANS} technicians | Through | Mean think time | Steps | A second | Median ms "
         f"| p95 ms (target {TARGET_MS}) | Slowest ms | Meanwhile |\n|{'---|' * 9}"
     )
     with TemporaryDirectory() as folder:
         site = Site(Path(folder))
+        reports = partial(site.reports, seconds=seconds, failures=rows * len(THINK))
         with site.serving() as address:
-            site.shift("The first seconds after a start", address, by_pages, THINK, _idle(3))
-            for think, way in product((THINK, 0), (by_api, by_pages)):
+            site.shift("The first seconds after a start", address, by_pages, 1, _idle(3))
+            for think, way in product((*THINK, 0), (by_api, by_pages)):
                 site.shift("Alone", address, way, think, _idle(seconds))
-            site.shift("During a bulk import", address, by_pages, THINK, site.bulk_import(rows))
-            reports = partial(site.reports, address, seconds, rows)
-            site.shift("During slow reports", address, by_pages, THINK, reports)
+            for think in THINK:
+                importing = site.bulk_import(rows, line=think)
+                site.shift("During a bulk import", address, by_pages, think, importing)
+            for think in THINK:
+                site.shift("During reports", address, by_pages, think, partial(reports, address))
         with site.serving("--workers", "0") as address:
-            reports = partial(site.reports, address, seconds, rows)
-            site.shift("Peer: the reports in a thread", address, by_pages, THINK, reports)
+            title = "Peer: the reports in a thread"
+            site.shift(title, address, by_pages, THINK[0], partial(reports, address))
         print(f"\nAll {site.audit():,} acknowledged actions are in the log once, and it verifies.")
 
 
