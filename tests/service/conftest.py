@@ -53,6 +53,7 @@ def accounts(book, monkeypatch):
     monkeypatch.setattr(
         accounts_module, "HASHER", PasswordHasher.from_parameters(profiles.CHEAPEST)
     )
+    accounts_module._decoy.cache_clear()
     return accounts_module.Accounts(book.people)
 
 
