@@ -24,6 +24,9 @@ CREATE UNIQUE INDEX by_position ON events (stream, position);
 CREATE UNIQUE INDEX by_id ON events (stream, source, id);
 CREATE INDEX by_subject ON events (stream, subject, time) WHERE subject IS NOT NULL
 """
+# Event ids are random, so a large commit touches index pages all over the file. Rarer checkpoints
+# (at 40 MB of WAL) write each of those back once, where the default would do so after every commit.
+PRAGMAS = "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 10000; PRAGMA cache_size = -32768"
 PAGE = 10_000
 
 # Each event is read with the digest before it, so that it is checked before it is believed.
@@ -40,7 +43,7 @@ FROM events
 
 class EventTable:
     def __init__(self, path: Path) -> None:
-        self.database = Database(path, SCHEMA, version=1, pragmas="PRAGMA journal_mode = WAL")
+        self.database = Database(path, SCHEMA, version=1, pragmas=PRAGMAS)
 
     def insert(self, records: Sequence[Record]) -> None:
         self.database.write("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", records)

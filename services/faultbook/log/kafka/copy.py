@@ -14,7 +14,7 @@ from faultbook.log.kafka import queue
 from faultbook.log.kafka.commits import Commit
 from faultbook.log.kafka.topics import Topic
 from faultbook.log.records import Record
-from faultbook.log.table import SCHEMA, EventTable
+from faultbook.log.table import PRAGMAS, SCHEMA, EventTable
 from faultbook_schemas.refusal import Damaged
 
 FILE = "copy.db"
@@ -29,7 +29,7 @@ CREATE TABLE progress (
 class TopicCopy(EventTable):
     def __init__(self, folder: Path) -> None:
         # What a power cut takes from the end of the copy is read again from the topic.
-        pragmas = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"
+        pragmas = f"{PRAGMAS}; PRAGMA synchronous = NORMAL"
         schema = f"{SCHEMA}; {PROGRESS}; {queue.SCHEMA}"
         self.folder = folder
         self.database = Database(folder / FILE, schema, version=1, pragmas=pragmas)
