@@ -16,7 +16,7 @@ from typing import NamedTuple
 from pysat.card import ITotalizer
 from pysat.solvers import Solver
 
-from benchmarks.faults import Rig, dxc_folder
+from benchmarks.simulated_faults import Rig, dxc_folder
 from faultbook.importers.devices.sources import read_device
 from faultbook_engines.devices.budget import Budget
 from faultbook_engines.devices.circuit import Candidate, Circuit, Readings

@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.faults import dxc_folder
+from benchmarks.simulated_faults import dxc_folder
 from faultbook.importers.devices.bench import read_bench
 from faultbook_engines.devices.budget import MAX_CANDIDATES, Budget
 from faultbook_engines.devices.circuit import Circuit

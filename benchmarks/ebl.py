@@ -15,7 +15,7 @@ from statistics import fmean
 
 from matplotlib.figure import Figure
 
-from benchmarks.faults import Rig
+from benchmarks.simulated_faults import Rig
 from faultbook.importers.devices.sources import read_device
 from faultbook_engines.devices.budget import Budget
 from faultbook_engines.devices.circuit import Candidate, Circuit, Readings

@@ -125,7 +125,7 @@ def main() -> None:
     print(
         f"\nAcknowledged: {report.events:,} events and {report.steps:,} steps. "
         f"Lost: {len(report.lost)}. Stored twice: {len(report.repeated)}. "
-        f"Different digests on three hosts: {len(report.digests)}."
+        f"Distinct digests among three hosts: {len(report.digests)}."
     )
     sys.exit(0 if report.sound else 1)
 

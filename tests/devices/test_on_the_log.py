@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from benchmarks.circuits import random_problems
-from benchmarks.faults import Rig
+from benchmarks.simulated_faults import Rig
 from faultbook import Faultbook
 from faultbook.commands.devices import RecordDiagnosis
 from faultbook.devices.diagnosing import Question, budget_of, check_answers, diagnose
