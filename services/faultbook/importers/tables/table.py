@@ -16,7 +16,7 @@ from faultbook.importers.tables.cells import MAX_COLUMNS, Grid, Row, quoted
 from faultbook.importers.tables.headings import Headings, words_of
 from faultbook.importers.tables.text_grids import json_lines_grid, separated_grids
 from faultbook.importers.tables.workbooks import sheet_grids
-from faultbook.importers.text_files import check_size, encoding_of
+from faultbook.importers.text_files import check_size, encoding_of, read_bytes
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import name_key
 
@@ -42,8 +42,7 @@ class Table:
         """The rows that hold anything, each at least as wide as the header. Can be read again."""
         width = len(self.columns)
         for number, cells in self.grid.rows():
-            if number > MAX_ROWS:
-                raise Refusal(f"{self.name} has more than {MAX_ROWS:,} rows; split it.")
+            _refuse_past_limit(self.name, number)
             if number > self.header_row and any(cells):
                 yield number, cells + [""] * (width - len(cells))
 
@@ -130,6 +129,8 @@ def _grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid]:
         return sheet_grids(path, sheet)
     if ending in (".ods", ".xlsb", ".numbers", ".pdf", ".zip", ".gz"):
         raise Refusal(f"{path.name}: {ending} files are not read; save the table as .xlsx or CSV.")
+    # Counted first, since reading that many rows would take minutes.
+    _refuse_past_limit(path.name, read_bytes(path, MAX_MEGABYTES).count(b"\n"))
     encoding = encoding or encoding_of(path, MAX_MEGABYTES)
     if ending in JSON_LINES:
         return [json_lines_grid(path, encoding)]
@@ -153,3 +154,8 @@ def _places(columns: list[str], wanted: str) -> list[int]:
     return [n for n, column in enumerate(columns) if name_key(column) == key] or [
         n for n, column in enumerate(columns) if letters and "".join(words_of(column)) == letters
     ]
+
+
+def _refuse_past_limit(name: str, rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise Refusal(f"{name} has more than {MAX_ROWS:,} rows; split it.")
