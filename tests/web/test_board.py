@@ -156,3 +156,12 @@ def test_an_empty_store_leads_to_a_first_repair(visit, book):
 def test_a_type_with_a_wrong_zone_is_not_half_made(visit, book):
     assert visit("/").press("Add the", name="press", timezone="Mars").status == 422
     assert book.types() == []
+
+
+def test_a_down_cannot_be_backdated_to_before_the_machine_last_ran_again(press, visit, book, clock):
+    position = book.run("press", MarkUp(machine="P-07")).position
+    clock.advance(minutes=10)
+    sheet = visit("/types/press/mark", machine="P-07")
+    assert "ran again at" in sheet.press("Mark it down", ago="30").text
+    assert book.history("press").position == position
+    assert "P-07 is marked down" in sheet.press("Mark it down", ago="10").text

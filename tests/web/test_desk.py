@@ -201,3 +201,19 @@ def test_the_clean_up_list_can_be_worked_off(desk, book, client):
     assert "<b>no" in page.text
     page = page.press("Merge into the older: Worn seals").press("Merge into the older: P 07")
     assert "Nothing to clean up" in page.press("Clear the list").text
+
+
+def test_an_old_page_cannot_wipe_a_warning_or_a_remedy_that_it_never_showed(desk, book):
+    test, cause = desk("test", name="Pressure"), desk("cause", name="Worn seal")
+    book.run("press", PutTest(name="Pressure", warning="Lock out first"))
+    book.run("press", PutCause(name="Worn seal", remedies=("Bind it",)))
+    position = book.history("press").position
+    assert "changed since you looked" in test.press("Save the test", minutes="7").text
+    assert "changed since you looked" in cause.press("Save the remedies").text
+    assert book.history("press").position == position
+
+
+def test_an_edit_that_is_sent_twice_is_not_taken_for_a_colleagues(desk, book):
+    page = desk("test", name="Pressure")
+    assert [page.press("Save the test", minutes="7").status for _ in range(2)] == [200, 200]
+    assert model(book).tests.require("Pressure").minutes == 7

@@ -35,7 +35,9 @@ def down(
     say_done(run(ctx, equipment_type, command), f"{command.machine} is down.", as_json)
     mention_if_new(before.plant.machines, machine)
     if _was_down(before, machine, command.time):
-        warn("It was already down then, so its outage goes on.")
+        warn("It was already down then, so that outage goes on.")
+    if not _was_down(invocation(ctx).book.history(equipment_type), machine, None):
+        warn("A later up is on record and ends this outage, so the machine counts as running now.")
 
 
 def up(

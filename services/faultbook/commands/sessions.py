@@ -64,9 +64,9 @@ class Step(Command):
     def decide(self, history: History) -> list[Draft]:
         session = load_session(history, self.session)
         if session.ending:
+            or_else = ", or have an expert correct its repair" if session.case else ""
             raise Clash(
-                f"Session {session.id} has ended ({session.state}); start a new one, "
-                "or have an expert correct its repair."
+                f"Session {session.id} has ended ({session.state}); start a new one{or_else}."
             )
         editor = Editor(history.model)
         self.take(session, editor, history)

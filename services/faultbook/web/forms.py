@@ -110,6 +110,10 @@ class Form:
             raise Refusal("The form has no request id; reload the page and try again.")
         return f"{sha256(ascii(self.content).encode()).hexdigest()[:32]}:{part}"
 
+    def was_run(self, history: History, kind: type[Command]) -> bool:
+        """Whether this is a copy of a form whose command is already in the log."""
+        return bool(history.find(OWN_SOURCE, [f"{self.request(kind.__name__)}/0"]))
+
     def run(self, stream: str, command: Command, part: str = "") -> int:
         """The position of its last event. `part` tells two commands of one kind apart."""
         request = self.request(type(command).__name__ + part)

@@ -3,12 +3,16 @@
 from fastapi import APIRouter, Response
 
 from faultbook.commands import knowledge
+from faultbook.commands.command import Command
 from faultbook.commands.knowledge import Kind
 from faultbook.web.desk.desk import back
-from faultbook.web.forms import FromExpert
+from faultbook.web.forms import Form, FromExpert
 from faultbook.web.page import go
 from faultbook.web.words import url
+from faultbook_replay.history import History
 from faultbook_schemas.knowledge import Remedy
+from faultbook_schemas.refusal import Clash
+from faultbook_schemas.values import Entry
 
 router = APIRouter(prefix="/types/{stream}/edit")
 
@@ -25,7 +29,9 @@ def add(form: FromExpert, stream: str, kind: Kind) -> Response:
 
 @router.post("/cause")
 def edit_cause(form: FromExpert, stream: str) -> Response:
-    cause = form.book.history(stream).model.causes.require(form.text("name"))
+    history = form.book.history(stream)
+    cause = history.model.causes.require(form.text("name"))
+    _refuse_if_changed(form, history, cause, knowledge.PutCause)
     remedies = (
         Remedy(name=name, minutes=form.number(f"minutes_{n}"))
         for n in form.all("rows")
@@ -37,7 +43,9 @@ def edit_cause(form: FromExpert, stream: str) -> Response:
 
 @router.post("/test")
 def edit_test(form: FromExpert, stream: str) -> Response:
-    test = form.book.history(stream).model.tests.require(form.text("name"))
+    history = form.book.history(stream)
+    test = history.model.tests.require(form.text("name"))
+    _refuse_if_changed(form, history, test, knowledge.PutTest)
     # None would keep a text as it is, so one that was wiped is sent as empty.
     texts = {
         field: form.optional(field) or ("" if getattr(test, field) else None)
@@ -46,6 +54,14 @@ def edit_test(form: FromExpert, stream: str) -> Response:
     minutes, limits = form.number("minutes"), form.limits()
     form.run(stream, knowledge.PutTest(name=test.name, minutes=minutes, limits=limits, **texts))
     return back(form, "The test is saved.")
+
+
+def _refuse_if_changed(form: Form, history: History, entry: Entry, kind: type[Command]) -> None:
+    """The form replaces whole fields, and would wipe a warning or remedy that it never showed."""
+    if form.text("shown") != entry.model_dump_json() and not form.was_run(history, kind):
+        raise Clash(
+            f"{entry.name!r} was changed since you looked; reload its page, and edit again."
+        )
 
 
 @router.post("/link")

@@ -1,5 +1,7 @@
 """What is done to a machine from the board: start a session, mark it down, mark it running."""
 
+from datetime import datetime
+
 from fastapi import APIRouter, Request, Response
 
 from faultbook.api.access import AsTechnician
@@ -12,7 +14,7 @@ from faultbook.web.words import url
 from faultbook_engines.reliability.outages import SAME_BREAKDOWN, Outage
 from faultbook_replay.board import works_on
 from faultbook_replay.history import History
-from faultbook_replay.reliability.outages import outage_at
+from faultbook_replay.reliability.outages import events_of, outage_at, outages_of
 from faultbook_replay.sessions.session import Session, load_session
 from faultbook_schemas.refusal import Clash
 
@@ -38,7 +40,8 @@ def start(form: FromTechnician, stream: str) -> Response:
         machine=machine, symptom=symptom, outcome=_outcome(form, history, symptom)
     )
     if form.optional("stopped") and not outage:
-        form.run(stream, MarkDown(machine=machine, symptom=symptom, time=form.when(history)))
+        since = _down_since(form, history, machine)
+        form.run(stream, MarkDown(machine=machine, symptom=symptom, time=since))
     position = form.run(stream, command)
     return go(url("sessions", form.book.history(stream).event(position).session))
 
@@ -62,8 +65,8 @@ def down(form: FromTechnician, stream: str) -> Response:
     history = form.book.history(stream)
     machine = history.plant.machines.require(form.text("machine")).name
     if not outage_of(history, machine):
-        planned = bool(form.optional("planned"))
-        form.run(stream, MarkDown(machine=machine, planned=planned, time=form.when(history)))
+        planned, since = bool(form.optional("planned")), _down_since(form, history, machine)
+        form.run(stream, MarkDown(machine=machine, planned=planned, time=since))
     return go("/", f"{machine} is marked down.")
 
 
@@ -84,6 +87,20 @@ def outage_of(history: History, machine: str) -> Outage | None:
     """The outage that the machine of this name is in now."""
     known = history.plant.machines.find(machine)
     return outage_at(history, known.id, history.now) if known else None
+
+
+def _down_since(form: Form, history: History, machine: str) -> datetime:
+    """A down from before the last up would only stretch that outage, and leave it running."""
+    time, known = form.when(history), history.plant.machines.find(machine)
+    if known and not form.was_run(history, MarkDown):
+        events, _ = events_of(history, known.id, latest=32)
+        ups = [
+            o.up for o in outages_of(events, history.plant).outages if o.up and o.up <= history.now
+        ]
+        if ups and time < max(ups):
+            ran = max(ups).astimezone(history.plant.zone)
+            raise Clash(f"{machine} ran again at {ran:%H:%M on %Y-%m-%d}; give a later time.")
+    return time
 
 
 def _under_way(

@@ -20,7 +20,7 @@ function showUnsent() {
   if (!action) return;
   const minutes = Math.floor((Date.now() - action.time) / 60_000);
   const time = minutes ? `${minutes} min ago` : "just now";
-  const whose = action.person === person() ? "" : ", by somebody else";
+  const whose = !person() || action.person === person() ? "" : ", by somebody else";
   const words = alert.querySelector("[data-words]");
   const text = `${action.words} (${time}${whose})`;
   if (words.textContent !== text) words.textContent = text; // Or a screen reader says it again.
