@@ -18,7 +18,7 @@ class Draft(NamedTuple):
     subject: str | None = None
     time: datetime | None = None
     origin: tuple[str, str] | None = None
-    """The source and id of an event that an outside sender published."""
+    """A source and id that do not come from the request: a sender's, or those of a diagnosis."""
 
 
 class Command(Frozen, ABC):

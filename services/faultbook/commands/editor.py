@@ -46,13 +46,12 @@ class Editor:
         tests.refuse_taken(entry.name)
         details, former = _details(entry), tests.known_as(entry.name)
         kept: dict[str, Any] = {"id": tests.next_id()}
-        if former and former.status == "retired":
-            if len(details.get("outcomes", former.outcomes)) == len(former.outcomes):
+        if former:
+            size = len(former.outcomes)
+            if former.status == "retired" and len(details.get("outcomes", former.outcomes)) == size:
                 kept = former.model_dump()
-        elif (
-            former and former.status == "undone" and len(entry.all_outcomes) == len(former.outcomes)
-        ):
-            kept = {"id": former.id}
+            elif former.status == "undone" and len(entry.all_outcomes) == size:
+                kept = {"id": former.id}
         test = Test.model_validate(kept | details | {"status": "active"})
         self.do(changes.TestAdded(test=test))
         return test

@@ -92,10 +92,8 @@ class EventTable:
         wanted = f"{span} AND e.type NOT IN (SELECT value FROM json_each(?)) ORDER BY e.position"
         for start in range(after, upto, PAGE):
             page = (stream, start, end := min(start + PAGE, upto))
-            if (
-                self.database.query(f"SELECT count(*) FROM events e {span}", page)[0][0]
-                < end - start
-            ):
+            [(present,)] = self.database.query(f"SELECT count(*) FROM events e {span}", page)
+            if present < end - start:
                 raise _damaged(stream, f"an event from {start + 1} to {end} is missing")
             yield from _checked(stream, self.database.query(_LINKED + wanted, (*page, unwanted)))
 

@@ -155,9 +155,8 @@ class Accounts:
         raise NotFound(f"Nobody is called {name!r}; `faultbook people list` shows who is known.")
 
     def _active(self, name: str) -> str:
-        if not self._database.query(
-            f"SELECT 1 FROM {_ACTIVE} WHERE id = ?", [id := self._id(name)]
-        ):
+        id = self._id(name)
+        if not self._database.query(f"SELECT 1 FROM {_ACTIVE} WHERE id = ?", [id]):
             raise NotFound(f"{name!r} has no account; make one with `faultbook people add`.")
         return id
 

@@ -58,13 +58,12 @@ class Comparison:
                 ticket=outage.ticket or stored.ticket,
                 key=key,
             )
+            same = self._content(machine, latest) == self._content(stored.machine, stored)
             if machine != stored.machine and _tick(outage.down) != _tick(stored.down):
                 self._ledger.reject(number, _taken_id(outage, "an outage of an earlier import"))
             elif latest.up and latest.up < latest.down:
                 self._ledger.reject(number, f"no up time, and the known one is {latest.up}")
-            elif not corrects or self._content(machine, latest) == self._content(
-                stored.machine, stored
-            ):
+            elif same or not corrects:
                 self._ledger.counts["known"] += 1
             else:
                 self._ledger.counts["corrected"] += 1
