@@ -128,6 +128,13 @@ def test_a_merge_pools_the_priors_repairs_and_links(book, press):
     assert book.run("press", ImportModel(model=PRESS)).events == []
 
 
+def test_a_merge_keeps_one_spelling_of_a_remedy(book, press):
+    book.run("press", PutCause(name="Low oil", remedies=("FIT A KIT", "Top up")))
+    book.run("press", Merge(kind="cause", name="Low oil", into="Worn seal"))
+    remedies = book.history("press").model.causes.require("Worn seal").remedies
+    assert [remedy.name for remedy in remedies] == ["Tighten the gland", "Fit a kit", "Top up"]
+
+
 def test_an_open_session_follows_a_merge_of_tests_and_the_warning_survives(book, when, advice):
     book.run("press", PutTest(name="Wet rod"))
     when(Observe, test="Oil on the rod", outcome="abnormal")

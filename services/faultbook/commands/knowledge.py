@@ -13,7 +13,7 @@ from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.knowledge import Cause, Chances, Link, Test, Word
 from faultbook_schemas.model_file import CauseEntry, TestEntry
 from faultbook_schemas.refusal import Refusal
-from faultbook_schemas.values import Name, Probability
+from faultbook_schemas.values import Name, Probability, name_key
 
 Kind = Literal["cause", "test"]
 
@@ -137,12 +137,12 @@ class Merge(Edit):
 def _merge_causes(editor: Editor, gone: Cause, kept: Cause) -> None:
     editor.do(changes.CauseMerged(cause=gone.id, into=kept.id))
     priors = [cause.prior for cause in (gone, kept) if cause.prior is not None]
-    names = {remedy.name for remedy in kept.remedies}
+    names = {name_key(remedy.name) for remedy in kept.remedies}
     editor.edit_cause(
         kept,
         prior=min(sum(priors), 1) if priors else None,
         past_repairs=kept.past_repairs + gone.past_repairs,
-        remedies=(*kept.remedies, *(r for r in gone.remedies if r.name not in names)),
+        remedies=(*kept.remedies, *(r for r in gone.remedies if name_key(r.name) not in names)),
     )
 
 
