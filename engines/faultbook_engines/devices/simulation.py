@@ -172,9 +172,8 @@ class Simulator:
             operation, first, others, _ = self._program[self._place[waiting.pop()]]
             inputs = [first, *others]
             if operation != XOR:
-                inputs = [net for net in inputs if values[net] >> healthy == operation][
-                    :1
-                ] or inputs
+                controlling = [net for net in inputs if values[net] >> healthy == operation]
+                inputs = controlling[:1] or inputs
             feeders = {self._circuit.driver[net] for net in inputs if net not in readings}
             waiting += feeders - behind
             behind |= feeders

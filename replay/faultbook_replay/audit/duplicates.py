@@ -52,9 +52,8 @@ def _slips(words: list[tuple[int, str]]) -> Iterator[tuple[int, int]]:
     by_stump = defaultdict(list)
     for index, word in words:
         stumps = {word[:n] + word[n + 1 :] for n in range(len(word) + 1)}
-        for stump in stumps | {
-            word[:-n] for n in range(1, LONGEST_ENDING + 1) if word[SHORTEST + n - 1 :]
-        }:
+        stems = {word[:-n] for n in range(1, LONGEST_ENDING + 1) if len(word) - n >= SHORTEST}
+        for stump in stumps | stems:
             by_stump[stump].append((index, word))
     for group in by_stump.values():
         yield from ((i, j) for (i, a), (j, b) in combinations(group, 2) if _alike(a, b))

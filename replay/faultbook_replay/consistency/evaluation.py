@@ -125,10 +125,8 @@ def _by_frequency(history: History, cases: Sequence[Case]) -> Iterator[_Forecast
             counts = {cause_id(fix.cause): sign for fix in repair.case.fixes}
             overall.update(counts)
             by_symptom[test_id(repair.case.symptom)].update(counts)
-        same, above_all = (
-            by_symptom[test_id(case.session.started.symptom.test)],
-            overall.total() + 1,
-        )
+        same = by_symptom[test_id(case.session.started.symptom.test)]
+        above_all = overall.total() + 1
         scores = {cause: same[cause] * above_all + count for cause, count in overall.items()}
         yield _Forecast(scores, set(map(cause_id, case.chosen)))
 

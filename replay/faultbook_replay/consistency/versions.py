@@ -3,17 +3,13 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
-from typing import TypeVar
 
 from faultbook_replay.history import History, Point
 from faultbook_replay.model.model import Model, link_key
-from faultbook_replay.register import Register
+from faultbook_replay.register import E, Register
 from faultbook_schemas.knowledge import DEFAULT_STRENGTH, Cause, Link, Test
 from faultbook_schemas.model_file import ModelFile, TestEntry, per_outcome
 from faultbook_schemas.refusal import Refusal
-from faultbook_schemas.values import Entry
-
-E = TypeVar("E", bound=Entry)
 
 
 @dataclass(frozen=True)
