@@ -38,7 +38,7 @@ class Commit(CommitHeading):
         try:
             return cls.model_validate_json(value.partition(b"\n")[0])
         except ValidationError:
-            raise Damaged("It is no commit, or a newer release wrote it.") from None
+            raise Damaged("It is no commit; if a newer release wrote it, install that.") from None
 
     @property
     def partition(self) -> int:
