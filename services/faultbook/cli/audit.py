@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 from faultbook.cli.arguments import At, Json, SessionId, Type
-from faultbook.cli.figures import clock
 from faultbook.cli.invocation import history, invocation
-from faultbook.cli.output import say, say_json, say_table
+from faultbook.cli.output import clock, say, say_json, say_table
 from faultbook.cli.watching import watched
 from faultbook_replay.audit.blame import BlamedNumber, blame
 from faultbook_replay.audit.changes import Stamp, model_history

@@ -7,7 +7,7 @@ import typer
 
 from faultbook.cli.arguments import At, DeviceName, Json, Type
 from faultbook.cli.invocation import history
-from faultbook.cli.output import percent, progress, say, say_json, say_table, warn
+from faultbook.cli.output import clock, percent, progress, say, say_json, say_table, warn
 from faultbook.devices.diagnosing import SECONDS
 from faultbook_engines.devices.static import TooLarge
 from faultbook_replay.devices import reports
@@ -99,7 +99,7 @@ def diagnoses(
     rows = (
         (
             d.position,
-            f"{d.time.astimezone(past.plant.zone):%Y-%m-%d %H:%M}",
+            clock(d.time, past.plant.zone),
             d.route,
             f"{d.count:,}{'' if d.complete else '?'}",
             (" + ".join(d.leading[0].components) or "(healthy)") if d.leading else None,

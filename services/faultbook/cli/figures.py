@@ -34,10 +34,6 @@ def time_or_none(option: str, zone: tzinfo) -> datetime | None:
     return None if is_none(option) else parse_time(option, zone)
 
 
-def clock(time: datetime | None, zone: tzinfo | None = None) -> str | None:
-    return f"{time.astimezone(zone or time.tzinfo):%Y-%m-%d %H:%M}" if time else None
-
-
 def warn_of(warnings: Iterable[str]) -> None:
     for warning in warnings:
         warn(f"Warning: {warning}")

@@ -6,7 +6,7 @@ import typer
 
 from faultbook.cli.arguments import At, Json, Type
 from faultbook.cli.invocation import history
-from faultbook.cli.output import say, say_json, say_table
+from faultbook.cli.output import clock, say, say_json, say_table
 from faultbook_replay.model.grounds import grounds
 
 
@@ -40,8 +40,5 @@ def cases(
         zone = past.plant.zone
         say_table(
             ["Session", "Confirmed", "Outcome"],
-            (
-                (c.session, f"{c.time.astimezone(zone):%Y-%m-%d %H:%M}", c.outcome)
-                for c in found.cases
-            ),
+            ((c.session, clock(c.time, zone), c.outcome) for c in found.cases),
         )

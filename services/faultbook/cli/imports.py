@@ -7,7 +7,7 @@ import typer
 from faultbook.cli.arguments import At, Json, Type
 from faultbook.cli.importing import in_words, mapping_rows
 from faultbook.cli.invocation import history, invocation
-from faultbook.cli.output import say, say_done, say_json, say_table, warn
+from faultbook.cli.output import clock, say, say_done, say_json, say_table, warn
 from faultbook.importers.undoing import undo_import
 from faultbook_replay.imports import imports_of, require_import, standing_imports
 
@@ -30,14 +30,7 @@ def list_imports(
     else:
         zone = past.plant.zone
         rows = (
-            (
-                i.id,
-                f"{i.time.astimezone(zone):%Y-%m-%d %H:%M}",
-                i.kind,
-                i.file,
-                i.status,
-                in_words(i.counts),
-            )
+            (i.id, clock(i.time, zone), i.kind, i.file, i.status, in_words(i.counts))
             for i in imports
         )
         say_table([">Id", "When", "Kind", "File", "Status", "Result"], rows)

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from faultbook.cli.arguments import At, Json, Type
-from faultbook.cli.figures import clock, time_or_none
+from faultbook.cli.figures import time_or_none
 from faultbook.cli.invocation import history, run
-from faultbook.cli.output import say_done, say_json, say_table
+from faultbook.cli.output import clock, say_done, say_json, say_table
 from faultbook.commands.machines import (
     AddMachines,
     MergeMachines,

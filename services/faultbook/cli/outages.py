@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from faultbook.cli.arguments import At, Json, Reason, Type
-from faultbook.cli.figures import End, Start, clock, read_breakdowns
+from faultbook.cli.figures import End, Start, read_breakdowns
 from faultbook.cli.invocation import history, run
-from faultbook.cli.output import say_done, say_json, say_table
+from faultbook.cli.output import clock, say_done, say_json, say_table
 from faultbook.commands.outages import CorrectOutage, VoidOutage
 from faultbook_replay.reliability.listing import outage_lines
 from faultbook_replay.reliability.wording import number
@@ -39,13 +39,14 @@ def list_outages(
         (">Id", "Machine", "Down", "Up", "Reason", "Counts as", ">Hours", "Notes"),
         (
             (
-                *(line.id, line.machine, clock(line.down), clock(line.up) or line.state),
-                *(
-                    line.reason,
-                    line.counts_as,
-                    number(line.downtime_hours, 2),
-                    "; ".join(line.notes),
-                ),
+                line.id,
+                line.machine,
+                clock(line.down),
+                clock(line.up) or line.state,
+                line.reason,
+                line.counts_as,
+                number(line.downtime_hours, 2),
+                "; ".join(line.notes),
             )
             for line in lines
         ),

@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, tzinfo
 from typing import TypeVar
 
 from pydantic_core import to_json
@@ -64,6 +65,10 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def percent(share: float | None) -> str | None:
     return None if share is None else f"{share:.1%}"
+
+
+def clock(time: datetime | None, zone: tzinfo | None = None) -> str | None:
+    return f"{time.astimezone(zone or time.tzinfo):%Y-%m-%d %H:%M}" if time else None
 
 
 def progress(items: Iterable[T], doing: str, total: float | None = None) -> Iterable[T]:

@@ -7,7 +7,7 @@ import typer
 from faultbook.cli import screen
 from faultbook.cli.arguments import Json, SessionId, Type
 from faultbook.cli.invocation import history, invocation
-from faultbook.cli.output import say_json, say_table, warn
+from faultbook.cli.output import clock, say_json, say_table, warn
 from faultbook.commands import session_steps as steps
 from faultbook.commands.sessions import StartSession
 from faultbook_replay.register import E, Register
@@ -30,10 +30,8 @@ def start(
 
     Example: faultbook session start press P-07 --symptom "Ram stalls"
     """
-    book, command = (
-        invocation(ctx).writer,
-        StartSession(machine=machine, symptom=symptom, outcome=outcome),
-    )
+    book = invocation(ctx).writer
+    command = StartSession(machine=machine, symptom=symptom, outcome=outcome)
     before = book.history_or_empty(equipment_type)
     started = book.start(equipment_type, command, invocation(ctx).request)
     mention_if_new(before.plant.machines, machine)
@@ -80,7 +78,7 @@ def list_sessions(
         (
             (
                 s.session,
-                f"{s.started.astimezone(zone):%Y-%m-%d %H:%M}",
+                clock(s.started, zone),
                 s.machine,
                 s.symptom,
                 s.state,

@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 import typer
 
 from faultbook.cli.arguments import At, Json, Type
-from faultbook.cli.figures import clock, is_none, time_or_none
+from faultbook.cli.figures import is_none, time_or_none
 from faultbook.cli.invocation import history, invocation, run
-from faultbook.cli.output import say_done, say_json, say_table
+from faultbook.cli.output import clock, say_done, say_json, say_table
 from faultbook.commands.settings import Configure
 from faultbook_schemas.equipment import MAX_CLOSED_DATES
 from faultbook_schemas.refusal import Refusal

@@ -41,8 +41,8 @@ def troubleshoot(
         say("\nThe input ended. Run this again to resume an open session.")
 
 
-def _begin(book: Faultbook, kind: str, machine: str | None, symptom: str | None) -> Guidance:
-    history = book.history_or_empty(kind)
+def _begin(book: Faultbook, stream: str, machine: str | None, symptom: str | None) -> Guidance:
+    history = book.history_or_empty(stream)
     machines, tests = history.plant.machines, history.model.tests
     machine = asking.name(machines, "Machine", list(machines), typed=machine, may_be_new=True)
     for other in reversed(open_sessions(history)):
@@ -61,8 +61,8 @@ def _begin(book: Faultbook, kind: str, machine: str | None, symptom: str | None)
     outcome = asking.choice("Which way", abnormal) if len(abnormal) > 1 else None
     if not outage and asking.yes(f"Mark {machine} as down?"):
         since = asking.time("Since when", history)
-        book.run(kind, MarkDown(machine=machine, time=since, symptom=symptom))
-    return book.start(kind, StartSession(machine=machine, symptom=symptom, outcome=outcome))
+        book.run(stream, MarkDown(machine=machine, time=since, symptom=symptom))
+    return book.start(stream, StartSession(machine=machine, symptom=symptom, outcome=outcome))
 
 
 class Dialogue:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import typer
 
 from faultbook.cli.arguments import At, Json, Type
-from faultbook.cli.figures import clock
-from faultbook.cli.output import say, say_json, say_table
+from faultbook.cli.output import clock, say, say_json, say_table
 from faultbook.cli.watching import watched
 from faultbook_replay.audit.cleanup import cleanup
 from faultbook_replay.audit.growth import growth

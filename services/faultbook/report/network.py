@@ -93,12 +93,8 @@ class _Picture:
             self._add("line", x1=self.names_end + 6, x2=self.left, y1=y, y2=y, stroke=RULE)
             self._add("rect", x=self.left - bar, y=y - 4, width=bar, height=8, fill=BLUE)
         key = "A longer bar is a more frequent cause; a heavier line or dot is a stronger link."
-        if (
-            left_out := len(self.priors)
-            + len(self.model.network.leaks)
-            - len(self.y)
-            - len(self.columns)
-        ):
+        drawn = len(self.y) + len(self.columns)
+        if left_out := len(self.priors) + len(self.model.network.leaks) - drawn:
             key += f" {left_out:,} rarer causes and tests are not shown."
         self._text(key, self.width / 2, self.foot + 14, text_anchor="middle", fill=MUTED)
 
