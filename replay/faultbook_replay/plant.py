@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
-from zoneinfo import ZoneInfo
 
 from faultbook_replay.projection import Projection
 from faultbook_replay.register import Register
@@ -11,6 +10,7 @@ from faultbook_schemas.events.envelope import AnyEvent
 from faultbook_schemas.events.imports import ImportUndone
 from faultbook_schemas.events.plant import MachineAdded, MachineEdited, TypeConfigured, TypeCreated
 from faultbook_schemas.events.session import RepairConfirmed, SessionClosed, SessionStarted
+from faultbook_schemas.zones import zone_named
 
 
 @dataclass
@@ -47,4 +47,4 @@ class Plant(Projection):
 
     @property
     def zone(self) -> tzinfo:
-        return ZoneInfo(self.settings.timezone) if self.settings.timezone else UTC
+        return zone_named(self.settings.timezone) if self.settings.timezone else UTC

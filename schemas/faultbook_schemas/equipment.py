@@ -5,13 +5,13 @@ from datetime import date
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Annotated, Self
-from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, Field, model_validator
 
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Entry, Frozen, Instant, Minutes, name_key
 from faultbook_schemas.working_hours import WorkingHours
+from faultbook_schemas.zones import zone_named, zone_names
 
 MAX_SHIFTS = 50
 MAX_CLOSED_DATES = 10_000
@@ -31,9 +31,9 @@ def stream_of(equipment_type: str) -> str:
 
 def _known_zone(name: str) -> str:
     try:
-        ZoneInfo(name)
+        zone_named(name)
     except (KeyError, ValueError, OSError):
-        alike = get_close_matches(name.title(), available_timezones(), 1) or ["Europe/Berlin"]
+        alike = get_close_matches(name.title(), zone_names(), 1) or ["Europe/Berlin"]
         raise ValueError(f"{name!r} is no time zone; use a name such as {alike[0]}") from None
     return name
 

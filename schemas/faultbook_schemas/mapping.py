@@ -10,7 +10,6 @@ from datetime import UTC, datetime
 from functools import cache
 from hashlib import sha256
 from typing import Annotated, Any, Self
-from zoneinfo import ZoneInfo
 
 from pydantic import (
     AfterValidator,
@@ -28,6 +27,7 @@ from faultbook_schemas.inbound import Identifier, Inbound
 from faultbook_schemas.refusal import Refusal, first_problem
 from faultbook_schemas.times import instant_of
 from faultbook_schemas.values import Frozen, name_key
+from faultbook_schemas.zones import zone_named
 
 EVENTS = {"down": MachineDown.TYPE, "up": MachineUp.TYPE, "ignore": None}
 PER_SECOND = {"seconds": 1, "milliseconds": 1000}
@@ -187,7 +187,7 @@ class MessageMapping(Frozen):
             raise Refusal(f"the time {written!r:.80} does not fit {self._format}")
         if not time.tzinfo and not self.timezone:
             raise Refusal(f"the time {written!r:.80} has no offset; give the mapping a timezone")
-        return instant_of(time, ZoneInfo(self.timezone or "UTC"))
+        return instant_of(time, zone_named(self.timezone or "UTC"))
 
     @property
     def _format(self) -> str:

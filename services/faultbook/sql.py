@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
@@ -17,7 +18,7 @@ from typing import Any, BinaryIO, TypeVar
 import duckdb
 from pydantic_core import from_json, to_json
 
-from faultbook_replay.audit.views import TEXT, VIEWS, View
+from faultbook_replay.audit.views import TEXT, TIME, VIEWS, View
 from faultbook_replay.history import History
 from faultbook_schemas.refusal import Refusal
 
@@ -31,6 +32,7 @@ SETTINGS = {
 QUERIES = ("SELECT", "MULTI", "EXPLAIN")
 """A PIVOT is a MULTI."""
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NUMBER = re.compile(r"u?(tiny|small|big|huge)int|u?integer|float|double|decimal")
 # A spreadsheet that splits at semicolons or tabs starts a cell after each of these too.
 _FORMULA = r"(^|[;\t\r\n])([\s\x22]*[-=+@])"
@@ -140,6 +142,7 @@ def _bind(
                 listed = ", ".join(known)
                 raise Refusal(f"There is no view {missed[1]!r}; there are {listed}.") from None
             _load(database, name, view, history, scratch / "rows.jsonl")
+            _require_same_clocks(database, name, view, history.plant.zone)
 
 
 def _load(
@@ -154,6 +157,25 @@ def _load(
         [str(path), view.columns, longest + 1],
     )
     path.unlink()
+
+
+def _require_same_clocks(
+    database: duckdb.DuckDBPyConnection, name: str, view: View, zone: tzinfo
+) -> None:
+    """DuckDB has its own copy of the zones' rules, and takes no other. Ours decide."""
+    for column in (_quoted(column) for column, kind in view.columns.items() if kind == TIME):
+        hours = database.execute(
+            f"SELECT min(epoch({column})), timezone({column}) AS ahead FROM {name}"
+            f" WHERE {column} IS NOT NULL GROUP BY ahead, epoch_ms({column}) // 3600000 ORDER BY 1"
+        )
+        for seconds, ahead in hours.fetchall():
+            time = (_EPOCH + timedelta(seconds=seconds)).astimezone(zone)
+            if time.utcoffset() != timedelta(seconds=ahead):
+                raise Refusal(
+                    f"DuckDB and tzdata have different rules for {zone} on {time:%Y-%m-%d}, so the "
+                    "query would show other times than the reports; install versions of the two "
+                    "packages that are equally new."
+                )
 
 
 def _quoted(name: str) -> str:

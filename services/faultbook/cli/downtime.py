@@ -2,7 +2,6 @@
 
 from datetime import datetime, tzinfo
 from typing import Annotated
-from zoneinfo import ZoneInfo
 
 import typer
 
@@ -19,6 +18,7 @@ from faultbook.importers.downtime.importing import (
 from faultbook.importers.downtime.mapping import OutageMapping
 from faultbook.importers.tables.quantities import DecimalMark, Unit
 from faultbook.importers.tables.times import DateOrder, RepeatedHour
+from faultbook_schemas.zones import zone_named
 
 PREVIEW = 10
 
@@ -106,7 +106,7 @@ def import_(
 
 
 def _say_preview(plan: DowntimePlan) -> None:
-    zone = ZoneInfo(str(plan.table.mapping.get("timezone", "UTC")))
+    zone = zone_named(str(plan.table.mapping.get("timezone", "UTC")))
     say(f"\nThe first outages, in {zone}:\n")
     say_table(
         ["Machine", "Down", "Up", "Planned", "Reason"],

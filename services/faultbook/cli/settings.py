@@ -2,7 +2,6 @@
 
 from datetime import date, timedelta
 from typing import Annotated, Any
-from zoneinfo import ZoneInfo
 
 import typer
 
@@ -14,6 +13,7 @@ from faultbook.commands.settings import Configure
 from faultbook_schemas.equipment import MAX_CLOSED_DATES
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.working_hours import parse_hours
+from faultbook_schemas.zones import zone_named
 
 Dates = Annotated[list[str] | None, typer.Option(metavar="DATE[..LAST]", help="May be repeated.")]
 Bound = Annotated[
@@ -87,7 +87,7 @@ def configure(
     zone = plant.zone
     if timezone is not None:
         changes["timezone"] = Configure(timezone=timezone).timezone
-        zone = ZoneInfo(timezone)
+        zone = zone_named(timezone)
     if hours:
         changes["working_hours"] = [parse_hours(text) for text in hours if not is_none(text)]
     if closed or reopened:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from fnmatch import translate
 from functools import cache, lru_cache, partial
-from zoneinfo import ZoneInfo
 
 from faultbook.commands.downtime_import import Outage
 from faultbook.importers.downtime.mapping import NO, YES, OutageMapping
@@ -17,6 +16,7 @@ from faultbook.importers.tables.table import Table
 from faultbook.importers.tables.times import DateOrder, Times, at_clock
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import name_key
+from faultbook_schemas.zones import zone_named
 
 _STILL_DOWN = {"open", "ongoing", "still down"}
 
@@ -39,7 +39,7 @@ class OutageReader:
         self._duration = lru_cache(maxsize=2**16, typed=True)(duration)
         self.times = Times(
             partial(self._cells_of, "down", "up"),
-            ZoneInfo(mapping.timezone) if mapping.timezone else None,
+            zone_named(mapping.timezone) if mapping.timezone else None,
             mapping.dates,
             usual_order,
             mapping.repeated_hour,

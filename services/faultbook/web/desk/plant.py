@@ -1,7 +1,5 @@
 """What the figures rest on: a type's outages, its machines and its settings."""
 
-from zoneinfo import available_timezones
-
 from fastapi import APIRouter, Response
 
 from faultbook.commands.machines import AddMachines, MergeMachines, RenameMachine
@@ -13,6 +11,7 @@ from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_replay.reliability.listing import outage_lines
 from faultbook_schemas.refusal import NotFound
 from faultbook_schemas.working_hours import parse_hours
+from faultbook_schemas.zones import zone_names
 
 router = APIRouter(prefix="/types/{stream}")
 
@@ -59,7 +58,7 @@ def void_outage(form: FromExpert, stream: str) -> Response:
 @shows(router, "/machines", "reader")
 def machines(desk: Desk) -> str:
     rows = sorted(desk.history.plant.machines, key=lambda machine: machine.name.casefold())
-    return desk.draw("machines.html", rows=rows, zones=sorted(available_timezones()))
+    return desk.draw("machines.html", rows=rows, zones=zone_names())
 
 
 @router.post("/machines/add")

@@ -1,7 +1,6 @@
 """The board of every equipment type, and the first steps in an empty store."""
 
 from hashlib import sha256
-from zoneinfo import available_timezones
 
 from fastapi import APIRouter, Request, Response
 
@@ -15,6 +14,7 @@ from faultbook_replay.board import Watch
 from faultbook_replay.register import Register
 from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.values import Entry
+from faultbook_schemas.zones import zone_names
 
 router = APIRouter()
 
@@ -29,7 +29,7 @@ def board(request: Request, book: AsReader, seen: str = "") -> Response:
     if seen == version:
         return Response(status_code=204)
     if not histories:
-        return page(request, "floor/welcome.html", zones=sorted(available_timezones()))
+        return page(request, "floor/welcome.html", zones=zone_names())
     watches: dict[str, Watch] = request.app.state.watches
     boards = [(h, watches.setdefault(h.stream, Watch()).board(h)) for h in histories]
     stopped = [(history, down) for history, board in boards for down in board.stopped]
@@ -48,7 +48,7 @@ def board(request: Request, book: AsReader, seen: str = "") -> Response:
 
 @router.get("/new-type")
 def new_type_form(request: Request, book: AsTechnician) -> Response:
-    return page(request, "floor/new_type.html", zones=sorted(available_timezones()))
+    return page(request, "floor/new_type.html", zones=zone_names())
 
 
 @router.post("/new-type")
