@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
+from itertools import dropwhile, pairwise
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
@@ -33,6 +34,7 @@ QUERIES = ("SELECT", "MULTI", "EXPLAIN")
 """A PIVOT is a MULTI."""
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_WORD = re.compile(rb"\w+")
 _NUMBER = re.compile(r"u?(tiny|small|big|huge)int|u?integer|float|double|decimal")
 # A spreadsheet that splits at semicolons or tabs starts a cell after each of these too.
 _FORMULA = r"(^|[;\t\r\n])([\s\x22]*[-=+@])"
@@ -107,6 +109,8 @@ def query(history: History, sql: str, names: Mapping[str, str]) -> Iterator[Answ
         with duckdb.connect(config=SETTINGS | {"temp_directory": folder}) as database:
             try:
                 database.execute("SET TimeZone = ?", [history.plant.settings.timezone or "UTC"])
+                # Otherwise a query could have DuckDB write its log or a profile to any file.
+                database.execute("SET lock_configuration = true")
                 _refuse_unless_query(database, sql)
                 result = _bind(database, sql, history, views(names), scratch)
                 yield Answer(database, result.select("*"), scratch)
@@ -119,8 +123,17 @@ def _refuse_unless_query(database: duckdb.DuckDBPyConnection, sql: str) -> None:
     if sql != sql.encode(errors="replace").decode():
         raise Refusal("The query is not valid UTF-8; check the terminal's encoding.")
     statements = database.extract_statements(sql)
-    if len(statements) != 1 or statements[0].type.name not in QUERIES:
+    if len(statements) != 1 or statements[0].type.name not in QUERIES or _copies_to_a_file(sql):
         raise Refusal("Give one query, such as SELECT * FROM outages; --out writes it to a file.")
+
+
+def _copies_to_a_file(sql: str) -> bool:
+    """COPY … TO can stand inside each kind of query, and would replace whatever file it names."""
+    text, keyword = sql.encode().upper(), duckdb.token_type.keyword
+    words = (_WORD.match(text, start) for start, kind in duckdb.tokenize(sql) if kind == keyword)
+    keywords = [word[0] for word in words if word]
+    after_copy = pairwise(dropwhile(lambda word: word != b"COPY", keywords))
+    return any(word == b"TO" and before != b"SIMILAR" for before, word in after_copy)
 
 
 def _bind(

@@ -1,6 +1,7 @@
 """`faultbook log`"""
 
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from faultbook.cli.output import say, say_either, say_json, say_table
 from faultbook.importers.text_files import read_text
 from faultbook.log import transfer
 from faultbook.log import verify as checks
+from faultbook.log.contract import Log
 from faultbook.log.embedded import EmbeddedLog
 from faultbook.whole_files import whole_file
 from faultbook_schemas.refusal import Damaged, Refusal, first_problem
@@ -61,23 +63,23 @@ def checkpoint(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
     book = _existing(ctx)
     book.log.reread()
     ends = checks.checkpoint(book.log.table, book.clock())
-    # An earlier checkpoint is evidence, so it is replaced only by one that vouches for it.
-    for flaw in checks.flaws(book.log.table, _read_checkpoint(file) if file.exists() else None):
-        raise Damaged(f"{flaw} No checkpoint was written.")
-    with whole_file(file) as out:
+    with whole_file(file, {"checkpoint": lambda _: True}) as out:
+        # An earlier checkpoint is evidence, so it is replaced only by one that vouches for it.
+        for flaw in checks.flaws(book.log.table, _read_checkpoint(file) if file.exists() else None):
+            raise Damaged(f"{flaw} No checkpoint was written.")
         out.write(ends.model_dump_json(indent=2).encode() + b"\n")
     _show(ends, as_json)
 
 
 def export(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
-    """Write the whole log to one file. It is safe while others write, so it serves as the backup.
+    """Write the whole log to one file. It is safe while others write.
 
-    Example: faultbook log export backup.jsonl
+    The file has no names or accounts; `faultbook backup` saves those too.
+
+    Example: faultbook log export log.jsonl
     """
     book = _existing(ctx)
-    with whole_file(file) as out:
-        ends = transfer.export_log(book.log, out, book.clock())
-    _show(ends, as_json)
+    _show(_export(book.log, file, book), as_json)
 
 
 def salvage(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
@@ -89,18 +91,21 @@ def salvage(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
     with closing(EmbeddedLog(book.folder, book.log.table.database.path.name)) as copy:
         if not copy.table.streams():
             raise Refusal(f"{book.folder} holds no events; try a host that has used the store.")
-        with whole_file(file) as out:
-            ends = transfer.export_log(copy, out, book.clock())
-    _show(ends, as_json)
+        _show(_export(copy, file, book), as_json)
 
 
 def import_(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
     """Add an exported log's events, with their digests, to a store that lacks them.
 
-    Example: faultbook --store restored log import backup.jsonl
+    Example: faultbook --store restored log import log.jsonl
     """
     added = transfer.import_log(invocation(ctx).book.log, file)
     say_either(f"{added} events added.", {"added": added}, as_json)
+
+
+def _export(log: Log, path: Path, book: Faultbook) -> checks.Checkpoint:
+    with whole_file(path, {"log export": partial(transfer.continues_export, log)}) as file:
+        return transfer.export_log(log, file, book.clock())
 
 
 def _existing(ctx: typer.Context) -> Faultbook:

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
@@ -107,6 +107,21 @@ class Database:
             case apsw.IOError():
                 return Unavailable(f"Reading or writing {self.path} failed; check the disk.")
         return Damaged(f"{self.path} is damaged ({error}); restore it from a backup.")
+
+
+def is_database(path: Path) -> bool:
+    """Whether a file is SQLite's, sound or not.
+
+    SQLite itself looks: closing the file in any other way would drop this process's locks on it.
+    """
+    if not (path.is_file() and path.stat().st_size):
+        return False
+    flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+    try:
+        with closing(apsw.Connection(f"{path.resolve().as_uri()}?immutable=1", flags)) as file:
+            return bool(file.pragma("page_count"))
+    except apsw.Error as error:
+        return isinstance(error, apsw.CorruptError)
 
 
 def _wait(attempts: int) -> bool:

@@ -1,4 +1,4 @@
-"""A whole log as one file, for backups and for moving between back ends.
+"""A whole log as one file, for a backup or for moving between back ends.
 
 Each line is a stored event, byte for byte, with its `digest` added as a last attribute. The last
 line is a checkpoint, so that a file that was cut short is noticed.
@@ -22,6 +22,7 @@ from faultbook_schemas.refusal import Clash, Damaged, Refusal
 
 CHUNK, CHUNK_BYTES = 500, 512 * 1024
 MAX_LINE = 64 * 1024 * 1024
+MAX_CHECKPOINT = 10 * 1024 * 1024
 _DIGEST = re.compile(rb',"digest":"([0-9a-f]{64})"\}')
 _DIGEST_LENGTH = 77
 
@@ -38,6 +39,25 @@ def export_log(log: Log, file: BinaryIO, now: datetime) -> Checkpoint:
             file.write(b'%s,"digest":"%s"}\n' % (record.body[:-1], digest.hex().encode()))
     file.write(ends.model_dump_json().encode() + b"\n")
     return ends
+
+
+def continues(log: Log, ends: Checkpoint) -> bool:
+    """Whether the log holds every event that a copy with these ends does."""
+    return all(
+        log.table.head(stream, end.position).digest.hex() == end.digest
+        for stream, end in ends.streams.items()
+    )
+
+
+def continues_export(log: Log, path: Path) -> bool:
+    """The same for an exported file. One that was cut short may hold anything."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - MAX_CHECKPOINT))
+        last_line = file.read().rstrip().rpartition(b"\n")[2]
+    try:
+        return continues(log, Checkpoint.model_validate_json(last_line))
+    except ValidationError:
+        return False
 
 
 def import_log(log: Log, path: Path) -> int:
