@@ -19,5 +19,6 @@ USER 10001
 WORKDIR /var/lib/faultbook
 VOLUME /var/lib/faultbook
 EXPOSE 8000
+# It starts with FAULTBOOK_CERTIFICATE and FAULTBOOK_KEY, or with FAULTBOOK_BEHIND_PROXY=true.
 ENTRYPOINT ["faultbook"]
 CMD ["serve", "--host", "0.0.0.0"]

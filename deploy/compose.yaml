@@ -53,6 +53,9 @@ services:
 
   service:
     <<: *faultbook
+    # Plain HTTP stays on this host. Before you publish the port further, give --certificate and
+    # --key instead, or put a proxy in front.
+    command: [serve, --host, 0.0.0.0, --plain-http]
     ports: ["127.0.0.1:8000:8000"]
     healthcheck:
       test:

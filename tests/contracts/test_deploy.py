@@ -29,7 +29,9 @@ def unit_command(name):
     "words",
     [
         json.loads(re.search("^CMD (.*)", DOCKERFILE, re.M)[1]),
+        SERVICES["service"]["command"],
         SERVICES["ingest"]["command"],
+        *(["serve", *line.split()] for line in re.findall("#SERVE_OPTIONS=(.*)", ENVIRONMENT)),
         unit_command("faultbook.service"),
         unit_command("faultbook-ingest.service"),
     ],

@@ -48,7 +48,37 @@ def workers_of(service):
 
 def test_without_accounts_it_refuses_to_listen_beyond_this_computer(cli, monkeypatch):
     monkeypatch.delattr(socket, "create_server")
-    assert "faultbook people add" in cli.refused("serve", "--host", "0.0.0.0")
+    assert "faultbook people add" in cli.refused("serve", "--host", "0.0.0.0", "--plain-http")
+
+
+@pytest.fixture
+def started(monkeypatch, token_of):
+    """The hosts that a store with accounts would have been served on. Nothing listens."""
+    token_of("admin")
+    hosts = []
+    monkeypatch.setattr("faultbook.api.server.serve", lambda book, host, *_: hosts.append(host))
+    monkeypatch.setattr("faultbook.api.server.tls_context", lambda *_: "a context")
+    return hosts
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "192.0.2.7", "localhost.example"])
+def test_passwords_are_not_taken_unencrypted_from_the_network(cli, started, host):
+    refusal = cli.refused("serve", "--host", host)
+    assert all(way in refusal for way in ("--certificate", "--behind-proxy", "--plain-http"))
+    assert started == []
+
+
+def test_the_network_is_served_with_a_certificate_or_on_the_operators_word(
+    cli, started, monkeypatch
+):
+    for way in (["--certificate", "plant.pem"], ["--behind-proxy"], ["--plain-http"]):
+        cli("serve", "--host", "0.0.0.0", *way)
+    cli("serve", "--host", "::1")
+    monkeypatch.setenv("FAULTBOOK_BEHIND_PROXY", "false")
+    cli.refused("serve", "--host", "::")
+    monkeypatch.setenv("FAULTBOOK_BEHIND_PROXY", "true")
+    cli("serve", "--host", "::")
+    assert started == ["0.0.0.0"] * 3 + ["::1", "::"]
 
 
 def test_a_port_in_use_and_a_bad_certificate_are_named(cli, tmp_path):

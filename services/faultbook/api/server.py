@@ -21,6 +21,22 @@ from faultbook_schemas.refusal import Refusal
 GRACE_SECONDS = 20
 
 
+def refuse_unless_safe(book: Faultbook, host: str, passwords_may_travel: bool) -> None:
+    """Beyond this computer, the service needs accounts, and HTTPS or the operator's word."""
+    if is_loopback(host):
+        return
+    if not Accounts(book.people).ever_any():
+        raise Refusal(
+            f"With no accounts, anybody who reaches {host} could write to the log; "
+            "first run `faultbook people add NAME --role admin`."
+        )
+    if not passwords_may_travel:
+        raise Refusal(
+            f"On {host}, passwords would cross the network unencrypted; give --certificate and "
+            "--key, or --behind-proxy if a proxy serves HTTPS, or --plain-http to accept that."
+        )
+
+
 def serve(
     book: Faultbook,
     host: str,
@@ -30,11 +46,6 @@ def serve(
     announce: Callable[[str], None],
 ) -> None:
     """Serve until SIGINT or SIGTERM, then finish the requests that have begun."""
-    if not is_loopback(host) and not Accounts(book.people).ever_any():
-        raise Refusal(
-            f"With no accounts, anybody who reaches {host} could write to the log; "
-            "first run `faultbook people add NAME --role admin`."
-        )
     with _listen(host, port) as listener:
         config = uvicorn.Config(
             create_app(book, workers),
@@ -52,8 +63,6 @@ def serve(
             signal.signal(ending, server.handle_exit)
         _log_as_json()
         _warm_up()
-        if not tls and not is_loopback(host):
-            LOG.warning("Passwords cross the network unencrypted; use --certificate or a proxy.")
         name = f"[{host}]" if ":" in host else host
         announce(f"{'https' if tls else 'http'}://{name}:{listener.getsockname()[1]}")
         server.run([listener])
