@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 
 from faultbook.cli.main import application
-from faultbook_schemas.events.catalog import FACTS
+from faultbook_schemas.events.catalog import STORED
 
 NOTICE = "<!-- Written by `make generated`. Change the code, not this page. -->"
 
@@ -66,7 +66,7 @@ def events() -> Iterator[str]:
     yield from (NOTICE, "", "# Events", "")
     yield "The `data` of every event type. [Architecture](architecture.md) describes the envelope,"
     yield "and `schemas/json/` has the exact JSON Schemas. A field with no value is left out."
-    for name, fact in FACTS.items():
+    for name, fact in STORED.items():
         schema = fact.model_json_schema()
         yield from ("", f"## {name}", "", schema["description"])
         if fields := schema["properties"]:

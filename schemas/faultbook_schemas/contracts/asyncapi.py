@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from faultbook_schemas.contracts.json_schemas import Schema, path_of
-from faultbook_schemas.events.catalog import FACTS
+from faultbook_schemas.events.catalog import STORED
 from faultbook_schemas.events.outage import MachineReport
 from faultbook_schemas.inbound import Inbound
 
@@ -37,7 +37,7 @@ def asyncapi() -> Schema:
             "append": _operation("send", "log"),
             "follow": _operation("receive", "log"),
         },
-        "components": {"messages": {kind: _stored(kind) for kind in sorted(FACTS)}},
+        "components": {"messages": {kind: _stored(kind) for kind in sorted(STORED)}},
     }
 
 

@@ -9,7 +9,7 @@ from pydantic_core.core_schema import TaggedUnionSchema
 
 from faultbook_schemas.commit import CommitHeading
 from faultbook_schemas.device_file import DeviceFile
-from faultbook_schemas.events.catalog import FACTS, event_class
+from faultbook_schemas.events.catalog import STORED, event_class
 from faultbook_schemas.events.outage import MachineReport
 from faultbook_schemas.inbound import Inbound
 from faultbook_schemas.mapping import MessageMapping
@@ -26,7 +26,7 @@ def json_schemas() -> dict[str, Schema]:
         "json/model-file.json": _of(ModelFile),
         "json/device-file.json": _of(DeviceFile),
         "json/mapping-file.json": _of(MessageMapping),
-        **{path_of(event_type): _stored(event_type) for event_type in sorted(FACTS)},
+        **{path_of(event_type): _stored(event_type) for event_type in sorted(STORED)},
     }
 
 
@@ -56,4 +56,4 @@ def _inbound() -> Schema:
 def _stored(event_type: str) -> Schema:
     schema = _of(event_class(event_type))
     schema["properties"]["type"] = {"const": event_type, "type": "string"}
-    return schema | {"title": event_type, "description": getdoc(FACTS[event_type])}
+    return schema | {"title": event_type, "description": getdoc(STORED[event_type])}

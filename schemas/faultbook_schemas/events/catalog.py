@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from faultbook_schemas.events import device, imports, model, outage, plant, refinement, session
 from faultbook_schemas.events.envelope import AnyEvent, Event, Fact
+from faultbook_schemas.events.store import NOTES
 from faultbook_schemas.refusal import Damaged, first_problem
 
 FAMILIES = (
@@ -25,16 +26,20 @@ FACTS: dict[str, type[Fact]] = {
     for fact in vars(family).values()
     if isinstance(fact, type) and issubclass(fact, Fact) and "TYPE" in vars(fact)
 }
+"""What can happen to an equipment type."""
+
+STORED = FACTS | NOTES
+"""All that a log may hold."""
 
 
 @cache
 def event_class(event_type: str) -> type[AnyEvent]:
-    if event_type not in FACTS:
+    if event_type not in STORED:
         raise Damaged(
             f"The log holds an event of type {event_type!r}, which this release does not know; "
             "upgrade Faultbook."
         )
-    return cast(type[AnyEvent], Event.__class_getitem__(FACTS[event_type]))
+    return cast(type[AnyEvent], Event.__class_getitem__(STORED[event_type]))
 
 
 def decode(event_type: str, body: bytes) -> AnyEvent:

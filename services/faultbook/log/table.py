@@ -49,7 +49,8 @@ class EventTable:
         self.database.write("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", records)
 
     def streams(self) -> list[str]:
-        streams = [""]
+        """Those of the equipment types. The store's own begin with '.', which sorts before '/'."""
+        streams = ["/"]
         following = "SELECT stream FROM events WHERE stream > ? ORDER BY stream LIMIT 1"
         while rows := self.database.query(following, streams[-1:]):
             streams.append(rows[0][0])
