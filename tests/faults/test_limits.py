@@ -6,7 +6,7 @@ import subprocess
 import sys
 import zipfile
 
-import openpyxl
+from tests.importers.workbooks import workbook_with
 
 MEMORY, SECONDS = 2 * 2**30, 20
 DOWNTIME = ["downtime", "import", "press", "--timezone", "UTC"]
@@ -23,11 +23,13 @@ def sparse(path):
         file.truncate(2 * 10**9)
 
 
-def far_corner(path):
-    workbook = openpyxl.Workbook()
-    workbook.active.append(["Machine", "Start", "End"])
-    workbook.active["XFD1048576"] = "x"
-    workbook.save(path)
+def repeated_text(path):
+    """A sheet that refers 100,000 times to one long text."""
+    workbook_with(path, '<row><c t="s"><v>0</v></c></row>' * 10**5, ["x" * 32_000])
+
+
+def far_cells(path):
+    workbook_with(path, '<row><c r="XFD1"><v>1</v></c></row>' * 40_000)
 
 
 def packed(path):
@@ -59,7 +61,7 @@ def causes():
 QUICK = {
     "huge.csv": (DOWNTIME, sparse, "larger than"),
     "wide.csv": (DOWNTIME, text(lambda: "Machine,Start,End" + ",x" * 5_000 + "\n"), "columns"),
-    "corner.xlsx": (DOWNTIME, far_corner, "cells"),
+    "repeated.xlsx": (DOWNTIME, repeated_text, "characters"),
     "packed.xlsx": (DOWNTIME, packed, "unpack"),
     "laughs.yaml": (MODEL, text(laughs), "values"),
     "deep.xdsl": (MODEL, text(lambda: "<smile>" + "<a>" * 100_000), "deep"),
@@ -67,6 +69,7 @@ QUICK = {
     "endless.jsonl": (["publish"], text(lambda: "x" * 10**7), "larger than"),
 }
 SLOWER = {
+    "far.xlsx": (DOWNTIME, far_cells, "cells"),
     "huge.json": (MODEL, sparse, "larger than"),
     "huge.bif": (MODEL, sparse, "larger than"),
     "huge.yaml": (DEVICE, sparse, "larger than"),

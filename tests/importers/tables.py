@@ -5,6 +5,7 @@ import io
 import json
 
 import openpyxl
+import xlwt
 
 
 def text_of(rows, **dialect):
@@ -19,6 +20,13 @@ def saved(folder, rows, name="table.csv", encoding="utf-8", **dialect):
         book = openpyxl.Workbook()
         for row in rows:
             book.active.append(row)
+        book.save(path)
+    elif name.endswith(".xls") and not isinstance(rows, str):
+        book = xlwt.Workbook()
+        sheet = book.add_sheet("Sheet")
+        for row, cells in enumerate(rows):
+            for column, cell in enumerate(cells):
+                sheet.write(row, column, cell)
         book.save(path)
     elif name.endswith(".jsonl"):
         records = (dict(zip(rows[0], row, strict=True)) for row in rows[1:])
@@ -40,7 +48,6 @@ WAYS = {
     "all quoted": lambda at, rows: saved(at, rows, delimiter=";", quoting=csv.QUOTE_ALL),
     "old Mac line ends": lambda at, rows: saved(at, rows, lineterminator="\r"),
     "a BOM": lambda at, rows: saved(at, rows, encoding="utf-8-sig"),
-    "Windows-1252": lambda at, rows: saved(at, rows, encoding="cp1252"),
     "UTF-16": lambda at, rows: saved(at, rows, "table.txt", "utf-16", delimiter="\t"),
     "title rows": lambda at, rows: saved(at, _titled(rows)),
     "a separator hint": lambda at, rows: saved(at, "sep=;\n" + text_of(rows, delimiter=";")),
@@ -53,6 +60,11 @@ WAYS = {
     "a workbook with a title": lambda at, rows: saved(
         at, [[], *([None, *row] for row in _titled(rows))], "table.xlsx"
     ),
+    "an old workbook": lambda at, rows: saved(at, rows, "table.xls"),
+    "a separator after each row": lambda at, rows: saved(
+        at, [rows[0], *([*row, ""] for row in rows[1:])]
+    ),
+    "a banner over the header": lambda at, rows: saved(at, [["", "Step 1", "", "Step 2"], *rows]),
     "JSON Lines": lambda at, rows: saved(at, rows, "table.jsonl"),
 }
 

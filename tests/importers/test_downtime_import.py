@@ -308,3 +308,25 @@ def test_seeded_priors_follow_a_voided_or_corrected_outage(table, cli, book):
     assert seeded() == {"Belt": 1}
     cli("outage", "correct", "press", outage, "--planned")
     assert seeded() == {"Belt": 0}
+
+
+def test_a_table_that_is_mostly_rejected_is_refused_whole(cli, store, tmp_path):
+    def command(bad):
+        text = many(100 - bad) + "P-1,soon,3\n" * bad + "Total,,300\n" * 50
+        return "downtime", "import", "press", saved(tmp_path, text)
+
+    assert "row 12: 'soon' is not a date" in cli.refused(*command(90))
+    assert "51 of 100 rows are rejected" in cli.refused(*command(51))
+    assert not store.exists()
+    assert fates(cli.json(*command(50))) == {"taken": 50, "rejected": 50, "filtered": 50}
+
+
+def test_a_feed_of_states_goes_on_from_one_export_to_the_next(table, book):
+    header = "Time,Machine,Status\n"
+    january = header + "".join(f"2025-01-31 22:00Z,{machine},Fault\n" for machine in "AB")
+    february = header + "2025-02-01 01:00Z,A,Run\n2025-02-01 01:00Z,B,Fault\n"
+    february += "2025-02-01 03:00Z,B,Run\n"
+    assert fates(table(january, "--state", "Status", "--down-state", "fault")) == {"taken": 2}
+    assert fates(table(february)) == {"corrected": 2, "filtered": 1}
+    assert fates(table(january)) == {"known": 2}
+    assert hours(book) == [3, 5]

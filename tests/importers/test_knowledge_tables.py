@@ -108,11 +108,82 @@ def test_commas_split_a_column_only_where_it_shows_them_to_be_lists(tmp_path):
         ("- Dirt\n- Wear", ["Dirt", "Wear"]),
         ("The filter is\nclogged", ["The filter is clogged"]),
         ("Gap over 0,5 mm, or wear (inner, outer),", ["Gap over 0,5 mm", "wear (inner, outer)"]),
+        ("Valve leaks\n(older models only)", ["Valve leaks (older models only)"]),
+        ("Valve leaks (on\nType B)\nDirt", ["Valve leaks (on Type B)", "Dirt"]),
+        ("Pressure below\n5 bar\n24 V missing", ["Pressure below 5 bar", "24 V missing"]),
+        ("1. Reset the\nPLC\n2. Call\nService", ["Reset the PLC", "Call Service"]),
+        ("Фильтр\nзабит\nИзнос", ["Фильтр забит", "Износ"]),
+        ("Does not switch on\nHums", ["Does not switch on", "Hums"]),
         ("Runs, but gives no flow", ["Runs, but gives no flow"]),
     ],
 )
 def test_a_list_is_cut_between_its_items_only(cell, items):
     assert items_of(cell, commas=True) == items
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_a_header_of_two_rows_is_one_header(tmp_path, name):
+    rows = [
+        ["Effect", "Cause", "Current controls", "", "Occ", "After the action", ""],
+        ["", "", "Prevention", "Detection", "", "Sev", "Occ"],
+        ["No flow", "Wear", "Training", "Flow test", "6", "7", "2"],
+        ["Noise", "Dirt", "Audit", "Listen", "2", "7", "2"],
+    ]
+    sheet = read(saved(tmp_path, rows, name))
+    assert links(sheet) == {
+        ("Wear", "No flow"),
+        ("Wear", "Flow test"),
+        ("Dirt", "Noise"),
+        ("Dirt", "Listen"),
+    }
+    assert [cause.weight for cause in sheet.model.causes] == [1.5, 0.5]
+
+
+@pytest.mark.parametrize("below", [True, False])
+def test_another_table_in_the_file_is_rejected_with_its_header(tmp_path, below):
+    other = [["Severity", "Cause", "Function", "Effect"], ["9", "Broken wire", "Sense", "No speed"]]
+    sheet = read(saved(tmp_path, [*FMEA, *other] if below else [*other, [], *FMEA]))
+    assert links(sheet) == links(read(saved(tmp_path, FMEA)))
+    assert [row for row, _ in sheet.ledger.rejections] == ([5, 6] if below else [1, 2])
+    assert all("another table starts" in why for _, why in sheet.ledger.rejections)
+
+
+@pytest.mark.parametrize("spelling", ["{} (0.{})", "{} [0,{}]", "{} ({}0 %)"])
+@pytest.mark.parametrize("flags", [{}, {"split": ["Symptoms"]}])
+def test_chances_in_brackets_are_strengths(tmp_path, spelling, flags):
+    cells = [[("drips", 8), ("hums", 2)], [("hums", 6)]]
+    lists = [", ".join(spelling.format(*item) for item in cell) for cell in cells]
+    path = saved(tmp_path, [["Cause", "Symptoms"], *zip(("Wear", "Dirt"), lists, strict=True)])
+    assert {(k.cause, k.test): k.strength for k in read(path, **flags).model.links} == {
+        ("Wear", "drips"): 0.8,
+        ("Wear", "hums"): 0.2,
+        ("Dirt", "hums"): 0.6,
+    }
+
+
+def test_a_number_in_brackets_is_not_always_a_strength(tmp_path):
+    text = "Symptom,Cause\nStalls at load (80%),Pump (1)\nHums,Pump (2)\nDrips,Seal\n"
+    assert ("Pump (1)", "Stalls at load (80%)") in links(read(saved(tmp_path, text)))
+    path = saved(tmp_path, "Symptom,Cause\nHums,Wear (0.7); Dirt (0.3)\n")
+    with pytest.raises(Refusal, match=r"causes have chances in brackets.*--whole"):
+        read(path)
+
+
+@pytest.mark.parametrize(("heading", "code"), [("Alarm", "Oil low"), ("Fault", "E-101")])
+def test_a_blank_alarm_code_is_no_alarm(tmp_path, heading, code):
+    rows = [
+        [heading, "Cause", "Check", "Remedy"],
+        [code, "Leak", "Look", "Seal it"],
+        ["", "", "", "Top up"],
+        ["", "Worn belt", "Press it", ""],
+        ["", "Dirt", "", ""],
+    ]
+    sheet = read(path := saved(tmp_path, rows))
+    assert links(sheet) == {("Leak", code), ("Leak", "Look"), ("Worn belt", "Press it")}
+    assert remedies(sheet)["Leak"] == ["Seal it", "Top up"]
+    [(row, why)] = sheet.ledger.rejections
+    assert row == 5 and "--as-above" in why
+    assert {("Worn belt", code), ("Dirt", code)} < links(read(path, as_above=[heading]))
 
 
 def test_a_plant_can_name_its_own_placeholders(tmp_path):

@@ -83,3 +83,23 @@ def test_the_trial_size_model_ranks_the_same_after_export_and_import(cli, shared
         flags = [f"--observe={test}={outcome}" for test, outcome in case["evidence"].items()]
         ranked = {c["name"]: c["probability"] for c in cli.json("rank", "copy", *flags)["causes"]}
         assert ranked == pytest.approx(case["causes"], abs=1e-9)
+
+
+def test_a_table_that_is_mostly_rejected_is_refused_whole(cli, store, tmp_path):
+    path = saved(tmp_path, "Symptom,Cause\nNoise,Wear\nHeat,\nSmoke,\nLeak,\n")
+    assert "3 of 4 rows are rejected" in cli.refused("model", "import", "press", path)
+    assert not store.exists()
+
+
+def test_a_row_that_only_changes_a_strength_is_a_correction(cli, tmp_path):
+    for chance, fate in ((0.9, "taken"), (0.9, "known"), (0.5, "corrected")):
+        path = saved(tmp_path, f"Cause,Symptom\nWear,Noise ({chance})\n")
+        assert imported(cli, path)[1] == {fate: 1}
+        assert [link["strength"] for link in model(cli)["links"]] == [chance]
+
+
+def test_a_model_file_in_an_old_code_page_is_refused_until_that_is_named(cli, tmp_path):
+    path = saved(tmp_path, '{"causes": [{"name": "Netěsnost"}]}', "a.json", "cp1250")
+    assert "not UTF-8" in cli.refused("model", "import", "press", path)
+    cli("model", "import", "press", path, "--encoding", "cp1250")
+    assert model(cli)["causes"][0]["name"] == "Netěsnost"

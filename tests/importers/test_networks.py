@@ -123,6 +123,41 @@ def test_a_noisy_or_saved_by_pyagrum_is_imported(tmp_path, ending):
     assert {k.cause: k.strength for k in model.links} == {"Dirt": 0.8, "Power: false": 0.5}
 
 
+def noisy_or(strengths, spell, spoil=0.0):
+    """A BIF file with one test, whose row for all causes at once can be spoiled."""
+    causes = [f"c{n}" for n in range(len(strengths))]
+    text = "network n {}"
+    text += "".join(f"variable {n} {{type discrete[2] {{ok, bad}};}}" for n in (*causes, "t"))
+    text += "".join(f"probability ({cause}) {{table 0.9 0.1;}}" for cause in causes)
+    text += f"probability (t | {', '.join(causes)}) {{"
+    for case in product(("ok", "bad"), repeat=len(causes)):
+        quiet = 0.987 * prod(1 - s for s, c in zip(strengths, case, strict=True) if c == "bad")
+        quiet += spoil * ("ok" not in case)
+        text += f"({', '.join(case)}) {quiet:{spell}}, {1 - quiet:{spell}};"
+    return text + "}"
+
+
+@pytest.mark.parametrize(("spell", "unit"), [(".2f", 1e-2), (".4f", 1e-4), (".6g", 1e-6)])
+def test_a_table_is_judged_to_the_digits_that_it_was_rounded_to(tmp_path, spell, unit):
+    rng = random.Random(spell)
+    for _ in range(20):
+        strengths = [rng.uniform(0.02, 0.9) for _ in range(rng.randint(2, 6))]
+        model = read_model_file(written(tmp_path, noisy_or(strengths, spell), "a.bif"))
+        assert [link.strength for link in model.links] == pytest.approx(strengths, abs=unit)
+        with pytest.raises(Refusal, match="no noisy-OR"):
+            read_model_file(written(tmp_path, noisy_or(strengths, spell, 12 * unit), "a.bif"))
+
+
+def test_thirds_may_be_rounded_but_a_row_may_not_lose_a_hundredth(tmp_path):
+    text = """network n {} variable a {type discrete[2] {ok, bad};}
+        variable t {type discrete[3] {ok, low, high};} probability (a) {table 0.9 0.1;}
+        probability (t | a) {(ok) 1, 0, 0; (bad) 0.33, 0.33, 0.33;}"""
+    [link] = read_model_file(written(tmp_path, text, "a.bif")).links
+    assert link.strength == pytest.approx((1 / 3, 1 / 3))
+    with pytest.raises(Refusal, match="adding up to 1"):
+        read_model_file(written(tmp_path, text.replace("0.9 0.1", "0.9 0.09"), "a.bif"))
+
+
 GENIE = """<?xml version="1.0" encoding="ISO-8859-1"?>
 <smile version="1.0" id="pump"><nodes>
   <cpt id="a" diagtype="target"><state id="s0"/><state id="s1" fault="true"/>

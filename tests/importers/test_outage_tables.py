@@ -7,11 +7,9 @@ from datetime import UTC, date, datetime, time, timedelta
 import openpyxl
 import pytest
 
-from faultbook.importers.downtime.mapping import OutageMapping, complete
-from faultbook.importers.downtime.rows import OutageReader
-from faultbook.importers.ledger import Ledger
 from faultbook.importers.tables import table as tables
 from faultbook_schemas.refusal import Refusal
+from tests.importers.outages import read, spans
 from tests.importers.tables import WAYS, damaged, saved
 
 ROUNDS = 100
@@ -32,20 +30,6 @@ EXPECTED = [
     ("P-08", utc(14, 23, 30), utc(15, 0, 45)),
     ("P-07", utc(20, 12), None),
 ]
-
-
-def read(path, **flags):
-    ledger = Ledger()
-    mapping = OutageMapping(**{"timezone": "UTC"} | flags)
-    table, _ = mapping.open(path, [], ledger.notes)
-    reader = OutageReader(table, complete(mapping, table, ledger.notes), ledger, None)
-    return [outage for _, outage in reader.outages()], ledger
-
-
-def spans(path, **flags):
-    outages, ledger = read(path, **flags)
-    assert ledger.rejections == []
-    return [(outage.machine, outage.down, outage.up) for outage in outages]
 
 
 def respelled(header, spell):
@@ -193,14 +177,14 @@ def test_each_bad_row_is_rejected_with_its_line_and_reason(tmp_path):
         P,2026-03-02 06:00,2026-03-01 06:00,
         P,2026-03-29 02:30,,
         P,2026-03-02 06:00,,Jam, feeder
-        P,2026-03-02 06:00,9999-12-31 00:00,
+        P,2026-03-02 06:00,2926-03-02 07:00,
         #REF!,2026-03-02 06:00,,
         P,2026-03-02 06:00,#VALUE!,
     """
     outages, ledger = read(saved(tmp_path, text), timezone="Europe/Berlin")
     assert [outage.reason for outage in outages] == ["two lines"]
     reasons = ["no machine", "no down time", "not a date", "before the down", "does not exist"]
-    reasons += ["more cells", "year 9999", "not plain text", "not a date"]
+    reasons += ["more cells", "year 2926", "not plain text", "not a date"]
     assert [row for row, _ in ledger.rejections] == list(range(4, 13))
     assert all(part in why for part, (_, why) in zip(reasons, ledger.rejections, strict=True))
 
@@ -260,11 +244,23 @@ def test_downtime_is_a_length_and_a_heading_can_name_utc(tmp_path):
     assert spans(saved(tmp_path, text), timezone=None) == [("P", utc(2, 0), utc(2, 1, 30))]
 
 
-def test_another_encoding_can_be_named(tmp_path):
-    path = saved(tmp_path, "Machine,Start,End\n" + "Пресс,2026-03-02,\n" * 3, encoding="cp1251")
-    with pytest.raises(Refusal, match="--encoding"):
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("cp1252", "Düse"),
+        ("cp1250", "Lis č. 1"),
+        ("cp1251", "Пресс"),
+        ("cp932", "プレス機"),
+        ("gbk", "冲床"),
+    ],
+)
+@pytest.mark.parametrize("plain_rows", [0, 600])
+def test_an_old_code_page_is_refused_until_it_is_named(tmp_path, encoding, name, plain_rows):
+    text = "Machine,Start,End\n" + "P,2026-03-02,\n" * plain_rows + f"{name},2026-03-02,\n"
+    path = saved(tmp_path, text, encoding=encoding)
+    with pytest.raises(Refusal, match=f"not UTF-8 text.*--encoding.*{encoding}"):
         read(path)
-    assert spans(path, encoding="cp1251")[0][0] == "Пресс"
+    assert spans(path, encoding=encoding)[-1][0] == name
     with pytest.raises(Refusal, match="--encoding"):
         read(path, encoding="no such thing")
 
@@ -282,14 +278,6 @@ def test_the_sheet_with_the_table_is_found_and_a_tie_is_asked_about(tmp_path):
     )
     with pytest.raises(Refusal, match=r"'March', 'April'.*--sheet"):
         read(tmp_path / "April.xlsx")
-
-
-def test_a_workbook_with_a_cell_in_its_far_corner_is_refused_before_it_is_loaded(tmp_path):
-    book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD1048576"] = "Machine", "stray"
-    book.save(tmp_path / "a.xlsx")
-    with pytest.raises(Refusal, match="spans more than"):
-        read(tmp_path / "a.xlsx")
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path):
@@ -323,7 +311,7 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
         read(tmp_path / "a.csv")
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.xlsx"])
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.xlsx", "a.xls"])
 def test_a_damaged_table_is_read_or_refused_and_never_crashes(tmp_path, name):
     rng, path = random.Random(name), saved(tmp_path, CLEAN, name)
     content, survived = path.read_bytes(), 0

@@ -169,6 +169,13 @@ def test_a_table_is_tried_imported_once_and_undone(client):
     assert client.ask("types/press/outages")["total"] == 0
 
 
+def test_a_table_that_is_mostly_rejected_is_refused_whole(client):
+    table = "Machine,Start,Hours\nP,2025-01-05 06:00Z,2\n" + "P,soon,2\n" * 9
+    problem = client.answer("POST", "types/p/imports/downtime?file=a.csv", 422, content=table)
+    assert "9 of 10 rows are rejected" in problem["detail"]
+    assert client.ask("types")["total"] == 0
+
+
 @pytest.mark.parametrize("name", ["../up.json", "/tmp/a.json", "C:a.json", "..", "a\\b.json"])
 def test_an_upload_cannot_choose_where_it_is_put(client, name):
     problem = client.answer(

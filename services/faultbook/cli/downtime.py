@@ -37,6 +37,12 @@ def import_(
     up_time: Annotated[str | None, column("The time of day, if --up is only a date.")] = None,
     duration: Annotated[str | None, column("How long it was down, in place of --up.")] = None,
     duration_unit: Annotated[Unit | None, typer.Option(help="For bare numbers.")] = None,
+    state: Annotated[
+        str | None, column("A machine's state, which lasts until its next row; in place of --up.")
+    ] = None,
+    down_state: Annotated[
+        list[str] | None, typer.Option(metavar="STATE", help="A state in which a machine is down.")
+    ] = None,
     reason: Annotated[str | None, column("Why it stopped, as it was reported.")] = None,
     cause: Annotated[str | None, column("What was found to be wrong.")] = None,
     seed_priors: Annotated[

@@ -14,7 +14,7 @@ SHOWN = 20
 File = Annotated[Path, typer.Argument(metavar="FILE")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook, if several could be it.")]
 Encoding = Annotated[
-    str | None, typer.Option(help="Such as cp1251, if not UTF-8, UTF-16 or Windows-1252.")
+    str | None, typer.Option(help="Such as cp1252 or gbk, for text that is not UTF-8 or UTF-16.")
 ]
 Ignore = Annotated[
     list[str] | None, typer.Option(metavar="COL", help="Do not use a column that is recognised.")

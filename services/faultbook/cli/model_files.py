@@ -27,6 +27,9 @@ def import_(
     component: Annotated[list[str] | None, column("The part; repeat it for each level.")] = None,
     split: Annotated[list[str] | None, column("Commas in this column separate items.")] = None,
     whole: Annotated[list[str] | None, column("Each cell of this column is one item.")] = None,
+    as_above: Annotated[
+        list[str] | None, column("A blank in this column of alarm codes repeats the one above.")
+    ] = None,
     placeholder: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="A cell's text that means nothing.")
     ] = None,

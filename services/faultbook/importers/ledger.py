@@ -8,6 +8,8 @@ from faultbook_schemas.refusal import Refusal
 
 Fate = Literal["taken", "corrected", "known", "merged", "filtered", "rejected"]
 FATES: tuple[Fate, ...] = get_args(Fate)
+FEW_ROWS = 2
+"""So few rejected rows say nothing about the rest, even in a short table."""
 
 
 class Rejection(NamedTuple):
@@ -27,9 +29,20 @@ class Ledger:
         self.counts["rejected"] += 1
         self.rejections.append(Rejection(row, reason))
 
-    def nothing_usable(self, file: str) -> Refusal:
-        """The refusal of a table that gave no row at all."""
-        if self.rejections:
+    def refuse_if_unusable(self, file: str, pending: int = 0) -> None:
+        """Refuse a table that gives nothing, or that is mostly rejected and so likely misread.
+
+        `pending` rows are usable and have no fate yet.
+        """
+        rejected = len(self.rejections)
+        usable = pending + self.counts.total() - self.counts["filtered"] - rejected
+        if rejected > (max(usable, FEW_ROWS) if usable else 0):
             row, reason = min(self.rejections)
-            return Refusal(f"{file}, row {row}: {reason}. No row can be taken; correct the file.")
-        return Refusal(f"{file}: every row is filtered out; check --only and --skip.")
+            raise Refusal(
+                f"{file}, row {row}: {reason}. Nothing is imported, since {rejected:,} of "
+                f"{rejected + usable:,} rows are rejected; correct them, or check the options."
+            )
+        if not usable:
+            raise Refusal(
+                f"{file}: every row is filtered out; check --only, --skip and --down-state."
+            )

@@ -27,15 +27,15 @@ _NETWORK_WRITERS = {".bif": write_bif, ".xdsl": write_xdsl, ".net": write_net}
 MODEL_ENDINGS = (".json", *_YAML, *_NETWORK_WRITERS)
 
 
-def read_model_file(path: Path) -> ModelFile:
-    """The model in a file of any of the `MODEL_ENDINGS`."""
+def read_model_file(path: Path, encoding: str | None = None) -> ModelFile:
+    """The model in a file of any of the `MODEL_ENDINGS`. YAML and XDSL show their own encoding."""
     ending = _ending(path)
     if ending in _NETWORK_WRITERS:
         try:
-            return model_of(_network(path, ending))
+            return model_of(_network(path, ending, encoding))
         except Unfit as reason:
             raise Refusal(f"{path.name}: {reason}.") from None
-    content = load_yaml(path) if ending in _YAML else _json(path)
+    content = load_yaml(path) if ending in _YAML else _json(path, encoding)
     if not isinstance(content, dict):
         raise Refusal(f"{path.name} holds no model; it needs 'causes', 'tests' and 'links'.")
     try:
@@ -75,21 +75,22 @@ def _ending(path: Path) -> str:
     return path.suffix.lower()
 
 
-def _network(path: Path, ending: str) -> Network:
+def _network(path: Path, ending: str, encoding: str | None) -> Network:
     if ending == ".xdsl":
         return read_xdsl(read_bytes(path, MAX_MEGABYTES))
-    return (read_bif if ending == ".bif" else read_net)(read_text(path, MAX_MEGABYTES))
+    return (read_bif if ending == ".bif" else read_net)(read_text(path, MAX_MEGABYTES, encoding))
 
 
-def _json(path: Path) -> object:
+def _json(path: Path, encoding: str | None) -> object:
     def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
         if len(content := dict(pairs)) < len(pairs):
             [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
             raise Refusal(f"{path.name}: {key!r} is given twice in one object; remove one.")
         return content
 
+    text = read_text(path, MAX_MEGABYTES, encoding)
     try:
-        return json.loads(read_text(path, MAX_MEGABYTES), object_pairs_hook=without_repeats)
+        return json.loads(text, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         raise Refusal(f"{path.name}, line {error.lineno}: not JSON ({error.msg}).") from None
     except (RecursionError, ValueError):

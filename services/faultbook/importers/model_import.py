@@ -34,9 +34,9 @@ def plan_model_import(
     """Read a file and compare it with a history. `book.run(type, plan.command)` imports it."""
     asked, editor = asked or KnowledgeMapping(), Editor(history.model)
     if path.suffix.lower() in MODEL_ENDINGS:
-        if asked != KnowledgeMapping():
+        if asked != KnowledgeMapping(encoding=asked.encoding):
             raise Refusal(f"{path.name} is a model file and no table; leave out the table's flags.")
-        model = read_model_file(path)
+        model = read_model_file(path, asked.encoding)
         merge_file(editor, model)
         file, sha256 = source_of(path)
         command = ImportModel(model=model, file=file, sha256=sha256)
@@ -54,7 +54,7 @@ def plan_model_import(
 
 
 def _fates(claims: list[Claim], before: Model, after: Model) -> Counter[Fate]:
-    """A row is taken if it brings a link, and corrected if it only changes a cause's details."""
+    """A row is taken if it brings a link, and corrected if it only changes details or strengths."""
 
     def is_new(cause_name: str, test_name: str) -> bool:
         cause, test = after.causes.find(cause_name), after.tests.find(test_name)
@@ -62,6 +62,14 @@ def _fates(claims: list[Claim], before: Model, after: Model) -> Counter[Fate]:
             return False
         was_there = before.causes.find(cause_name) and before.tests.find(test_name)
         return not (was_there and before.link(cause.id, test.id))
+
+    def is_changed(cause_name: str, test_name: str) -> bool:
+        cause, test = after.causes.find(cause_name), after.tests.find(test_name)
+        if before.causes.find(cause_name) != cause:
+            return True
+        return bool(
+            cause and test and before.link(cause.id, test.id) != after.link(cause.id, test.id)
+        )
 
     fates: Counter[Fate] = Counter()
     said: set[tuple[str, str]] = set()
@@ -72,7 +80,7 @@ def _fates(claims: list[Claim], before: Model, after: Model) -> Counter[Fate]:
             fates["merged"] += 1
         elif any(is_new(*link) for link in links):
             fates["taken"] += 1
-        elif any(before.causes.find(name) != after.causes.find(name) for name in claim.causes):
+        elif any(is_changed(*link) for link in links):
             fates["corrected"] += 1
         else:
             fates["known"] += 1

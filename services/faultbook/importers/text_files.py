@@ -1,17 +1,29 @@
-"""Files of text: their size limit and their encoding."""
+"""Files of text: their size limit and their encoding.
 
-import codecs
-from math import inf
+Text is Unicode unless its encoding is named. Old code pages cannot be told apart by a few accented
+names, so none is guessed.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import TextIOWrapper
+from json import detect_encoding
 from pathlib import Path
-
-from charset_normalizer import from_bytes
 
 from faultbook_schemas.refusal import Refusal
 
-# Old code pages cannot be told apart by a few accented names, so any other must be named.
-USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-GARBLED = 0.2
-"""The library's own measure of mess, from which text is not taken for Windows-1252."""
+_NAME_IT = (
+    "name its encoding with --encoding: cp1252 (Western Europe), cp1250 (Central Europe), "
+    "cp1251 (Cyrillic), cp932 (Japanese), gbk (Chinese) or another"
+)
+
+
+class NotText(Refusal):
+    """A file that is not in the encoding that it was read in."""
+
+    def with_option(self) -> Refusal:
+        """The same refusal, for a command that has `--encoding`."""
+        return Refusal(f"{str(self).removesuffix('.')}, or {_NAME_IT}.")
 
 
 def check_size(path: Path, megabytes: int) -> None:
@@ -29,20 +41,21 @@ def read_bytes(path: Path, megabytes: int) -> bytes:
         raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def encoding_of(path: Path, megabytes: int) -> str:
-    # By mess alone, valid UTF-8 that is full of codes and signs can lose to Windows-1252.
-    content = read_bytes(path, megabytes)
-    fits = from_bytes(
-        content, cp_isolation=USUAL_ENCODINGS, threshold=inf, preemptive_behaviour=False
-    )
-    match = min(fits, key=lambda fit: USUAL_ENCODINGS.index(fit.encoding), default=None)
-    if match is None or (match.encoding == "cp1252" and match.chaos >= GARBLED):
-        raise Refusal(
-            f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8 or, "
-            "for a table, name its encoding with --encoding."
-        )
-    return codecs.lookup(match.encoding).name
+@contextmanager
+def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIOWrapper]:
+    try:
+        with (
+            path.open("rb") as file,
+            TextIOWrapper(file, encoding or detect_encoding(file.peek())) as text,
+        ):
+            yield text
+    except (UnicodeError, LookupError):
+        raise NotText(f"{path.name} is not {encoding or 'UTF-8'} text; save it as UTF-8.") from None
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def read_text(path: Path, megabytes: int) -> str:
-    return path.read_text(encoding_of(path, megabytes)).removeprefix("\ufeff")
+def read_text(path: Path, megabytes: int, encoding: str | None = None) -> str:
+    check_size(path, megabytes)
+    with open_text(path, encoding) as file:
+        return file.read()

@@ -23,6 +23,7 @@ from faultbook.commands.editor import Editor
 from faultbook.importers.downtime.comparison import Comparison
 from faultbook.importers.downtime.mapping import OutageMapping, complete
 from faultbook.importers.downtime.rows import OutageReader
+from faultbook.importers.downtime.states import ongoing_in
 from faultbook.importers.ledger import Ledger
 from faultbook.importers.report import TableAccount, source_of
 from faultbook.publishing import CHUNK
@@ -83,7 +84,9 @@ def plan_downtime_import(
     reader = OutageReader(table, mapping, ledger, remembered.dates if remembered else None)
     stored = standing_rows(history, watched=lambda events: progress(events, "Reading the log"))
     comparison = Comparison(stored, history.plant.machines, ledger)
-    rows = comparison.merged(progress(reader.outages(), "Reading rows"))
+    continues_feed = mapping.state and remembered and remembered.state
+    ongoing = ongoing_in(stored.values(), history.plant.machines) if continues_feed else None
+    rows = comparison.merged(progress(reader.outages(ongoing), "Reading rows"))
     mapping = mapping.having(dates=reader.times.order_used)
     used = mapping.model_dump(mode="json", exclude_defaults=True)
     # The type's own zone is not kept with the mapping, so that a change of the setting counts.
@@ -92,9 +95,7 @@ def plan_downtime_import(
     # An old export that is run again must not take back what a newer one corrected.
     corrects = not any(i.status == "finished" and i.mapping == kept for i in same_file[:1])
     outages = comparison.news(progress(rows, "Comparing rows", len(rows)), history.now, corrects)
-    if not outages and not ledger.counts["known"]:
-        raise ledger.nothing_usable(table.name)
-
+    ledger.refuse_if_unusable(table.name)
     if not ledger.counts["known"] + ledger.counts["corrected"]:
         _refuse_second_reading(history, same_file, start)
     if still_down := sum(outage.up is None for outage in outages):
@@ -138,6 +139,7 @@ def import_downtime(
 def _as_last_time(asked: OutageMapping, last: OutageMapping) -> OutageMapping:
     """What is true of one file alone still holds when that file comes again."""
     return asked.having(
+        encoding=asked.encoding or last.encoding,
         timezone=asked.timezone or last.timezone,
         repeated_hour=asked.repeated_hour or last.repeated_hour,
     )

@@ -3,22 +3,27 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 from fnmatch import translate
 from functools import cache, lru_cache, partial
+from typing import TypeVar
 
 from faultbook.commands.downtime_import import Outage
-from faultbook.importers.downtime.mapping import NO, YES, OutageMapping
+from faultbook.importers.downtime.clock_times import up_at_clock
+from faultbook.importers.downtime.mapping import NO, YES, OutageMapping, shapes_of
+from faultbook.importers.downtime.states import Ongoing, State, outages_of
 from faultbook.importers.ledger import Ledger
-from faultbook.importers.tables.cells import holds_nothing, name_in, quoted, remark_in
-from faultbook.importers.tables.quantities import Ambiguous, Numbers, read_duration
+from faultbook.importers.tables.cells import code_key, holds_nothing, name_in, quoted, remark_in
+from faultbook.importers.tables.quantities import Ambiguous, Numbers, read_duration, unit_in
 from faultbook.importers.tables.table import Table
-from faultbook.importers.tables.times import DateOrder, Times, at_clock
+from faultbook.importers.tables.times import DateOrder, Placeholder, Times, is_clock, is_midnight
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import name_key
 from faultbook_schemas.zones import zone_named
 
 _STILL_DOWN = {"open", "ongoing", "still down"}
+
+T = TypeVar("T")
 
 
 class OutageReader:
@@ -30,73 +35,126 @@ class OutageReader:
         self._table, self._mapping, self._ledger = table, mapping, ledger
         self._place = {column: table.index(column) for column in mapping.columns()}
         self._only, self._skip = _filters(table, mapping.only), _filters(table, mapping.skip)
-        self._planned = {name_key(reason) for reason in mapping.planned}
-        self._reasons: set[str] = set()
+        self._planned = set(map(code_key, mapping.planned))
+        self._down_states = set(map(code_key, mapping.down_state))
+        self._seen: set[str] = set()
+        self._last_state: dict[str, datetime] = {}
+        self._up_holds_clocks = (
+            mapping.up and shapes_of(table)[table.heading(mapping.up)] == "clock"
+        )
+        # Beside an up time, a duration only settles the day of an up that has no date.
+        self._length = mapping.duration or next(iter(mapping.recognised("duration", table)), None)
+        if self._length and not mapping.duration:
+            self._place[self._length] = table.columns.index(self._length)
         # Caching also makes a million rows share their few names.
-        self._name, self._remark = cache(name_in), cache(remark_in)
-        numbers = Numbers(partial(self._cells_of, "duration"), mapping.decimal)
-        duration = partial(read_duration, unit=mapping.duration_unit, numbers=numbers)
+        self._name, self._remark, self._key = cache(name_in), cache(remark_in), cache(code_key)
+        numbers = Numbers(partial(self._cells_of, self._length), mapping.decimal)
+        unit = mapping.duration_unit or unit_in(self._length or "")
+        duration = partial(read_duration, unit=unit, numbers=numbers)
         self._duration = lru_cache(maxsize=2**16, typed=True)(duration)
         self.times = Times(
-            partial(self._cells_of, "down", "up"),
+            partial(self._cells_of, mapping.down, mapping.up),
             zone_named(mapping.timezone) if mapping.timezone else None,
             mapping.dates,
             usual_order,
             mapping.repeated_hour,
         )
 
-    def outages(self) -> Iterator[tuple[int, Outage]]:
-        """Each with the number of its row."""
-        for row, cells in self._table.rows():
-            if misfit := self._table.misfit(cells):
-                self._ledger.reject(row, misfit)
-            elif self._filtered(cells) or self._table.furniture(cells):
-                self._ledger.counts["filtered"] += 1
-            else:
-                try:
-                    yield row, self._outage(cells)
-                except Ambiguous as doubt:
-                    raise Refusal(f"{self._table.name}, row {row}: {doubt}.") from None
-                except ValueError as problem:
-                    self._ledger.reject(row, str(problem))
-        for reason in self._mapping.planned:
-            if name_key(reason) not in self._reasons:
-                self._ledger.notes.append(f"No row has the planned reason {quoted(reason)}.")
+    def outages(self, ongoing: Ongoing | None = None) -> Iterator[tuple[int, Outage]]:
+        """Each with the number of its row. `ongoing` joins a feed of states to its last export."""
+        if self._mapping.state:
+            yield from outages_of(self._read(self._state), ongoing, self._ledger)
+        else:
+            yield from self._read(self._outage)
+        asked = {"planned reason": self._mapping.planned, "state": self._mapping.down_state}
+        for what, values in asked.items():
+            for value in values:
+                if code_key(value) not in self._seen:
+                    self._ledger.notes.append(f"No row has the {what} {quoted(value)}.")
 
-    def _cells_of(self, *fields: str) -> Iterator[str]:
-        places = [self._place[column] for column in self._mapping.columns(*fields)]
+    def _read(self, meaning: Callable[[int, list[str]], T]) -> Iterator[T]:
+        filtered = [self._table.columns[place] for place in (*self._only, *self._skip)]
+        for row, cells in self._mapping.body(self._table, self._ledger, *filtered):
+            if self._filtered(cells):
+                self._ledger.counts["filtered"] += 1
+                continue
+            try:
+                yield meaning(row, cells)
+            except Ambiguous as doubt:
+                raise Refusal(f"{self._table.name}, row {row}: {doubt}.") from None
+            except ValueError as problem:
+                self._ledger.reject(row, str(problem))
+
+    def _cells_of(self, *columns: str | None) -> Iterator[str]:
+        places = [self._place[column] for column in columns if column]
         return (cells[place] for _, cells in self._table.rows() for place in places)
 
+    def _cell(self, cells: list[str], column: str | None) -> str:
+        return text if column and not holds_nothing(text := cells[self._place[column]]) else ""
+
     def _filtered(self, cells: list[str]) -> bool:
-        return any(not wanted(name_key(cells[at])) for at, wanted in self._only.items()) or any(
-            unwanted(name_key(cells[at])) for at, unwanted in self._skip.items()
+        return any(not wanted(code_key(cells[at])) for at, wanted in self._only.items()) or any(
+            unwanted(code_key(cells[at])) for at, unwanted in self._skip.items()
         )
 
-    def _outage(self, cells: list[str]) -> Outage:
-        def cell(column: str | None) -> str:
-            return text if column and not holds_nothing(text := cells[self._place[column]]) else ""
-
-        mapping = self._mapping
-        parts = (cells[self._place[column]] for column in mapping.machine)
-        machine = mapping.machine_name or self._name(
-            " ".join(p for p in parts if not holds_nothing(p))
-        )
-        if not machine:
-            raise ValueError("no machine")
-        if not cell(mapping.down) or (mapping.down_time and not cell(mapping.down_time)):
-            raise ValueError("no down time")
-        written = self.times.as_written(cell(mapping.down), cell(mapping.down_time) or None)
+    def _outage(self, row: int, cells: list[str]) -> tuple[int, Outage]:
+        machine, written = self._machine(cells), self._start(cells)
         down = self.times.in_utc(written)
-        if mapping.duration:
-            up = self._up_after(cell(mapping.duration), down)
+        if self._mapping.duration:
+            up = self._up_after(self._cell(cells, self._mapping.duration), down)
         else:
-            up = self._up_at(cell(mapping.up), cell(mapping.up_time), written, down)
+            up = (end := self._end(cells, written)) and self.times.in_utc(end, down)
         if up and up < down:
             raise ValueError(f"the up time, {up}, is before the down time, {down}")
-        reason = self._remark(cell(mapping.reason))
-        planned = self._is_planned(cell(mapping.planned_column), reason)
-        cause, ticket = self._remark(cell(mapping.cause)), name_in(cell(mapping.id))
-        return Outage(machine, down, up, planned, reason, cause, ticket)
+        return row, self._described(cells, machine, down, up)
+
+    def _state(self, row: int, cells: list[str]) -> State:
+        machine, written = self._machine(cells), self._start(cells)
+        if not (state := self._key(self._cell(cells, self._mapping.state))):
+            raise ValueError("no state")
+        # The order of the rows tells the two passes of a repeated hour apart.
+        since = self._last_state[machine] = self.times.in_utc(
+            written, self._last_state.get(machine)
+        )
+        if state not in self._down_states and state not in self._planned:
+            return State(row, machine, since, None)
+        self._seen.add(state)
+        stop = self._described(cells, machine, since, None)
+        planned = stop.planned or state in self._planned
+        return State(row, machine, since, stop._replace(planned=planned))
+
+    def _machine(self, cells: list[str]) -> str:
+        parts = (self._cell(cells, column) for column in self._mapping.machine)
+        if machine := self._mapping.machine_name or self._name(" ".join(parts)):
+            return machine
+        raise ValueError("no machine")
+
+    def _start(self, cells: list[str]) -> datetime:
+        day, clock = (self._cell(cells, c) for c in (self._mapping.down, self._mapping.down_time))
+        if not day or (self._mapping.down_time and not clock):
+            raise ValueError("no down time")
+        return self.times.as_written(day, clock or None)
+
+    def _end(self, cells: list[str], start: datetime) -> datetime | None:
+        """The up time as it is written, or None while the machine is down."""
+        day, clock = (self._cell(cells, c) for c in (self._mapping.up, self._mapping.up_time))
+        if day.casefold() in _STILL_DOWN:
+            return None
+        if not self._mapping.up_time and len(day) < 16 and is_clock(day):
+            day, clock = "", day
+        with suppress(Placeholder):
+            if day:
+                end = self.times.as_written(day, clock or None)
+                if self._mapping.up_time and not clock:
+                    raise ValueError("an up date without its time of day")
+                return end
+        # Where other rows have a date, midnight without one is a program's way to say "none".
+        if not clock or (is_midnight(clock) and not self._up_holds_clocks):
+            return None
+        stated = None
+        with suppress(ValueError, Ambiguous):
+            stated = self._duration(self._cell(cells, self._length))
+        return up_at_clock(clock, start, stated)
 
     def _up_after(self, duration: str, down: datetime) -> datetime | None:
         if not duration or name_key(duration) in _STILL_DOWN:
@@ -106,31 +164,23 @@ class OutageReader:
             raise ValueError(f"the duration {quoted(duration)} ends in the year {up.year}")
         return up
 
-    def _up_at(self, day: str, clock: str, written: datetime, down: datetime) -> datetime | None:
-        if not (day or clock) or day.casefold() in _STILL_DOWN:
-            return None
-        if day and self._mapping.up_time and not clock:
-            raise ValueError("an up date without its time of day")
-        if not (day and clock) and len(day or clock) < 16:
-            with suppress(ValueError):
-                return self.times.in_utc(_next_time(day or clock, written), down)
-        return self.times.in_utc(self.times.as_written(day or clock, clock or None), down)
+    def _described(
+        self, cells: list[str], machine: str, down: datetime, up: datetime | None
+    ) -> Outage:
+        mapping, cell = self._mapping, partial(self._cell, cells)
+        reason = self._remark(cell(mapping.reason))
+        planned = self._is_planned(cell(mapping.planned_column), reason)
+        cause, ticket = self._remark(cell(mapping.cause)), name_in(cell(mapping.id))
+        return Outage(machine, down, up, planned, reason, cause, ticket)
 
     def _is_planned(self, mark: str, reason: str | None) -> bool:
-        answer = mark.casefold()
+        answer = self._key(mark)
         if answer not in YES and answer not in NO:
             raise ValueError(f"{quoted(mark)} does not say yes or no to being planned")
-        key = name_key(reason or "")
+        key = self._key(reason or "")
         if key in self._planned:
-            self._reasons.add(key)
+            self._seen.add(key)
         return key in self._planned or answer in YES
-
-
-def _next_time(clock: str, down: datetime) -> datetime:
-    """A shift log gives only the clock at which a machine ran again, which may be past midnight."""
-    up = at_clock(down.date(), clock)
-    up = up.replace(tzinfo=up.tzinfo or down.tzinfo)
-    return up + timedelta(days=up.replace(tzinfo=None) < down.replace(tzinfo=None))
 
 
 def _filters(table: Table, filters: tuple[str, ...]) -> dict[int, Callable[[str], object]]:
@@ -142,6 +192,6 @@ def _filters(table: Table, filters: tuple[str, ...]) -> dict[int, Callable[[str]
                 f"{table.name} has no column {quoted(column)} to filter by; {table.column_list()}. "
                 "If the filter is that of an earlier import, --fresh forgets it."
             )
-        pattern = translate(re.sub(r"[\[?]", r"[\g<0>]", name_key(value)))
+        pattern = translate(re.sub(r"[\[?]", r"[\g<0>]", code_key(value)))
         patterns.setdefault(table.index(column), []).append(pattern)
     return {place: re.compile("|".join(either)).match for place, either in patterns.items()}

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from statistics import fmean
 
 from faultbook.importers.knowledge.statements import Statement
@@ -14,6 +15,7 @@ from faultbook_schemas.values import MAX_NAME, name_key
 MAX_LINKS = 500_000
 
 Component = tuple[str, ...]
+Strengths = dict[tuple[str, str], float]
 
 
 @dataclass(frozen=True)
@@ -38,18 +40,25 @@ def assemble(
     claims = []
     symptoms: set[str] = set()
     ratings: dict[str, float] = {}
+    strengths: Strengths = {}
     for said in statements:
         shown = [tests.spelled(symptom) for symptom in said.symptoms]
         checked = [tests.of(said.component, test) for test in said.tests]
         named = [causes.of(said.component, cause) for cause in said.causes]
         claims.append(Claim(said.row, named, shown + checked, said.remedies))
         symptoms.update(shown)
+        chances = zip(shown + checked, (*said.symptoms.values(), *said.tests.values()), strict=True)
+        for (test, chance), cause in product(chances, named):
+            if chance is not None:
+                strengths[cause, test] = max(chance, strengths.get((cause, test), 0))
         if said.occurrence:
             ratings |= {cause: max(said.occurrence, ratings.get(cause, 0)) for cause in named}
-    return _model_file(claims, symptoms, ratings), claims
+    return _model_file(claims, symptoms, ratings, strengths), claims
 
 
-def _model_file(claims: list[Claim], symptoms: set[str], ratings: dict[str, float]) -> ModelFile:
+def _model_file(
+    claims: list[Claim], symptoms: set[str], ratings: dict[str, float], strengths: Strengths
+) -> ModelFile:
     remedies: dict[str, dict[str, Remedy]] = {c: {} for claim in claims for c in claim.causes}
     for claim in claims:
         for cause in claim.causes:
@@ -70,7 +79,10 @@ def _model_file(claims: list[Claim], symptoms: set[str], ratings: dict[str, floa
             TestEntry(name=test, symptom=True) if test in symptoms else TestEntry(name=test)
             for test in dict.fromkeys(test for _, test in links)
         ),
-        links=tuple(LinkEntry(cause=cause, test=test) for cause, test in links),
+        links=tuple(
+            LinkEntry(cause=cause, test=test, strength=strengths.get((cause, test)))
+            for cause, test in links
+        ),
     )
 
 

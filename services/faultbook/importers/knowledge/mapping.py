@@ -39,6 +39,7 @@ class KnowledgeMapping(TableMapping):
         ),
     }
     SIGNATURE: ClassVar = ("symptom", "cause")
+    ESSENTIAL: ClassVar = (("cause",), ("symptom",))
     TOGETHER: ClassVar = ({"split", "whole"},)
 
     symptom: Text | None = None
@@ -49,6 +50,7 @@ class KnowledgeMapping(TableMapping):
     component: tuple[Text, ...] = ()
     split: tuple[Text, ...] = ()
     whole: tuple[Text, ...] = ()
+    as_above: tuple[Text, ...] = ()
     placeholder: tuple[Name, ...] = ()
 
 

@@ -28,13 +28,12 @@ def read_knowledge_table(
 ) -> KnowledgeSheet:
     ledger = Ledger()
     table, remembered = asked.open(path, earlier, ledger.notes)
-    for column in (*asked.split, *asked.whole):
+    for column in (*asked.split, *asked.whole, *asked.as_above):
         table.index(column)
     mapping = complete(asked.over(remembered, table, ledger.notes), table, ledger.notes)
     reader = StatementReader(table, mapping, ledger)
     statements = list(reader.statements())
-    if not statements:
-        raise ledger.nothing_usable(table.name)
+    ledger.refuse_if_unusable(table.name, pending=len(statements))
     if reader.set_aside:
         ledger.notes.append(f"Placeholders left out: {', '.join(map(quoted, reader.set_aside))}.")
     controls = bool(CONTROLS.best_of(mapping.columns("test")))

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from faultbook.importers.knowledge.as_above import Filled, fill_down
+from faultbook.importers.knowledge.as_above import Filled, fill_down, holds_codes
 from faultbook.importers.knowledge.lists import commas_make_lists, has_commas, items_of, tidy
 from faultbook.importers.knowledge.mapping import KnowledgeMapping
+from faultbook.importers.knowledge.weights import are_weighted, lists_chances, name_and_weight
 from faultbook.importers.ledger import Ledger
 from faultbook.importers.tables.cells import Row, holds_nothing, name_in, quoted
 from faultbook.importers.tables.quantities import Ambiguous, Numbers
@@ -45,8 +46,9 @@ class Statement:
     row: int
     component: tuple[str, ...]
     causes: list[str]
-    symptoms: list[str]
-    tests: list[str]
+    symptoms: dict[str, float | None]
+    tests: dict[str, float | None]
+    """Each with the chance that the causes show there, if the table gives one."""
     remedies: list[str]
     occurrence: float | None
 
@@ -59,14 +61,17 @@ class StatementReader:
         self._placeholders = {name_key(tidy(text)) for text in mapping.placeholder}
         self._whole = {table.index(column) for column in mapping.whole if table.has(column)}
         self._split = {table.index(column) for column in mapping.split if table.has(column)}
+        self._no_code_hint = ""
         self.filled: list[Filled] = []
         self.set_aside: dict[str, None] = {}
         self._place = {column: table.index(column) for column in mapping.columns()}
         outline = self._outline()
         self._components = [at for at, *_ in outline if at in self._places("component")]
         details = self._places("test", "remedy", "occurrence")
-        self._rows = list(fill_down(self._content(), outline, details, self.filled))
+        self._rows = list(self._content())
+        self._rows = list(fill_down(self._rows, outline, details, self._codes(), self.filled))
         self._numbers = Numbers(lambda: self._cells(*self._places("occurrence")), None)
+        self._weighted = set(filter(self._gives_chances, self._places("symptom", "cause", "test")))
         for place in self._places("symptom", "cause"):
             self._judge_commas(place)
 
@@ -94,18 +99,43 @@ class StatementReader:
         return [[place] for place in places]
 
     def _content(self) -> Iterator[Row]:
-        rows = self._table.rows()
+        rows = self._mapping.body(self._table, self._ledger)
         for row, cells in islice(rows, MAX_ROWS):
-            if misfit := self._table.misfit(cells):
-                self._ledger.reject(row, misfit)
-            elif any(len(cells[place]) > MAX_CELL for place in self._place.values()):
+            if any(len(cells[place]) > MAX_CELL for place in self._place.values()):
                 self._ledger.reject(row, f"a cell is longer than {MAX_CELL:,} characters")
-            elif self._table.furniture(cells):
-                self._ledger.counts["filtered"] += 1
             else:
                 yield row, cells
         if next(rows, None):
             raise Refusal(f"{self._table.name} has more than {MAX_ROWS:,} rows; split it by type.")
+
+    def _codes(self) -> list[int]:
+        """The symptom's column, if it holds alarm codes and a blank there means no alarm."""
+        [place] = self._places("symptom")
+        heading, cells = self._table.columns[place], self._cells(place)
+        grouping = place in map(self._table.index, filter(self._table.has, self._mapping.as_above))
+        if grouping or "" not in cells or not holds_codes(heading, cells):
+            return []
+        self._no_code_hint = (
+            f"; if its blank means the code above, give --as-above {quoted(heading)}"
+        )
+        self._ledger.notes.append(f"A blank {quoted(heading)} is no alarm{self._no_code_hint}.")
+        return [place]
+
+    def _gives_chances(self, place: int) -> bool:
+        items = (item for cell in self._cells(place) for item in items_of(cell, commas=True))
+        if place in self._whole or not are_weighted(items):
+            return False
+        column = quoted(self._table.columns[place])
+        way_out = f"--whole {column} keeps them as part of the names."
+        if place in self._places("cause"):
+            raise Refusal(
+                f"{self._table.name}: the causes have chances in brackets, which may mean several "
+                f"things; move them to a column for --occurrence. Or {way_out}"
+            )
+        if any(map(lists_chances, self._cells(place))):
+            self._split.add(place)
+        self._ledger.notes.append(f"Chances in {column} are the strengths of links; {way_out}")
+        return True
 
     def _judge_commas(self, place: int) -> None:
         if place in self._whole or place in self._split or not has_commas(self._cells(place)):
@@ -125,15 +155,16 @@ class StatementReader:
         if not causes:
             raise ValueError("no cause")
         if not symptoms and not tests:
-            raise ValueError("no symptom or test that would show its cause")
+            raise ValueError(f"no symptom or test that would show its cause{self._no_code_hint}")
         parts = (name_in(cells[at]) for at in self._components if not holds_nothing(cells[at]))
         component = tuple(filter(None, parts))
         return Statement(
-            row, component, causes, symptoms, tests, remedies, self._rating(row, cells)
+            row, component, list(causes), symptoms, tests, list(remedies), self._rating(row, cells)
         )
 
-    def _items(self, field: str, cells: list[str]) -> list[str]:
-        names = []
+    def _items(self, field: str, cells: list[str]) -> dict[str, float | None]:
+        """The names in a cell, each with its weight."""
+        names = {}
         for place in self._places(field):
             cell, commas = cells[place], place in self._split
             if place in self._whole:
@@ -142,8 +173,11 @@ class StatementReader:
                 items = items_of(cell, commas=commas, sentences=field in ("test", "remedy"))
             if len(items) > MAX_ITEMS:
                 raise ValueError(f"more than {MAX_ITEMS} items in one cell")
-            names += [name_in(item) for item in items if not self._is_placeholder(field, item)]
-        return list(filter(None, names))
+            for item in items:
+                text, weight = name_and_weight(item) if place in self._weighted else (item, None)
+                if not self._is_placeholder(field, text) and (name := name_in(text)):
+                    names[name] = weight
+        return names
 
     def _is_placeholder(self, field: str, item: str) -> bool:
         key = name_key(item)

@@ -6,7 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faultbook.importers.networks.network import EFFECT, SO_FAR, Network, Node, NoisyMax, Unfit
+from faultbook.importers.networks.network import (
+    EFFECT,
+    SO_FAR,
+    Chances,
+    Network,
+    Node,
+    NoisyMax,
+    Unfit,
+)
+from faultbook.importers.networks.noisy_max import rounding_of
 from faultbook_schemas.knowledge import MAX_OUTCOMES
 
 ONLY_TWO_LAYERS = "Faultbook takes two layers, causes and their noisy-OR or noisy-MAX tests"
@@ -89,7 +98,11 @@ def _check_numbers(node: Node) -> None:
         raise Unfit(f"the node {node.id!r} has no probabilities; give it a table")
     noisy = node.table if isinstance(node.table, NoisyMax) else None
     for table in (*noisy.effects, noisy.leak) if noisy else (np.asarray(node.table),):
-        if not (
-            np.all((table >= 0) & (table <= 1 + 1e-9)) and np.allclose(table.sum(-1), 1, atol=1e-3)
-        ):
+        if not np.all((table >= 0) & (table <= 1 + 1e-9)) or not _adds_up(table):
             raise Unfit(f"the node {node.id!r} has a row that is not probabilities adding up to 1")
+
+
+def _adds_up(table: Chances) -> bool:
+    """Thirds may be written as 0.33. Zeros are exact, and no row has every error at its most."""
+    rounding = rounding_of(table) * ((table > 0).sum(-1) - 0.5)
+    return bool(np.all(np.abs(table.sum(-1) - 1) <= np.maximum(rounding, 1e-3)))

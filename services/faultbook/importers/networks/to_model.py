@@ -21,6 +21,7 @@ from faultbook.importers.networks.network import NAMESAKE, Chances, Network, Nod
 from faultbook.importers.networks.noisy_max import (
     TOLERANCE,
     factors_of,
+    rounding_of,
     without_earlier_part,
     worst_of,
 )
@@ -94,7 +95,12 @@ def _details(node: Node) -> dict[str, Any]:
 
 
 def _prior(cause: Node) -> Chances:
-    return cause.table.leak if isinstance(cause.table, NoisyMax) else np.asarray(cause.table)
+    table = cause.table.leak if isinstance(cause.table, NoisyMax) else np.asarray(cause.table)
+    return table if np.isclose(table.sum(), 1, rtol=0, atol=1e-12) else _normalised(table)
+
+
+def _normalised(table: Chances) -> Chances:
+    return np.asarray(table / table.sum(-1, keepdims=True))
 
 
 def _healthy_state(node: Node, chances: Chances, healthy_words: set[str]) -> int:
@@ -152,10 +158,11 @@ def _of_tables(
     for node in reversed(chain):
         axes = [[healthy[p], 1 - healthy[p]] if p in healthy else order for p in node.parents]
         table: Chances | None = np.asarray(node.table)[np.ix_(*axes, order)]
+        rounding = rounding_of(np.asarray(node.table))
         for axis, parent in reversed(list(enumerate(node.parents))):
             if parent not in healthy and table is not None:
-                table = without_earlier_part(np.moveaxis(table, axis, 0))
-        factors = None if table is None else factors_of(table / table.sum(-1, keepdims=True))
+                table = without_earlier_part(np.moveaxis(table, axis, 0), rounding)
+        factors = None if table is None else factors_of(_normalised(table), rounding)
         if factors is None:
             return None
         leak = worst_of(leak, factors[0])
@@ -165,5 +172,5 @@ def _of_tables(
 
 def _abnormal(distribution: Chances) -> float | tuple[float, ...]:
     """The chances of the abnormal outcomes, rid of the last digits that arithmetic disturbed."""
-    chances = tuple(round(float(p), 14) for p in (distribution / distribution.sum()).clip(0, 1)[1:])
+    chances = tuple(round(float(p), 14) for p in _normalised(distribution).clip(0, 1)[1:])
     return chances[0] if len(chances) == 1 else chances

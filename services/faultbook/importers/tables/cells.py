@@ -12,14 +12,19 @@ Row = tuple[int, list[str]]
 """The number that an editor or a spreadsheet shows beside a row, and its cells."""
 
 MAX_COLUMNS = 1_000
+UNCALCULATED = "#UNCALCULATED!"
+"""Stands for a formula whose value its workbook does not hold."""
 
 _NOTHING = re.compile(r"[-–—?/.]*|n\.?/?a\.?|#n/a|nan|nat|null|nil|none|\\n|tb[acd]\.?")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)(?:\.0+|,00?)")
 _ERRORS = {"#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#N/A"}
 
 
 class Number(str):
     """A cell that its file held as a number, so that its point is known to be a decimal point."""
+
+    __slots__ = ()
 
     @classmethod
     def of(cls, value: float) -> "Number":
@@ -33,13 +38,19 @@ class Grid:
     rows: Callable[[], Iterator[Row]]
     description: str
     sheet: str | None = None
-    encoding: str | None = None
+    separated: bool = False
+    """Whether a separator within a cell can push the cells after it out of their columns."""
 
 
 @lru_cache(maxsize=4096)
 def holds_nothing(cell: str) -> bool:
     """Whether a cell is empty, or holds one of the usual ways to say so."""
     return len(cell) < 6 and _NOTHING.fullmatch(name_key(cell)) is not None
+
+
+def code_key(cell: str) -> str:
+    """Like `name_key`, and the same for 3 and 3.0, as which some programs write every number."""
+    return name_key(whole[1] if (whole := _WHOLE_NUMBER.fullmatch(cell)) else cell)
 
 
 def name_in(cell: str) -> str | None:

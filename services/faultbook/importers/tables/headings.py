@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import zip_longest
 
 _WORD = re.compile(r"[^\W_]+")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
@@ -18,6 +19,27 @@ def _bare(heading: str) -> str:
     return "".join(words_of(_ASIDE.sub("", heading[:200])))
 
 
+def stacked_headings(upper: list[str], lower: list[str]) -> list[str] | None:
+    """The headings that two rows make, if the upper one groups columns that the lower one names.
+
+    `Start` over `Date` and `Time` gives `Start Date` and `Start Time`. A column outside any group
+    has its heading in one of the rows, or the same in both.
+    """
+    if any(cell[:1].isdigit() for cell in lower):
+        return None
+    groups: list[tuple[str, list[str]]] = []
+    for above, below in zip_longest(upper, lower, fillvalue=""):
+        if groups and below and groups[-1][1][-1] and above in ("", groups[-1][0]):
+            groups[-1][1].append(below)
+        else:
+            groups.append((above, [below]))
+    if not any(above and len(parts) > 1 for above, parts in groups):
+        return None
+    if any(above and len(parts) == 1 and parts[0] not in ("", above) for above, parts in groups):
+        return None
+    return [" ".join(dict.fromkeys((above, part))) for above, parts in groups for part in parts]
+
+
 class Headings:
     """The usual headings for one kind of column, in tiers from the surest to the least sure.
 
@@ -30,7 +52,7 @@ class Headings:
 
     @classmethod
     def exactly(cls, heading: str) -> "Headings":
-        return cls(re.escape(_bare(heading)))
+        return cls(re.escape(_bare(heading)) or "(?!)")
 
     def best_of(self, headings: Iterable[str]) -> list[str]:
         """The headings of the surest tier that has any."""

@@ -1,9 +1,12 @@
 """How a table is read: what was asked for, completed by what was used for the type before."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import ClassVar, Self
 
+from faultbook.importers.ledger import Ledger
+from faultbook.importers.tables.body import body_rows
+from faultbook.importers.tables.cells import Row
 from faultbook.importers.tables.headings import Headings
 from faultbook.importers.tables.table import Table, open_table
 from faultbook_schemas.refusal import Refusal
@@ -17,6 +20,8 @@ class TableMapping(Frozen):
     """The fields that name columns, with the headings by which each is recognised."""
     SIGNATURE: ClassVar[tuple[str, ...]]
     """The fields by whose columns a later table is known to come from the same source."""
+    ESSENTIAL: ClassVar[tuple[tuple[str, ...], ...]]
+    """A header has a heading for one field of each of these groups."""
     TOGETHER: ClassVar[tuple[set[str], ...]] = ()
     """Fields that only make sense as a set: giving one drops the memory of the others."""
     DEPENDS: ClassVar[dict[str, str]] = {}
@@ -44,10 +49,6 @@ class TableMapping(Frozen):
             table.index(column)
         if next(table.rows(), None) is None:
             raise Refusal(f"{table.name} has no rows under its header; export it again.")
-        if table.grid.encoding == "cp1252" and not self.encoding:
-            notes.append(
-                "The file is taken for Windows-1252; if names look wrong, give --encoding."
-            )
         fitting = (m for m in earlier if all(map(table.has, m.columns(*m.SIGNATURE))))
         return table, next(fitting, None)
 
@@ -72,6 +73,20 @@ class TableMapping(Frozen):
         if kept:
             notes.append("What was not given is as in the last import; --fresh forgets that.")
         return self.model_validate(kept | given)
+
+    def body(self, table: Table, ledger: Ledger, *also_used: str) -> Iterator[Row]:
+        """The rows to read by this mapping, once it is complete."""
+        groups = [
+            [*map(self.HEADINGS.__getitem__, fields), *map(Headings.exactly, self.columns(*fields))]
+            for fields in self.ESSENTIAL
+        ]
+
+        def is_header(cells: list[str]) -> bool:
+            return not any(cell[:1].isdigit() for cell in cells) and all(
+                any(kind.best_of(cells) for kind in kinds) for kinds in groups
+            )
+
+        return body_rows(table, [*self.columns(), *also_used], is_header, ledger)
 
     def unused(self, table: Table) -> list[str]:
         """The columns that are still free to be recognised."""

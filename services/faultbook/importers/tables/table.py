@@ -5,28 +5,28 @@ any of them, that holds the most headings that the caller named or knows. That o
 separator, the sheet and the title rows together.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import islice, pairwise, zip_longest
 from pathlib import Path
 
 from faultbook.importers.tables.cells import MAX_COLUMNS, Grid, Row, quoted
-from faultbook.importers.tables.headings import Headings, words_of
+from faultbook.importers.tables.headings import Headings, stacked_headings, words_of
 from faultbook.importers.tables.text_grids import json_lines_grid, separated_grids
-from faultbook.importers.tables.workbooks import sheet_grids
-from faultbook.importers.text_files import check_size, encoding_of, read_bytes
+from faultbook.importers.tables.workbooks.grids import sheet_grids
+from faultbook.importers.text_files import check_size, read_bytes
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import name_key
 
 MAX_MEGABYTES = 1_000
 MAX_ROWS = 5_000_000
 HEADER_WITHIN = 50
+SAMPLE = 100
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 JSON_LINES = (".jsonl", ".ndjson", ".json")
-_TOTAL = re.compile(r"(grand |sub ?)?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,17 +34,41 @@ class Table:
     name: str
     grid: Grid
     header_row: int
+    """The number of the header's last row."""
+    header: list[list[str]]
+    """Its one or two rows."""
     columns: list[str]
-    width: int
-    """Of the header's row, with any empty cells at its end."""
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self, from_top: bool = False) -> Iterator[Row]:
         """The rows that hold anything, each at least as wide as the header. Can be read again."""
         width = len(self.columns)
         for number, cells in self.grid.rows():
             _refuse_past_limit(self.name, number)
-            if number > self.header_row and any(cells):
+            if (from_top or number > self.header_row) and any(cells):
                 yield number, cells + [""] * (width - len(cells))
+
+    @cached_property
+    def sample(self) -> list[list[str]]:
+        """The first rows, by which the table's content is judged."""
+        return [cells for _, cells in islice(self.rows(), SAMPLE)]
+
+    @cached_property
+    def width(self) -> int | None:
+        """The most cells that a row of text can have and still stand under its headings."""
+        if not self.grid.separated:
+            return None
+        width = max(map(len, self.header))
+        # Some programs end each row with a separator, but not the header.
+        rows = (cells for number, cells in self.grid.rows() if number > self.header_row)
+        full = (row for row in islice(rows, SAMPLE) if len(row) >= width and not any(row[width:]))
+        widths = (len(row) for row in full if any(row) and not self.has_as_header(row))
+        return min(widths, default=width)
+
+    def has_as_header(self, cells: list[str]) -> bool:
+        return any(
+            all(own == cell or name_key(own) == name_key(cell) for own, cell in pairs)
+            for pairs in (zip_longest(row, cells, fillvalue="") for row in self.header)
+        )
 
     def has(self, column: str) -> bool:
         return bool(_places(self.columns, column))
@@ -74,20 +98,6 @@ class Table:
     def lacks(self, what: str, flag: str, found: Sequence[str] = ()) -> Refusal:
         choice = f"it may be {' or '.join(map(quoted, found))}" if found else self.column_list()
         return Refusal(f"{self.name}: name the column of {what} with {flag}; {choice}.")
-
-    def misfit(self, cells: list[str]) -> str | None:
-        """Why a row's cells cannot be trusted to stand under their headings."""
-        if len(cells) > self.width and any(cells[len(self.columns) :]):
-            return "more cells than headings; put quotes around a cell that holds the separator"
-        return None
-
-    def furniture(self, cells: list[str]) -> str | None:
-        """What a row is, if it belongs to the layout of a report and not to its content."""
-        if cells[: len(self.columns)] == self.columns:
-            return "the header again"
-        if _TOTAL.fullmatch(next(filter(None, cells))):
-            return "a total"
-        return None
 
 
 def open_table(
@@ -131,21 +141,29 @@ def _grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid]:
         raise Refusal(f"{path.name}: {ending} files are not read; save the table as .xlsx or CSV.")
     # Counted first, since reading that many rows would take minutes.
     _refuse_past_limit(path.name, read_bytes(path, MAX_MEGABYTES).count(b"\n"))
-    encoding = encoding or encoding_of(path, MAX_MEGABYTES)
     if ending in JSON_LINES:
         return [json_lines_grid(path, encoding)]
     return separated_grids(path, encoding)
 
 
 def _candidates(path: Path, grid: Grid) -> Iterator[Table]:
+    rows: list[Row] = []
     # The wrong separator trips over quotes. The right one trips again when the rows are read.
     with suppress(Refusal):
-        for number, cells in islice(grid.rows(), HEADER_WITHIN):
-            if any(cells):
-                headings = [" ".join(cell.split()) for cell in cells[: MAX_COLUMNS + 1]]
-                while headings and not headings[-1]:
-                    headings.pop()
-                yield Table(path.name, grid, number, headings, len(cells))
+        rows.extend(islice(grid.rows(), HEADER_WITHIN))
+    rows = [(number, cells[: MAX_COLUMNS + 1]) for number, cells in rows if any(cells)]
+    for (number, cells), (next_number, below) in pairwise([*rows, (0, [])]):
+        if stacked := stacked_headings(cells, below):
+            yield Table(path.name, grid, next_number, [cells, below], _tidied(stacked))
+        else:
+            yield Table(path.name, grid, number, [cells], _tidied(cells))
+
+
+def _tidied(cells: list[str]) -> list[str]:
+    headings = [" ".join(cell.split()) for cell in cells]
+    while not headings[-1]:
+        headings.pop()
+    return headings
 
 
 def _places(columns: list[str], wanted: str) -> list[int]:

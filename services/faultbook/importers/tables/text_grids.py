@@ -2,26 +2,28 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from faultbook.importers.tables.cells import MAX_COLUMNS, Grid, Number, Row
+from faultbook.importers.text_files import NotText, open_text
 from faultbook_schemas.refusal import Refusal
 
 MAX_LINE = 1_000_000
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 
 
-def separated_grids(path: Path, encoding: str) -> list[Grid]:
+def separated_grids(path: Path, encoding: str | None) -> list[Grid]:
     rows = partial(_separated_rows, path, encoding)
     return [
-        Grid(partial(rows, separator), f"{encoding} text with {name}", encoding=encoding)
+        Grid(partial(rows, separator), f"text with {name}", separated=True)
         for separator, name in SEPARATORS.items()
     ]
 
 
-def json_lines_grid(path: Path, encoding: str) -> Grid:
+def json_lines_grid(path: Path, encoding: str | None) -> Grid:
     """Every key that any line has is a column."""
     keys: dict[str, None] = {}
     for _, record in _records(path, encoding):
@@ -34,12 +36,12 @@ def json_lines_grid(path: Path, encoding: str) -> Grid:
         for number, record in _records(path, encoding):
             yield number, [_cell(record.get(key)) for key in keys]
 
-    return Grid(rows, f"{encoding} JSON Lines", encoding=encoding)
+    return Grid(rows, "JSON Lines")
 
 
-def _lines(path: Path, encoding: str) -> Iterator[str]:
+def _lines(path: Path, encoding: str | None) -> Iterator[str]:
     try:
-        with path.open(encoding=encoding) as file:
+        with open_text(path, encoding) as file:
             for number, line in enumerate(iter(partial(file.readline, MAX_LINE), ""), 1):
                 if len(line) == MAX_LINE:
                     raise Refusal(
@@ -47,19 +49,23 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
                         "a table has one row a line."
                     )
                 yield line.removeprefix("\ufeff").replace("\0", "")
-    except (UnicodeError, LookupError):
-        raise Refusal(f"{path.name} is not {encoding} text; correct --encoding.") from None
-    except OSError as error:
-        raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
+    except NotText as refusal:
+        raise refusal.with_option() from None
 
 
-def _separated_rows(path: Path, encoding: str, separator: str) -> Iterator[Row]:
+def _separated_rows(path: Path, encoding: str | None, separator: str) -> Iterator[Row]:
     # Strict, because a stray quote would otherwise swallow the rows that follow it.
     lines = _lines(path, encoding)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     number = 1
     try:
         for cells in reader:
+            if reader.line_num > number and _are_several_rows(cells, separator):
+                raise Refusal(
+                    f"{path.name}, line {number}: a quote opens here and closes in line "
+                    f"{reader.line_num}, with whole rows inside; remove the stray quote or, if "
+                    "that is one cell, save the table as .xlsx."
+                )
             yield number, [cell.strip() for cell in cells]
             number = reader.line_num + 1
     except csv.Error:
@@ -69,7 +75,18 @@ def _separated_rows(path: Path, encoding: str, separator: str) -> Iterator[Row]:
         ) from None
 
 
-def _records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, object]]]:
+def _are_several_rows(cells: list[str], separator: str) -> bool:
+    """Whether two lines of one record each have a full row's separators, as two stray quotes give.
+
+    A separator and a space between two words are taken for the punctuation of a sentence.
+    """
+    lines = separator.join(cells).split("\n")
+    prose = re.compile(rf"[^\W\d]{re.escape(separator)} (?=[^\W\d])")
+    cuts = [line.count(separator) - len(prose.findall(line)) for line in lines]
+    return len(cells) > 1 and sum(count >= len(cells) - 1 for count in cuts) > 1
+
+
+def _records(path: Path, encoding: str | None) -> Iterator[tuple[int, dict[str, object]]]:
     for number, line in enumerate(_lines(path, encoding), 1):
         if line.isspace():
             continue

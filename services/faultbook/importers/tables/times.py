@@ -50,6 +50,16 @@ _SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")  # A spreadsheet's count of days, 
 _DAY_FRACTION = re.compile(r"0|0[.,]\d{3,}|0[.,](5|25|75)")
 _UNIX = re.compile(r"(?P<seconds>1\d{9}(\.\d+)?)|(?P<milliseconds>1\d{12})")
 _SERIAL_ZERO = date(1899, 12, 30)
+_COMPACT_CLOCK = re.compile(r"(\d\d?)(\d\d)")  # Only in a column of its own is 0715 a time of day.
+# Zeros in any spelling, and day 0 of January 1900, as which a spreadsheet shows a zero.
+_NO_DATE = re.compile(r"(-1|0[-0/.,: TZ+]*|(0?0[-/.]0?1|0?1[-/.]0?0)[-/.](19)?00[0: ]*)( AM)?")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_RESET_DAYS = {date(1980, 1, 1), date(2000, 1, 1)}
+"""Where a controller's clock starts after it has lost its battery."""
+
+
+class Placeholder(ValueError):
+    """A time that a program writes where it has none, such as 0, 1970-01-01 or 9999-12-31."""
 
 
 class Times:
@@ -77,10 +87,15 @@ class Times:
 
     def as_written(self, cell: str, clock: str | None = None) -> datetime:
         """The date and time in a cell, or in two; naive unless an offset is written there."""
-        moment = self._moment(cell)
-        if not 1900 < moment.year < 2199:
-            raise ValueError(f"{quoted(cell)} is in the year {moment.year}")
-        return moment if clock is None else at_clock(moment.date(), clock)
+        if _NO_DATE.fullmatch(cell) or self._stands_for_none(moment := self._moment(cell)):
+            raise Placeholder(f"{quoted(cell)} is a placeholder, and no real time")
+        if not 1970 < moment.year < 2199 or moment.date() in _RESET_DAYS:
+            raise ValueError(f"{quoted(cell)} is in the year {moment.year}; was the clock reset?")
+        if clock is None:
+            return moment
+        if compact := _COMPACT_CLOCK.fullmatch(clock):
+            clock = ":".join(compact.groups())
+        return at_clock(moment.date(), clock)
 
     def in_utc(self, moment: datetime, not_before: datetime | None = None) -> datetime:
         if moment.tzinfo:
@@ -102,6 +117,14 @@ class Times:
                 "say which with --repeated-hour first or --repeated-hour second"
             )
         return first if self._repeated_hour == "first" else second
+
+    def _stands_for_none(self, moment: datetime) -> bool:
+        """Whether it is the first or the last time that some kind of database can hold."""
+        if (moment.month, moment.day) not in ((12, 30), (12, 31), (1, 1)):
+            return False
+        if moment.year >= 2099 or (moment.year <= 1970 and moment.time() == time()):
+            return True
+        return moment.replace(tzinfo=moment.tzinfo or self._zone or UTC) == _EPOCH
 
     def _moment(self, cell: str) -> datetime:
         if _ISO.match(cell):
@@ -193,6 +216,20 @@ def _clock(cell: str) -> tuple[timedelta, tzinfo | None]:
     raise ValueError(f"{quoted(cell)} is not a time of day")
 
 
+def is_clock(cell: str) -> bool:
+    """Whether a cell holds a time of day alone."""
+    with suppress(ValueError):
+        return len(cell) < 24 and bool(_clock(cell))
+    return False
+
+
+def is_midnight(cell: str) -> bool:
+    """Whether a cell holds the time of day zero, which is also what programs write for none."""
+    with suppress(ValueError):
+        return not cell.strip("0") or not _clock(cell)[0]
+    return False
+
+
 def shape_of(cell: str) -> Shape | None:
     """Whether a cell holds a date alone (or at midnight), a time of day alone, or both."""
     text = _plain(cell)
@@ -200,13 +237,10 @@ def shape_of(cell: str) -> Shape | None:
         return "instant" if _days(text).seconds else "date"
     parts, clock = _split(text)
     if parts:
-        return "date" if re.fullmatch(r"|00?:00(:00(\.0+)?)?", clock) else "instant"
+        return "instant" if clock and not is_midnight(clock) else "date"
     if _UNIX.fullmatch(text):
         return "instant"
-    with suppress(ValueError):
-        _clock(text)
-        return "clock"
-    return None
+    return "clock" if is_clock(text) else None
 
 
 def _plain(cell: str) -> str:

@@ -1,0 +1,61 @@
+"""The rows that a table is about, without those that only stand in the same file."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from faultbook.importers.ledger import Ledger
+from faultbook.importers.tables.cells import UNCALCULATED, Row, quoted
+from faultbook.importers.tables.table import Table
+
+_TOTAL = re.compile(r"(grand |sub ?)?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
+
+
+def body_rows(
+    table: Table, used: list[str], is_header: Callable[[list[str]], bool], ledger: Ledger
+) -> Iterator[Row]:
+    """The rows whose cells stand under their headings. Every other is entered in the ledger.
+
+    `used` are the columns that will be read, and `is_header` knows the header of another table.
+    """
+    places = [table.index(column) for column in used]
+    other_header = None
+    for row, cells in table.rows(from_top=True):
+        if table.has_as_header(cells):
+            other_header = None
+            ledger.counts["filtered"] += row > table.header_row
+            continue
+        # The row just above the header may be a banner that groups its columns.
+        if row != table.header_row - 1 and is_header(cells):
+            other_header = row
+        if other_header:
+            why = f"another table starts in row {other_header}; give it a file or sheet of its own"
+            ledger.reject(row, why)
+        elif row < table.header_row:
+            continue
+        elif problem := _misfit(table, cells) or _uncalculated(table, cells, places):
+            ledger.reject(row, problem)
+        elif _is_total_or_remark(cells[: len(table.columns)]):
+            ledger.counts["filtered"] += 1
+        else:
+            yield row, cells
+
+
+def _misfit(table: Table, cells: list[str]) -> str | None:
+    if table.width is not None and len(cells) > table.width:
+        return "more cells than headings; put quotes around a cell that holds the separator"
+    return None
+
+
+def _uncalculated(table: Table, cells: list[str], places: list[int]) -> str | None:
+    for place in places:
+        if cells[place] == UNCALCULATED:
+            return (
+                f"the formula under {quoted(table.columns[place])} has no stored value; "
+                "open the workbook in a spreadsheet program and save it"
+            )
+    return None
+
+
+def _is_total_or_remark(cells: list[str]) -> bool:
+    """A remark stands beside the table, and so has nothing under any heading."""
+    return not any(cells) or bool(_TOTAL.fullmatch(next(filter(None, cells))))
