@@ -17,6 +17,7 @@ from faultbook.commands.command import Command, Draft
 from faultbook.commands.sessions import RecordAdvice, StartSession, Step
 from faultbook.commands.types import CreateType
 from faultbook.log.contract import StalePosition
+from faultbook.log.notes import refuse_if_half_restored
 from faultbook.log.records import NewEvent, Record
 from faultbook.store.folds import Folds
 from faultbook.store.history import StoredHistory
@@ -62,7 +63,7 @@ class Faultbook:
         self.clock = clock
         self.log = open_log(self.store)
         self.folder = self.log.table.database.path.parent
-        self.people = People(people_file(self.store, self.folder))
+        self.people = People(people_file(self.store, self.folder), self.log, clock)
         self.actor: Actor | None = None
         self._folds = Folds(self.log.table, Snapshots(self.folder / "cache", self.log.table))
 
@@ -83,7 +84,7 @@ class Faultbook:
         return book
 
     def types(self) -> list[str]:
-        self.log.catch_up()
+        self._catch_up()
         return self.log.table.streams()
 
     def history(self, equipment_type: str, at: Point | None = None) -> History:
@@ -101,7 +102,7 @@ class Faultbook:
 
     def history_or_empty(self, equipment_type: str) -> History:
         stream = stream_of(equipment_type)
-        self.log.catch_up()
+        self._catch_up()
         head = self.log.table.head(stream)
         return StoredHistory(self.log.table, self._folds, stream, head, self.clock(), live=True)
 
@@ -144,6 +145,10 @@ class Faultbook:
         if record.is_news(state):
             self.run(history.stream, record)
         return guidance(history, state, advice)
+
+    def _catch_up(self) -> None:
+        self.log.catch_up()
+        refuse_if_half_restored(self.log)
 
     def _guide_after(self, session: str, step: int) -> Guidance:
         try:

@@ -7,6 +7,7 @@ import stat
 import pytest
 
 WRITERS = {
+    "backup": (".zip", "backup"),
     "export": (".jsonl", "log", "export"),
     "salvage": (".jsonl", "log", "salvage"),
     "checkpoint": (".json", "log", "checkpoint"),
@@ -14,7 +15,7 @@ WRITERS = {
     "model": (".yaml", "model", "export", "press"),
     "sql": (".csv", "replay", "sql", "press", "FROM events", "--out"),
 }
-COPIES = ("export", "checkpoint")
+COPIES = ("backup", "export", "checkpoint")
 
 
 @pytest.fixture(autouse=True)

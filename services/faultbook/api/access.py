@@ -1,5 +1,6 @@
 """Who is asking, and what their role lets them do."""
 
+import logging
 from dataclasses import dataclass
 from datetime import timedelta
 from math import ceil
@@ -12,7 +13,8 @@ from faultbook.api.problems import Denied
 from faultbook.api.throttle import Throttle
 from faultbook.book import Faultbook
 from faultbook.store.accounts import Accounts
-from faultbook.store.people import Actor
+from faultbook.store.people import AccountsMissing, Actor
+from faultbook_schemas.refusal import Refusal, Unavailable
 from faultbook_schemas.values import MAX_NAME, Role, name_key
 
 COOKIE = "faultbook"
@@ -39,6 +41,8 @@ class Visitor:
     actor: Actor | None = None
     unrestricted: bool = False
     """The store has no accounts, so only this computer can reach the service."""
+    failure: Refusal | None = None
+    """Why the service could not tell who this is."""
 
     def may(self, need: Need) -> bool:
         return self.unrestricted or (self.actor is not None and self.actor.role in ROLES_FOR[need])
@@ -54,16 +58,34 @@ class Door:
         self.hashing = CapacityLimiter(1)
         self._locked = self.accounts.ever_any()
 
-    def is_locked(self) -> bool:
-        """The first account locks it, and nothing unlocks it: not even the loss of their file."""
-        self._locked = self._locked or self.accounts.ever_any()
+    async def is_locked(self) -> bool:
+        """The first account locks it for good. It refuses while the accounts cannot be read."""
+        people = self.book.people
+        try:
+            if people.accounts_are_here() or await to_thread.run_sync(people.require):
+                self._locked = True
+        except Refusal as refusal:
+            self._locked = self._locked or isinstance(refusal, AccountsMissing)
+            if not self._locked:
+                raise
+            # Anybody may have asked, so the reason, which names files, is only logged.
+            logging.getLogger("faultbook").error(str(refusal))
+            raise Unavailable(
+                "The store's accounts cannot be read, so nobody is let in; "
+                "the service's own log says why."
+            ) from None
         return self._locked
 
-    def identify(self, request: Request) -> Visitor:
-        if not self.is_locked():
-            return Visitor(unrestricted=True)
+    async def identify(self, request: Request) -> Visitor:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         token = token.strip() if scheme.lower() == "bearer" else request.cookies.get(COOKIE, "")
+        if self._locked and not token:
+            return Visitor()
+        try:
+            if not await self.is_locked():
+                return Visitor(unrestricted=True)
+        except Refusal as refusal:
+            return Visitor(failure=refusal)
         account = self.accounts.holder(token, self.book.clock())
         return Visitor(*account) if account else Visitor()
 
@@ -89,6 +111,8 @@ class Needs:
         who = visitor(request)
         if who.may(self.need):
             return door(request).book.acting_as(who.actor)
+        if who.failure:
+            raise who.failure
         if who.actor is None:
             challenge = {"WWW-Authenticate": "Bearer"}
             raise Denied(401, "Sign in, or send a valid token as Authorization: Bearer.", challenge)
@@ -105,8 +129,9 @@ AsAdmin = Annotated[Faultbook, Depends(Needs("admin"))]
 
 
 async def sign_in(request: Request, response: Response, name: str, password: str) -> None:
-    """Put the cookie on the response, or refuse with 401 or 429."""
+    """Put the cookie on the response, or refuse with 401, 429 or 503."""
     at = door(request)
+    await at.is_locked()  # Or missing accounts would pass for a wrong password.
     now, key = at.book.clock(), name_key(name[:MAX_NAME])
     address = request.client.host if request.client else ""
     if wait := max(at.names.wait(key, now), at.addresses.wait(address, now)):

@@ -47,7 +47,7 @@ class Gate:
             await send(message)
 
         try:
-            _admit(request)
+            await _admit(request)
             await self._app(scope, _limited(request, receive), send_with_headers)
         except Exception as error:
             if started:
@@ -71,8 +71,8 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def _admit(request: Request) -> None:
-    who = door(request).identify(request)
+async def _admit(request: Request) -> None:
+    who = await door(request).identify(request)
     if who.unrestricted:
         _refuse_other_hosts(request)
     request.state.visitor = who

@@ -1,6 +1,6 @@
 """`faultbook log`"""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -11,12 +11,14 @@ from pydantic import ValidationError
 from faultbook.book import Faultbook
 from faultbook.cli.arguments import Json
 from faultbook.cli.invocation import invocation
-from faultbook.cli.output import say, say_either, say_json, say_table
+from faultbook.cli.output import say, say_either, say_json, say_table, warn
 from faultbook.importers.text_files import read_text
 from faultbook.log import transfer
 from faultbook.log import verify as checks
 from faultbook.log.contract import Log
 from faultbook.log.embedded import EmbeddedLog
+from faultbook.store.files import kind_of_copy
+from faultbook.store.people import AccountsMissing
 from faultbook.whole_files import whole_file
 from faultbook_schemas.refusal import Damaged, Refusal, first_problem
 
@@ -49,7 +51,7 @@ def verify(
     elif as_json:
         say_json({"sound": not flaws, "flaws": flaws, "streams": ends.streams if ends else None})
     elif ends:
-        _show(ends)
+        show_ends(ends)
         say("The log is sound.")
     if flaws:
         raise Damaged(f"{' '.join(map(str, flaws))} Restore the log from a backup.")
@@ -68,7 +70,7 @@ def checkpoint(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
         for flaw in checks.flaws(book.log.table, _read_checkpoint(file) if file.exists() else None):
             raise Damaged(f"{flaw} No checkpoint was written.")
         out.write(ends.model_dump_json(indent=2).encode() + b"\n")
-    _show(ends, as_json)
+    show_ends(ends, as_json)
 
 
 def export(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
@@ -79,7 +81,7 @@ def export(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
     Example: faultbook log export log.jsonl
     """
     book = _existing(ctx)
-    _show(_export(book.log, file, book), as_json)
+    show_ends(_export(book.log, file, book), as_json)
 
 
 def salvage(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
@@ -91,7 +93,7 @@ def salvage(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
     with closing(EmbeddedLog(book.folder, book.log.table.database.path.name)) as copy:
         if not copy.table.streams():
             raise Refusal(f"{book.folder} holds no events; try a host that has used the store.")
-        _show(_export(copy, file, book), as_json)
+        show_ends(_export(copy, file, book), as_json)
 
 
 def import_(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
@@ -99,13 +101,23 @@ def import_(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
 
     Example: faultbook --store restored log import log.jsonl
     """
-    added = transfer.import_log(invocation(ctx).book.log, file)
+    book = invocation(ctx).book
+    if file.is_file() and kind_of_copy(file) == "backup":
+        raise Refusal(f"{file} is a backup of a whole store; `faultbook restore` reads it.")
+    added = transfer.import_log(book.log, file, book.clock())
+    try:
+        book.people.require()
+    except AccountsMissing as missing:
+        warn(str(missing))
     say_either(f"{added} events added.", {"added": added}, as_json)
 
 
 def _export(log: Log, path: Path, book: Faultbook) -> checks.Checkpoint:
+    unnoted = None
+    with suppress(Refusal, OSError):  # Whoever may read the log need not be let into that file.
+        unnoted = book.people.note()
     with whole_file(path, {"log export": partial(transfer.continues_export, log)}) as file:
-        return transfer.export_log(log, file, book.clock())
+        return transfer.export_log(log, file, book.clock(), unnoted)
 
 
 def _existing(ctx: typer.Context) -> Faultbook:
@@ -114,14 +126,15 @@ def _existing(ctx: typer.Context) -> Faultbook:
 
 
 def _read_checkpoint(path: Path) -> checks.Checkpoint:
+    """The last line of an export serves as one too."""
     try:
-        return checks.Checkpoint.model_validate_json(read_text(path, megabytes=10))
+        return transfer.ExportEnd.model_validate_json(read_text(path, megabytes=10))
     except ValidationError as error:
         problem = first_problem(error)
         raise Refusal(f"{path.name} is no sound checkpoint ({problem}); name another.") from None
 
 
-def _show(ends: checks.Checkpoint, as_json: bool = False) -> None:
+def show_ends(ends: checks.Checkpoint, as_json: bool = False) -> None:
     if as_json:
         say_json(ends)
         return

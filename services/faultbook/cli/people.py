@@ -119,8 +119,26 @@ def erase(
     say("The name is erased.")
 
 
+def start_over(
+    ctx: typer.Context, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False
+) -> None:
+    """Go on without a people file that is lost for good. Everybody must still sign in.
+
+    Earlier events stay, under opaque ids. If a file with other accounts is in place, those count.
+
+    Example: faultbook people start-over --yes
+    """
+    if not yes:
+        question = "The lost names, passwords and tokens will no longer count. Give them up?"
+        typer.confirm(question, abort=True, err=True)
+    invocation(ctx).book.people.start_over()
+    say("The lost accounts are given up. Make new ones with `faultbook people add`.")
+
+
 def _accounts(ctx: typer.Context) -> Accounts:
-    return Accounts(invocation(ctx).book.people)
+    people = invocation(ctx).book.people
+    people.require()
+    return Accounts(people)
 
 
 def _checked(name: str) -> str:

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
@@ -17,12 +17,22 @@ POLL = 0.002
 
 
 class Database:
-    """The file is created by the first write; until then every query has no rows."""
+    """One SQLite file. The first write creates it; until then every query has no rows.
+
+    A `private` file is for its owner alone. A `replaceable` one may be taken away or exchanged
+    while it is open, and each use then goes to what is at its path.
+    """
 
     def __init__(
-        self, path: Path, schema: str, version: int, pragmas: str = "", private: bool = False
+        self,
+        path: Path,
+        schema: str,
+        version: int,
+        pragmas: str = "",
+        private: bool = False,
+        replaceable: bool = False,
     ) -> None:
-        self.path, self._private = path, private
+        self.path, self._private, self._replaceable = path, private, replaceable
         self._schema, self._version, self._pragmas = schema, version, pragmas
         self._local = threading.local()
         self._connections: WeakSet[apsw.Connection] = WeakSet()
@@ -43,17 +53,32 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[apsw.Connection]:
         """Hold the write lock. All is committed when the outermost block ends, or nothing is."""
-        with self._turn:
-            try:
-                connection = self._connection(create=True)
-                assert connection
-                if connection.in_transaction:
-                    yield connection
-                else:
-                    with _write_lock(connection):
-                        yield connection
-            except apsw.Error as error:
-                raise self._in_words(error) from error
+        with self._turn, self._errors_in_words():
+            connection = self._connection(create=True)
+            assert connection
+            with nullcontext() if connection.in_transaction else _write_lock(connection):
+                yield connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Let this thread's queries all see the file as it was at one moment."""
+        with self._errors_in_words(), self._connection(create=False) or nullcontext():
+            yield
+
+    def copy(self) -> bytes | None:
+        """The whole file, as it is between two writes, if there is one."""
+        with self._errors_in_words():
+            connection = self._connection(create=False)
+            return connection.serialize("main") if connection else None
+
+    def replace_with(self, copy: bytes) -> None:
+        """Become such a copy, whole or not at all."""
+        with self._turn, self._errors_in_words(), closing(apsw.Connection(":memory:")) as source:
+            source.deserialize("main", copy)
+            connection = self._connection(create=True)
+            assert connection
+            with connection.backup("main", source, "main") as transfer:
+                transfer.step()
 
     def close(self) -> None:
         for connection in list(self._connections):
@@ -61,16 +86,35 @@ class Database:
         self._local = threading.local()
 
     def _connection(self, create: bool) -> apsw.Connection | None:
-        if not hasattr(self._local, "connection"):
-            if create:
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                if self._private and not self.path.exists():
-                    self.path.touch(0o600)
-            elif not self.path.exists():
+        local = self._local
+        held: apsw.Connection | None = getattr(local, "connection", None)
+        if held and (not self._replaceable or held.in_transaction or local.state == self._state()):
+            return held
+        if held:
+            held.close()
+        local.connection, local.state = None, self._state()
+        if not local.state:
+            if not create:
                 return None
-            self._local.connection = self._open()
-        connection: apsw.Connection = self._local.connection
-        return connection
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            if self._private:
+                self._make_private()
+        local.connection = opened = self._open()
+        return opened
+
+    def _state(self) -> tuple[int, ...] | None:
+        """What tells the file from another, and from itself once changed. An empty one has none."""
+        try:
+            file = self.path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return (file.st_dev, file.st_ino, file.st_size, file.st_ctime_ns) if file.st_size else None
+
+    def _make_private(self) -> None:
+        if self.path.exists():
+            self.path.chmod(0o600)
+        else:
+            self.path.touch(0o600)
 
     def _open(self) -> apsw.Connection:
         connection = apsw.Connection(str(self.path))
@@ -95,6 +139,13 @@ class Database:
             except apsw.BusyError:
                 if not _wait(attempts := attempts + 1):
                     raise
+
+    @contextmanager
+    def _errors_in_words(self) -> Iterator[None]:
+        try:
+            yield
+        except apsw.Error as error:
+            raise self._in_words(error) from error
 
     def _in_words(self, error: Exception) -> Refusal:
         match error:

@@ -1,23 +1,27 @@
 """A whole log as one file, for a backup or for moving between back ends.
 
 Each line is a stored event, byte for byte, with its `digest` added as a last attribute. The last
-line is a checkpoint, so that a file that was cut short is noticed.
+line is a checkpoint, so that a file that was cut short is noticed. It also says whether the store
+has had accounts.
 """
 
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from datetime import datetime
+from importlib.resources.abc import Traversable
 from itertools import groupby, islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, NamedTuple
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from faultbook.log.contract import Log, StalePosition
+from faultbook.log.notes import add_note, standing_note
 from faultbook.log.records import Head, Record, chain, record_of
 from faultbook.log.verify import Checkpoint, checkpoint
 from faultbook_schemas.equipment import stream_of
+from faultbook_schemas.events.store import AccountsKept
 from faultbook_schemas.refusal import Clash, Damaged, Refusal
 
 CHUNK, CHUNK_BYTES = 500, 512 * 1024
@@ -27,10 +31,31 @@ _DIGEST = re.compile(rb',"digest":"([0-9a-f]{64})"\}')
 _DIGEST_LENGTH = 77
 
 
-def export_log(log: Log, file: BinaryIO, now: datetime) -> Checkpoint:
-    """Write every stream up to where it ends now. Others may go on writing meanwhile."""
+class ExportEnd(Checkpoint):
+    """The last line of an export."""
+
+    accounts: AccountsKept | None = Field(None, exclude_if=lambda accounts: accounts is None)
+
+
+class CheckedExport(NamedTuple):
+    """An export that is sound, and that fits a store whose streams end at `heads`."""
+
+    path: Traversable
+    ends: ExportEnd
+    heads: dict[str, Head]
+
+
+def export_log(
+    log: Log, file: IO[bytes], now: datetime, unnoted: AccountsKept | None = None
+) -> ExportEnd:
+    """Write every stream up to where it ends now. Others may go on writing meanwhile.
+
+    `unnoted` stands for the store's accounts, if the log has no note of them yet.
+    """
     log.catch_up()
-    ends = checkpoint(log.table, now)
+    with log.table.database.snapshot():
+        accounts = standing_note(log, AccountsKept) or unnoted
+        ends = ExportEnd(**dict(checkpoint(log.table, now)), accounts=accounts)
     for stream, end in ends.streams.items():
         digest = Head().digest
         for record in log.table.records(stream, upto=end.position):
@@ -55,25 +80,41 @@ def continues_export(log: Log, path: Path) -> bool:
         file.seek(max(0, path.stat().st_size - MAX_CHECKPOINT))
         last_line = file.read().rstrip().rpartition(b"\n")[2]
     try:
-        return continues(log, Checkpoint.model_validate_json(last_line))
+        return continues(log, ExportEnd.model_validate_json(last_line))
     except ValidationError:
         return False
 
 
-def import_log(log: Log, path: Path) -> int:
+def import_log(log: Log, path: Path, now: datetime) -> int:
     """Add the events that the store lacks, and count them. Nothing is stored unless all fit."""
+    return add_export(log, check_export(log, path), now)
+
+
+def check_export(log: Log, path: Traversable) -> CheckedExport:
+    """Read a whole export, and refuse it if it is spoiled or the store has another history."""
     log.catch_up()
     heads = {stream: log.table.head(stream) for stream in log.table.streams()}
-    for record in _records(path):
-        ours = heads.get(record.stream, Head()).position >= record.position
-        if ours and log.table.head(record.stream, record.position) != record.head:
+    for entry in _entries(path):
+        if isinstance(entry, ExportEnd):
+            ends = entry
+            continue
+        ours = heads.get(entry.stream, Head()).position >= entry.position
+        if ours and log.table.head(entry.stream, entry.position) != entry.head:
             raise Clash(
-                f"The store has another history for {record.stream!r}, from event "
-                f"{record.position} on; import into an empty store."
+                f"The store has another history for {entry.stream!r}, from event "
+                f"{entry.position} on; import into an empty store."
             )
+    return CheckedExport(path, ends, heads)
+
+
+def add_export(log: Log, checked: CheckedExport, now: datetime) -> int:
+    """Add what the store lacks of an export that was checked. A store's own accounts stay."""
+    if accounts := checked.ends.accounts:
+        add_note(log, accounts, now)
     added = 0
-    for stream, records in groupby(_records(path), key=lambda record: record.stream):
-        head = heads.get(stream, Head())
+    events = (entry for entry in _entries(checked.path) if isinstance(entry, Record))
+    for stream, records in groupby(events, key=lambda record: record.stream):
+        head = checked.heads.get(stream, Head())
         for chunk in _chunks(islice(records, head.position, None)):
             try:
                 log.commit(chunk, head)
@@ -97,7 +138,8 @@ def _chunks(records: Iterator[Record]) -> Iterator[list[Record]]:
         yield chunk
 
 
-def _records(path: Path) -> Iterator[Record]:
+def _entries(path: Traversable) -> Iterator[Record | ExportEnd]:
+    """An export's events, each checked, and then its last line."""
     heads: dict[str, Head] = {}
     stream, ends = "", None
     for number, line in _lines(path):
@@ -105,7 +147,7 @@ def _records(path: Path) -> Iterator[Record]:
             if ends:
                 raise Refusal("the file goes on after its checkpoint")
             if not (digest := _DIGEST.fullmatch(line[-_DIGEST_LENGTH:])):
-                ends = Checkpoint.model_validate_json(line)
+                ends = ExportEnd.model_validate_json(line)
                 continue
             record = _following(line[:-_DIGEST_LENGTH] + b"}", stream, heads)
             if record.digest.hex().encode() != digest[1]:
@@ -119,6 +161,7 @@ def _records(path: Path) -> Iterator[Record]:
     reached = {stream: (head.position, head.digest.hex()) for stream, head in heads.items()}
     if not ends or reached != {s: (end.position, end.digest) for s, end in ends.streams.items()}:
         raise Refusal(f"{path.name} is incomplete; copy or export it again.")
+    yield ends
 
 
 def _following(body: bytes, stream: str, heads: dict[str, Head]) -> Record:
@@ -132,7 +175,7 @@ def _following(body: bytes, stream: str, heads: dict[str, Head]) -> Record:
     return record
 
 
-def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
+def _lines(path: Traversable) -> Iterator[tuple[int, bytes]]:
     with path.open("rb") as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), b""), 1):
             if line := line.removeprefix(BOM_UTF8).strip():

@@ -48,7 +48,7 @@ class Accounts:
 
     def ever_any(self) -> bool:
         """A revoked or erased account counts, so that losing the last one opens nothing."""
-        return bool(self._database.query("SELECT 1 FROM accounts LIMIT 1"))
+        return bool(self._people.account_ids())
 
     def everyone(self) -> list[Person]:
         tokens = self._database.query("SELECT person, id, label FROM tokens WHERE label NOT NULL")
@@ -71,12 +71,14 @@ class Accounts:
     def add(self, name: str, role: Role, password: str | None) -> None:
         """One who is known, from the command line or from before a revocation, keeps their id."""
         hashed = None if password is None else _hash(password)
+        self._people.require()
         with self._database.transaction() as connection:
             if self._database.query(f"SELECT 1 FROM {_ACTIVE} WHERE key = ?", [name_key(name)]):
                 raise Clash(f"{name!r} already has an account; change its role or password.")
             id = self._people.enrol(name, role).id
             connection.execute("INSERT OR REPLACE INTO accounts VALUES (?, ?, 0)", (id, hashed))
             self.set_role(name, role)
+        self._people.require()  # This notes a first account in the log.
 
     def set_role(self, name: str, role: Role) -> None:
         self._database.write("UPDATE people SET role = ? WHERE id = ?", [(role, self._id(name))])

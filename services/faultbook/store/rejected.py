@@ -33,7 +33,7 @@ def keep_rejected(
         )
         for reason, sent in list(refused)[-KEPT:]
     ]
-    with _database(folder).transaction() as connection:
+    with rejected_database(folder).transaction() as connection:
         rows = [[entry.model_dump_json()] for entry in entries]
         connection.executemany("INSERT INTO rejected (entry) VALUES (?)", rows)
         connection.execute(
@@ -43,14 +43,14 @@ def keep_rejected(
 
 def rejected_events(folder: Path) -> list[RejectedEvent]:
     """Newest first."""
-    rows = _database(folder).query("SELECT entry FROM rejected ORDER BY number DESC")
+    rows = rejected_database(folder).query("SELECT entry FROM rejected ORDER BY number DESC")
     return [RejectedEvent.model_validate_json(entry) for (entry,) in rows]
 
 
 def clear_rejected(folder: Path) -> None:
     if rejected_events(folder):
-        _database(folder).write("DELETE FROM rejected", [()])
+        rejected_database(folder).write("DELETE FROM rejected", [()])
 
 
-def _database(folder: Path) -> Database:
+def rejected_database(folder: Path) -> Database:
     return Database(folder / "rejected.db", SCHEMA, version=1)

@@ -22,13 +22,14 @@ class Health(Frozen):
 
 @router.get("/healthz")
 def health(request: Request) -> Health:
-    """200 while the log can be read, otherwise 503."""
+    """200 while the log and the accounts can be read, otherwise 503."""
     try:
         door(request).book.types()
+        door(request).book.people.require()
     except Refusal as refusal:
         # Anybody may ask, so the reason, which names files and hosts, is only logged.
         LOG.error(str(refusal))
-        raise Unavailable("The log cannot be read; the service's own log says why.") from None
+        raise Unavailable("The store cannot be read; the service's own log says why.") from None
     return Health(status="ok")
 
 
