@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 from pydantic import JsonValue
 
 from faultbook_replay.history import History
+from faultbook_replay.holdings import holdings, row_stands
 from faultbook_schemas.events.envelope import Event
-from faultbook_schemas.events.imports import ImportFinished, ImportStarted
+from faultbook_schemas.events.imports import ImportFinished, ImportStarted, RowsHeld
 from faultbook_schemas.events.outage import (
     MachineReport,
     OutageAmended,
@@ -50,6 +51,8 @@ class StoredRow(NamedTuple):
     reason: str | None
     cause: str | None
     ticket: str | None
+    positions: tuple[int, ...] = ()
+    """Of the event that gave the outage its id, and of the latest that corrected it."""
     voided: bool = False
     planned_by_hand: bool | None = None
 
@@ -98,28 +101,44 @@ def standing_imports(history: History, kind: Literal["downtime", "model"]) -> li
     return [i for i in reversed(imports_of(history)) if i.kind == kind and i.status != "undone"]
 
 
+def unnoted_holders(history: History, batch: int) -> list[Import]:
+    """The later imports, by release 0.1, that found rows already stored and did not note which."""
+    noted = {held.batch for held in holdings(history)}
+    later = (i for i in standing_imports(history, "downtime") if i.id > batch)
+    return [i for i in later if i.counts.get("known") and i.id not in noted]
+
+
 def standing_rows(
     history: History,
     without: int | None = None,
     watched: Callable[[RowEvents], RowEvents] = iter,
 ) -> dict[str, StoredRow]:
     """What the imports that stand said last of each outage, by its key."""
-    plant, rows = history.plant, {}
+    plant = history.plant
+    rows: dict[str, StoredRow] = {}
     amendments = [event.data for event in history.events(OutageAmended)]
     keys: dict[int, str | None] = {amendment.outage: None for amendment in amendments}
     for event in watched(history.events(OutageImported)):
         row = event.data
-        if row.batch != without and row.batch not in plant.undone_imports:
+        if row_stands(history, event.position, row.batch, without):
             machine = plant.machines.today(event.machine or "")
-            rows[row.key] = StoredRow(
-                machine, event.time, row.up, row.planned, row.reason, row.cause, row.ticket
-            )
+            first = rows[row.key].positions[:1] if row.key in rows else ()
+            said = event.time, row.up, row.planned, row.reason, row.cause, row.ticket
+            rows[row.key] = StoredRow(machine, *said, positions=(*first, event.position))
             if event.position in keys:
                 keys[event.position] = row.key
     for amendment in amendments:
         if key := keys[amendment.outage]:
             rows[key] = rows[key].amended(amendment)
     return rows
+
+
+def rows_kept(history: History, batch: int) -> int:
+    """How many of an undone import's rows stand, since other imports hold them."""
+    if not holdings(history):
+        return 0
+    own = (e for e in history.events(OutageImported, after=batch) if e.data.batch == batch)
+    return sum(row_stands(history, event.position, batch) for event in own)
 
 
 def past_causes(history: History, rows: Iterable[StoredRow]) -> Counter[str]:
@@ -148,13 +167,16 @@ def imported_machines(history: History) -> set[str]:
 
 
 def machines_in_use(history: History, without: int, after: int = 0) -> set[str]:
-    """The machines that something other than one import's rows speaks of."""
+    """The machines that something speaks of, other than the rows that one import alone holds."""
     plant, used = history.plant, set()
+    if after and any(history.events(RowsHeld, after=after)):
+        after = 0
     kinds = OutageImported, MachineReport, SessionStarted, MachineEdited
     for event in history.events(*kinds, after=after):
         match event.data:
-            case OutageImported(batch=batch) if batch == without or batch in plant.undone_imports:
-                pass
+            case OutageImported(batch=batch):
+                if row_stands(history, event.position, batch, without):
+                    used.add(event.machine or "")
             case MachineEdited(machine=edited):
                 used |= {edited.id} if edited.status != "undone" else set()
             case SessionStarted(machine=machine):

@@ -4,6 +4,8 @@ from itertools import count
 import pytest
 
 from faultbook.commands.breakdowns import Publish
+from faultbook.importers.downtime.importing import import_downtime, plan_downtime_import
+from faultbook.importers.downtime.mapping import OutageMapping
 from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_replay.reliability.listing import outage_lines
 from faultbook_replay.reliability.summary import reliability
@@ -13,8 +15,8 @@ from faultbook_schemas.inbound import Inbound
 class Presses:
     """A type whose feed speaks in hours since Monday 2 February 2026, four weeks before now."""
 
-    def __init__(self, book):
-        self.book, self.ids = book, count()
+    def __init__(self, book, folder):
+        self.book, self.folder, self.ids = book, folder, count()
 
     def at(self, hour):
         return datetime(2026, 2, 2, tzinfo=UTC) + timedelta(hours=hour)
@@ -48,6 +50,19 @@ class Presses:
         events = [self.event(kind, machine, hour) for *two, machine in ends for kind, hour in two]
         self.run(Publish(events=tuple(events)))
 
+    def saved(self, *rows):
+        """A table of rows "machine,start,hours,cause", which may all have a ticket as well."""
+        columns = ["Machine", "Start", "Hours", "Cause", "Ticket"][: rows[0].count(",") + 1]
+        file = self.folder / "stops.csv"
+        file.write_text("\n".join([",".join(columns), *rows]))
+        return file
+
+    def table(self, *rows, **options):
+        """The id of the import."""
+        history, file = self.book.history_or_empty("press"), self.saved(*rows)
+        plan = plan_downtime_import(history, file, OutageMapping(**options))
+        return import_downtime(self.book, "press", plan)
+
     def breakdowns(self, at=None):
         return Breakdowns(self.book.history("press", at))
 
@@ -67,8 +82,8 @@ class Presses:
 
 
 @pytest.fixture
-def presses(book):
-    return Presses(book)
+def presses(book, tmp_path):
+    return Presses(book, tmp_path)
 
 
 @pytest.fixture

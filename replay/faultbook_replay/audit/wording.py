@@ -229,6 +229,8 @@ def _plant_words(fact: Fact, machine: str) -> str | None:
             return f"Diagnosed {fact.device!r}, with {counted(fact.count, 'candidate')}."
         case imports.ImportStarted():
             return f"Began to import {fact.file!r}."
+        case imports.RowsHeld():
+            return f"Found rows of the import at position {fact.batch} already in the log."
         case imports.ImportUndone():
             return f"Undid the import at position {fact.batch}{_because(fact.reason)}."
     return None

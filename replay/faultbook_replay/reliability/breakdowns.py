@@ -54,7 +54,7 @@ class Breakdowns:
         self.history = history
         self.plant = history.plant
         self.zone = self.plant.zone
-        self.log = outages_of(progress(history.events(*OUTAGE_FACTS)), self.plant)
+        self.log = outages_of(progress(history.events(*OUTAGE_FACTS)), history)
 
     @cached_property
     def observed(self) -> Period | None:

@@ -12,7 +12,7 @@ from datetime import datetime
 
 from faultbook_engines.reliability.outages import Mark, Outage, ongoing, pair
 from faultbook_replay.history import History
-from faultbook_replay.plant import Plant
+from faultbook_replay.holdings import row_stands
 from faultbook_schemas.events.envelope import AnyEvent, machine_subject
 from faultbook_schemas.events.outage import (
     MachineDown,
@@ -38,9 +38,9 @@ class OutageLog:
     stray_ups: list[Mark] = field(default_factory=list)
 
 
-def outages_of(events: Iterable[AnyEvent], plant: Plant) -> OutageLog:
+def outages_of(events: Iterable[AnyEvent], history: History) -> OutageLog:
     """The outages that these events describe, under their machines' present ids."""
-    fold = _Fold(plant)
+    fold = _Fold(history)
     for event in events:
         fold.apply(event)
     return fold.result()
@@ -51,7 +51,7 @@ def outage_at(history: History, machine: str, time: datetime) -> Outage | None:
     latest = 32
     while True:
         events, is_all = events_of(history, machine, latest)
-        outages = outages_of(events, history.plant).outages
+        outages = outages_of(events, history).outages
         if is_all or any(outage.up is not None and outage.up < time for outage in outages):
             return ongoing(outages, time)
         latest *= 8
@@ -67,8 +67,8 @@ def events_of(history: History, machine: str, latest: int = -1) -> tuple[list[An
 
 
 class _Fold:
-    def __init__(self, plant: Plant) -> None:
-        self.plant = plant
+    def __init__(self, history: History) -> None:
+        self.history, self.plant = history, history.plant
         self.marks: dict[int, Mark] = {}
         self.rows: dict[str, Outage] = {}
         self.unpaired: dict[int, Outage] = {}
@@ -77,7 +77,7 @@ class _Fold:
     def apply(self, event: AnyEvent) -> None:
         machine, at = self.plant.machines.today(event.machine or ""), event.position
         match event.data:
-            case OutageImported() as row if row.batch not in self.plant.undone_imports:
+            case OutageImported() as row if row_stands(self.history, at, row.batch):
                 id = self.rows[row.key].id if row.key in self.rows else at
                 self.rows[row.key] = Outage(
                     id,

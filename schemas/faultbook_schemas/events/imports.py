@@ -17,6 +17,15 @@ class ImportStarted(Fact, type="import.started.v1"):
     mapping: dict[str, JsonValue] = Field({}, description="How its columns were read")
 
 
+class RowsHeld(Fact, type="import.rows-held.v1"):
+    """An import's table holds rows that earlier imports stored. They stand as long as it does."""
+
+    batch: int = Field(description="The position where it started")
+    runs: tuple[tuple[int, int], ...] = Field(
+        description="The rows' positions, rising: the first and the last of each unbroken run"
+    )
+
+
 class ImportFinished(Fact, type="import.finished.v1"):
     """All of an import is in the log."""
 
@@ -25,7 +34,7 @@ class ImportFinished(Fact, type="import.finished.v1"):
 
 
 class ImportUndone(Fact, type="import.undone.v1"):
-    """An import's rows no longer count."""
+    """An import's rows no longer count, unless another import holds them."""
 
     batch: int
     reason: Text | None = None

@@ -9,7 +9,7 @@ from faultbook.cli.importing import in_words, mapping_rows
 from faultbook.cli.invocation import history, invocation
 from faultbook.cli.output import clock, say, say_done, say_json, say_table, warn
 from faultbook.importers.undoing import undo_import
-from faultbook_replay.imports import imports_of, require_import, standing_imports
+from faultbook_replay.imports import imports_of, require_import, rows_kept, unnoted_holders
 
 Id = Annotated[int, typer.Argument(metavar="ID", help="The import, as `imports list` shows it.")]
 
@@ -60,14 +60,16 @@ def undo(
     reason: Annotated[str | None, typer.Option(help="Why, for the audit trail.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Take back a whole import, by a new event. The file can then be imported again.
+    """Take back an import, by a new event. Rows that another import holds too are kept.
 
     Example: faultbook imports undo press 3 --reason "Wrong time zone"
     """
-    before = history(ctx, equipment_type)
-    kind = require_import(before, id).kind
     receipt = undo_import(invocation(ctx).writer, equipment_type, id, reason)
     say_done(receipt, f"Import {id} is undone.", as_json)
-    later = (i for i in standing_imports(before, kind) if i.id > id and i.counts.get("known"))
-    if receipt.records and (files := ", ".join(i.file for i in later)):
+    after = history(ctx, equipment_type)
+    if not receipt.records or require_import(after, id).kind != "downtime":
+        return
+    if kept := rows_kept(after, id):
+        warn(f"Other imports hold {kept:,} of its outages too, so these stay.")
+    if files := ", ".join(later.file for later in unnoted_holders(after, id)):
         warn(f"Later tables may have held some of the same rows; import them again: {files}.")

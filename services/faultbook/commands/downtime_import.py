@@ -15,7 +15,7 @@ from faultbook.commands.settings import Configure
 from faultbook_replay.history import History
 from faultbook_schemas.equipment import Zone
 from faultbook_schemas.events.envelope import Fact, machine_subject
-from faultbook_schemas.events.imports import ImportFinished, ImportStarted
+from faultbook_schemas.events.imports import ImportFinished, ImportStarted, ImportUndone, RowsHeld
 from faultbook_schemas.events.outage import OutageImported
 from faultbook_schemas.model_file import CauseEntry
 from faultbook_schemas.refusal import Clash
@@ -47,6 +47,19 @@ class StartDowntimeImport(Command):
         yield ImportStarted(kind="downtime", **self.model_dump(exclude={"timezone"}))
         if self.timezone and history.plant.settings.timezone is None:
             yield from Configure(timezone=self.timezone).decide(history)
+
+
+class HoldRows(Command):
+    """Note the stored rows that an open import's table holds too, as of the position `compared`."""
+
+    batch: int
+    runs: tuple[tuple[int, int], ...]
+    compared: int
+
+    def decide(self, history: History) -> Iterator[Fact]:
+        for undo in history.events(ImportUndone, after=self.compared):
+            raise Clash(f"Import {undo.data.batch} was undone meanwhile; run this import again.")
+        yield RowsHeld(batch=self.batch, runs=self.runs)
 
 
 class ImportOutages(Command):
@@ -103,9 +116,8 @@ def seed_priors(editor: Editor, past_causes: Mapping[str, int], add: bool = True
 
 def _new_key(machine: str, outage: Outage) -> str:
     """The same for the same row, so that two imports that race store one outage."""
-    if outage.ticket:
-        return f"id:{name_key(outage.ticket)}"
-    identity = f"{machine} {outage.down.isoformat()} {name_key(outage.reason or '')}"
+    what = outage.ticket or f"{machine} {outage.down.isoformat()} {outage.reason or ''}"
+    identity = f"{name_key(what)}\n{name_key(outage.cause or '')}"
     return sha256(identity.encode()).hexdigest()[:24]
 
 

@@ -31,7 +31,7 @@ class _Amend(Command):
         known = 1 <= self.outage <= history.position
         if machine := known and history.event(self.outage).machine:
             events, _ = events_of(history, history.plant.machines.today(machine))
-            log = outages_of(events, history.plant)
+            log = outages_of(events, history)
             for outage in (*log.outages, *log.voided):
                 if outage.id == self.outage:
                     return outage, log

@@ -1,8 +1,12 @@
 """Undoing an import: the survey of what rests on it, and then one command."""
 
+from collections.abc import Iterator
+
 from faultbook.book import Faultbook, Receipt
+from faultbook.commands.downtime_import import HoldRows
 from faultbook.commands.import_undo import UndoImport
 from faultbook_replay.history import History
+from faultbook_replay.holdings import runs_of
 from faultbook_replay.imports import (
     imported_machines,
     machines_in_use,
@@ -10,6 +14,7 @@ from faultbook_replay.imports import (
     require_import,
     seeds_priors,
     standing_rows,
+    unnoted_holders,
 )
 
 
@@ -21,7 +26,11 @@ def undo_import(
 ) -> Receipt:
     history = book.history(equipment_type)
     command = UndoImport(batch=batch, reason=reason)
-    if require_import(history, batch).kind == "downtime":
+    undone = require_import(history, batch)
+    if undone.kind == "downtime" and undone.status != "undone":
+        for holding in _evident_holdings(history, batch):
+            book.run(equipment_type, holding)
+        history = book.history(equipment_type)
         idle = imported_machines(history) - machines_in_use(history, batch)
         command = UndoImport(
             batch=batch,
@@ -31,6 +40,15 @@ def undo_import(
             past_causes=_past_causes_without(history, batch),
         )
     return book.run(equipment_type, command)
+
+
+def _evident_holdings(history: History, batch: int) -> Iterator[HoldRows]:
+    """Release 0.1 only counted known rows. A table with as many rows as stood held them all."""
+    for later in unnoted_holders(history, batch):
+        rows = standing_rows(history.upto(later.finished_at or later.id)).values()
+        if len(rows) == sum(later.counts[fate] for fate in ("taken", "corrected", "known")):
+            runs = runs_of(position for row in rows for position in row.positions)
+            yield HoldRows(batch=later.id, runs=runs, compared=history.position)
 
 
 def _past_causes_without(history: History, batch: int) -> dict[str, int] | None:

@@ -1,6 +1,7 @@
 """Which of a table's outages are new, known already, or corrections of what is known.
 
-A row is identified by its id, or else by its machine, down time and reason. Rows are compared with
+A row is identified by its id, or else by its machine, down time and reason. Where rows that are
+alike in these name different causes, each cause has an outage of its own. Rows are compared with
 the rows that stand in the log, and not with event ids, so an import that was undone can run again.
 """
 
@@ -21,6 +22,8 @@ from faultbook_schemas.values import name_key
 MAX_NEW_MACHINES = 50_000
 
 Identity = tuple[str, int, str]
+Label = str | Identity
+"""What a row is known by: its id, or what it says."""
 Row = tuple[int, Outage]
 
 
@@ -31,16 +34,29 @@ class Comparison:
         self._stored, self._machines, self._ledger = stored, machines, ledger
         self._machine_id = cache(self._find_machine)
         self._text_key = cache(name_key)
-        self._by_ticket = {name_key(row.ticket): key for key, row in stored.items() if row.ticket}
+        self._keys: dict[Label, str] = {}
+        self._several_causes: set[Label] = set()
+        self._by_cause: dict[tuple[Label, str], str] = {}
         # Where rows say the same, the one without an id is the one that a row without an id means.
-        ticketless_last = sorted(stored.items(), key=lambda item: item[1].ticket is None)
-        self._by_identity = {self._identity(row.machine, row): key for key, row in ticketless_last}
+        for key, row in sorted(stored.items(), key=lambda item: item[1].ticket is None):
+            for label in self._labels(row.machine, row):
+                if (other := self._keys.get(label)) and self._causes_differ(row, stored[other]):
+                    self._several_causes.add(label)
+                self._keys[label] = key
         self._claimed: set[str] = set()
         self.new_machines: dict[str, str] = {}
+        self.held: list[int] = []
+        """The positions of the stored rows that the table holds too."""
 
     def news(self, rows: Iterable[Row], now: datetime, corrects: bool) -> list[Outage]:
         """The outages to store, of rows that are merged. Each gets its fate in the ledger."""
         news = []
+        self._by_cause = {
+            (label, self._cause(row)): key
+            for key, row in (self._stored.items() if self._several_causes else ())
+            for label in self._labels(row.machine, row)
+            if label in self._several_causes
+        }
         for number, outage in rows:
             if (last := outage.up or outage.down) > now + CLOCK_SLACK:
                 self._ledger.reject(number, f"{last} is in the future; check it and the time zone")
@@ -65,22 +81,28 @@ class Comparison:
                 self._ledger.reject(number, f"no up time, and the known one is {latest.up}")
             elif same or not corrects:
                 self._ledger.counts["known"] += 1
+                self.held += stored.positions if same else stored.positions[:1]
             else:
                 self._ledger.counts["corrected"] += 1
+                self.held += stored.positions[:1]  # The outage keeps its id, and its corrections.
                 news.append(latest)
         return news
 
     def merged(self, rows: Iterable[Row]) -> list[Row]:
         """Rows about one outage become one: it lasts as long as any, and is planned if all are."""
-        found: dict[str | Identity, Row] = {}
+        found: dict[Label | tuple[Label, str], Row] = {}
         for number, outage in rows:
-            identity = self._identity(self._machine_id(outage.machine), outage)
-            same = name_key(outage.ticket) if outage.ticket else identity
+            labels = self._labels(self._machine_id(outage.machine), outage)
+            same: Label | tuple[Label, str] = labels[0]
             first, earlier = found.setdefault(same, (number, outage))
-            if first == number:
-                continue
-            if identity[:2] != self._identity(self._machine_id(earlier.machine), earlier)[:2]:
+            if first != number and self._start(outage) != self._start(earlier):
                 self._ledger.reject(number, _taken_id(outage, f"the outage in row {first}"))
+                continue
+            if self._causes_differ(outage, earlier):
+                self._several_causes.add(labels[0])
+                same = labels[0], self._cause(outage)
+                first, earlier = found.setdefault(same, (number, outage))
+            if first == number:
                 continue
             self._ledger.counts["merged"] += 1
             merged = earlier._replace(
@@ -93,14 +115,21 @@ class Comparison:
 
     def _stored_key(self, outage: Outage) -> str | None:
         """An export may gain or lose its id column, so a row is also sought by what it says."""
-        if outage.ticket and (key := self._by_ticket.get(name_key(outage.ticket))):
-            return key
-        key = self._by_identity.get(self._identity(self._machine_id(outage.machine), outage))
+        if outage.ticket and name_key(outage.ticket) in self._keys:
+            return self._find(name_key(outage.ticket), outage)
+        key = self._find(self._identity(self._machine_id(outage.machine), outage), outage)
         if key and outage.ticket:
             if self._stored[key].ticket or key in self._claimed:
                 return None
             self._claimed.add(key)
         return key
+
+    def _find(self, label: Label, outage: Outage) -> str | None:
+        """Of an outage with several causes, the row with this cause, or else one that has none."""
+        if not (outage.cause and label in self._several_causes):
+            return self._keys.get(label)
+        own = self._by_cause.get((label, self._cause(outage)))
+        return own or self._by_cause.pop((label, ""), None)
 
     def _find_machine(self, name: str) -> str:
         """A machine's id or, until it has one, something that no id can equal."""
@@ -115,11 +144,24 @@ class Comparison:
             )
         return f" {name_key(name)}"
 
+    def _labels(self, machine: str, row: Outage | StoredRow) -> tuple[Label, ...]:
+        identity = self._identity(machine, row)
+        return (name_key(row.ticket), identity) if row.ticket else (identity,)
+
+    def _start(self, outage: Outage) -> tuple[str, int]:
+        return self._machine_id(outage.machine), _tick(outage.down)
+
+    def _cause(self, row: Outage | StoredRow) -> str:
+        return self._text_key(row.cause or "")
+
+    def _causes_differ(self, one: Outage | StoredRow, other: Outage | StoredRow) -> bool:
+        return bool(one.cause and other.cause) and self._cause(one) != self._cause(other)
+
     def _identity(self, machine: str, row: Outage | StoredRow) -> Identity:
         return machine, _tick(row.down), self._text_key(row.reason or "")
 
     def _content(self, machine: str, row: Outage | StoredRow) -> object:
-        texts = self._text_key(row.cause or ""), name_key(row.ticket or "")
+        texts = self._cause(row), name_key(row.ticket or "")
         return self._identity(machine, row), row.up and _tick(row.up), row.planned, texts
 
 

@@ -14,6 +14,7 @@ from typing import Protocol, TypeVar
 from faultbook.book import Faultbook
 from faultbook.commands.downtime_import import (
     FinishDowntimeImport,
+    HoldRows,
     ImportOutages,
     Outage,
     StartDowntimeImport,
@@ -28,11 +29,13 @@ from faultbook.importers.ledger import Ledger
 from faultbook.importers.report import TableAccount, source_of
 from faultbook.publishing import CHUNK
 from faultbook_replay.history import History
+from faultbook_replay.holdings import runs_of
 from faultbook_replay.imports import Import, StoredRow, past_causes, standing_imports, standing_rows
 from faultbook_schemas.events.model import CauseAdded
 from faultbook_schemas.refusal import Refusal
 
 MAX_PAST_CAUSES = 2_000
+RUNS_A_COMMIT = 10_000
 ROW_CHOICES = ("sheet", "only", "skip", "machine_name")
 
 T = TypeVar("T")
@@ -54,6 +57,9 @@ class DowntimePlan:
     table: TableAccount
     outages: list[Outage]
     """Those that are new or corrected."""
+    held: tuple[tuple[int, int], ...]
+    """The runs of stored rows that the table holds too, as of the position `compared`."""
+    compared: int
     new_machines: list[str]
     past_causes: Counter[str] | None
     new_causes: list[str]
@@ -111,6 +117,8 @@ def plan_downtime_import(
         start=start,
         table=TableAccount.of(ledger, table.grid.description, used),
         outages=outages,
+        held=runs_of(comparison.held),
+        compared=history.position,
         new_machines=[name for name in comparison.new_machines.values() if name in machines],
         past_causes=counted,
         new_causes=[fact.cause.name for fact in editor.facts if isinstance(fact, CauseAdded)],
@@ -126,6 +134,9 @@ def import_downtime(
     if not plan.changes_anything:
         return None
     batch = plan.resumes or book.run(equipment_type, plan.start).records[0].position
+    for start in range(0, len(plan.held), RUNS_A_COMMIT):
+        runs = plan.held[start : start + RUNS_A_COMMIT]
+        book.run(equipment_type, HoldRows(batch=batch, runs=runs, compared=plan.compared))
     starts = range(0, len(plan.outages), CHUNK)
     for start in progress(starts, "Storing outages", len(starts)):
         chunk = tuple(plan.outages[start : start + CHUNK])
@@ -156,7 +167,7 @@ def _refuse_second_reading(
     """Read in another zone or date order, the same rows would all be stored a second time."""
     for earlier in same_file:
         same_rows = all(earlier.mapping.get(k) == start.mapping.get(k) for k in ROW_CHOICES)
-        if same_rows and earlier.counts.get("taken"):
+        if same_rows and earlier.status == "finished":
             raise Refusal(
                 f"{start.file} was read in another way by import {earlier.id}, so its outages "
                 f"would count twice; run `faultbook imports undo {history.stream} {earlier.id}`."

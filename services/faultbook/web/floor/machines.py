@@ -94,9 +94,7 @@ def _down_since(form: Form, history: History, machine: str) -> datetime:
     time, known = form.when(history), history.plant.machines.find(machine)
     if known and not form.was_run(history, MarkDown):
         events, _ = events_of(history, known.id, latest=32)
-        ups = [
-            o.up for o in outages_of(events, history.plant).outages if o.up and o.up <= history.now
-        ]
+        ups = [o.up for o in outages_of(events, history).outages if o.up and o.up <= history.now]
         if ups and time < max(ups):
             ran = max(ups).astimezone(history.plant.zone)
             raise Clash(f"{machine} ran again at {ran:%H:%M on %Y-%m-%d}; give a later time.")
