@@ -152,6 +152,12 @@ def test_accounts_change_no_type_and_no_digest(cli, book):
     assert (cli.json("log", "verify"), book.types()) == (before, ["press"])
 
 
+def test_an_altered_note_opens_nothing_and_is_found(cli, book, admin, store):
+    book.log.table.database.query("UPDATE events SET body = x'7b7d' WHERE stream = '.accounts'")
+    assert edit(started_anew(store), admin).status_code == 503
+    assert "'.accounts', event 1 was altered" in cli.refused("log", "verify")
+
+
 @pytest.fixture
 def released(store):
     """A store of the first release with an account, of which its log has no note."""

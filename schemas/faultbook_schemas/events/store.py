@@ -38,6 +38,6 @@ class RestoreEnded(StoreNote, type="store.restore-ended.v1"):
     STREAM = RestoreBegan.STREAM
 
 
-NOTES: dict[str, type[Fact]] = {
+NOTES: dict[str, type[StoreNote]] = {
     note.TYPE: note for note in (AccountsKept, RestoreBegan, RestoreEnded)
 }

@@ -18,7 +18,6 @@ from faultbook.log import verify as checks
 from faultbook.log.contract import Log
 from faultbook.log.embedded import EmbeddedLog
 from faultbook.store.files import kind_of_copy
-from faultbook.store.people import AccountsMissing
 from faultbook.whole_files import whole_file
 from faultbook_schemas.refusal import Damaged, Refusal, first_problem
 
@@ -107,8 +106,8 @@ def import_(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
     added = transfer.import_log(book.log, file, book.clock())
     try:
         book.people.require()
-    except AccountsMissing as missing:
-        warn(str(missing))
+    except Refusal as refusal:  # The events are stored, and can be read without the people.
+        warn(str(refusal))
     say_either(f"{added} events added.", {"added": added}, as_json)
 
 

@@ -10,6 +10,7 @@ from typing import Literal
 
 from faultbook.log.records import Head, Record, chain, record_of
 from faultbook.log.table import EventTable
+from faultbook_schemas.events.store import NOTES
 from faultbook_schemas.refusal import Damaged
 from faultbook_schemas.values import Frozen
 
@@ -51,7 +52,7 @@ def checkpoint(table: EventTable, now: datetime) -> Checkpoint:
 def flaws(table: EventTable, kept: Checkpoint | None = None) -> Iterator[Flaw]:
     """The first flaw of each stream that has one."""
     ends = kept.streams if kept else {}
-    for stream in sorted({*table.streams(), *ends}):
+    for stream in sorted({*table.streams(), *ends, *(note.STREAM for note in NOTES.values())}):
         flaw = _in_chain(table, stream)
         if not flaw and stream in ends:
             flaw = _since(table, stream, ends[stream])
