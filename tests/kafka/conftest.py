@@ -1,15 +1,20 @@
 """One real broker for all of these tests, each of which has a store of its own on it."""
 
+import json
 import os
 import subprocess
 from contextlib import ExitStack, closing
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
 from kafka import KafkaAdminClient
 
 from deploy.broker import Cluster, missing_tools
+from faultbook.ingest import member
 from faultbook.store.location import open_log as open_any_log
+from tests.kafka.sender import send
+from tests.kafka.test_mapping import MAPPING
 
 PASSWORD = "correct-horse-battery"
 
@@ -23,21 +28,32 @@ def java():
 
 @pytest.fixture(scope="package")
 def broker(java, tmp_path_factory):
-    """It also listens for SASL over TLS, with the certificate `certificate.pem` in its folder."""
+    """It also listens for SASL over TLS, under the authority `authority.pem` in its folder.
+
+    There every user but `plant` needs rights. The plain listener allows everything.
+    """
     folder = tmp_path_factory.mktemp("broker")
-    key, certificate, both = (folder / f"{name}.pem" for name in ("key", "certificate", "both"))
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=broker -addext"
-    files = ["subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
-    subprocess.run([*request.split(), *files], check=True, capture_output=True)
-    both.write_text(key.read_text() + certificate.read_text())
+    new = "req -newkey rsa:2048 -nodes -subj"
+    for words in (
+        f"{new} /CN=plant -x509 -days 2 -keyout authority.key -out authority.pem",
+        f"{new} /CN=broker -addext subjectAltName=IP:127.0.0.1 -keyout broker.key -out broker.csr",
+        "x509 -req -in broker.csr -CA authority.pem -CAkey authority.key -days 2"
+        " -copy_extensions copy -out broker.pem",
+    ):
+        subprocess.run(["openssl", *words.split()], cwd=folder, check=True, capture_output=True)
+    both = folder / "both.pem"
+    both.write_text((folder / "broker.key").read_text() + (folder / "broker.pem").read_text())
+    users = f'user_plant="{PASSWORD}" user_limited="{PASSWORD}"'
     login = "org.apache.kafka.common.security.plain.PlainLoginModule required"
     scram = "org.apache.kafka.common.security.scram.ScramLoginModule required;"
     secure = {
         "ssl.keystore.type": "PEM",
         "ssl.keystore.location": both,
         "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-512",
-        "listener.name.sasl_ssl.plain.sasl.jaas.config": f'{login} user_plant="{PASSWORD}";',
+        "listener.name.sasl_ssl.plain.sasl.jaas.config": f"{login} {users};",
         "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": scram,
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "super.users": "User:ANONYMOUS;User:plant",
     }
     with Cluster(folder, secure=secure) as cluster:
         yield cluster
@@ -58,8 +74,30 @@ def name():
 def address(broker, name, store, monkeypatch):
     """The test's Kafka store, which becomes the default one."""
     monkeypatch.setenv("FAULTBOOK_KAFKA_PARTITIONS", "2")
+    monkeypatch.setattr(member, "POLL_MS", 80)  # Each run of ingest waits out two idle polls.
     monkeypatch.setenv("FAULTBOOK_STORE", address := f"kafka://{broker.servers}/{name}")
     return address
+
+
+@pytest.fixture
+def publish(cli, broker, address, name):
+    """Sends messages to the store's inbox."""
+    cli("topics", "create")
+    return lambda messages, **settings: send(broker.servers, f"{name}.inbox", messages, **settings)
+
+
+@pytest.fixture
+def mapped(broker, admin, name, tmp_path):
+    """A plant's own topic, a way to send to it, and the options that make ingest read it."""
+    topic, file = f"mes-{name}", tmp_path / "mes.yaml"
+    file.write_text(f"topic: {topic}\n{MAPPING}")
+    admin.create_topics([topic], wait_for_metadata=True)
+
+    def publish(*messages):
+        values = (message and json.dumps(message) for message in messages)
+        send(broker.servers, topic, [{"key": "P-07", "value": value} for value in values])
+
+    return SimpleNamespace(topic=topic, publish=publish, options=("--mapping", file))
 
 
 @pytest.fixture

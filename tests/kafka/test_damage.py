@@ -3,10 +3,10 @@
 import time
 
 import pytest
-from kafka import TopicPartition
+from kafka import KafkaAdminClient, TopicPartition
 from kafka.admin import ConfigResource
 
-from faultbook.log.kafka import topics
+from faultbook.log.kafka import follower, topics
 from faultbook.log.kafka.commits import Commit
 from faultbook.log.records import Head, seal
 from faultbook_schemas.refusal import Damaged, Refusal
@@ -88,6 +88,23 @@ def test_a_lost_topic_is_noticed_and_the_copy_brings_it_back(
     assert "was made again, or is on another cluster" in refusal(log)
 
 
+def test_a_host_without_a_copy_starts_no_log_in_place_of_a_lost_one(
+    cli, log, new_host, admin, name, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(follower, "SECOND_OPINION_SECONDS", 0)
+    admin.delete_topics([f"{name}.log"])
+    soon(lambda: "is gone" in refusal(log))
+    assert "log salvage FILE" in cli.refused("topics", "create")
+    new_host()
+    (tmp_path / "cut.jsonl").write_text("")
+    assert "incomplete" in cli.refused("log", "import", tmp_path / "cut.jsonl")
+    for words in (["machine", "down", "press", "P-07"], ["log", "verify"], ["ingest"]):
+        assert f"{name}.log is gone, although its inbox" in cli.refused(*words)
+    assert f"{name}.log" not in admin.list_topics()
+    cli("topics", "create")
+    cli("machine", "down", "press", "P-07")
+
+
 @pytest.mark.parametrize(
     ("change", "said"),
     [("next = 5", "has lost its end"), ("last_commit = 'another'", "has other records")],
@@ -134,4 +151,51 @@ def test_three_brokers_keep_three_replicas_and_two_must_have_each_commit():
     layout = topics._layout(5)
     assert (layout["replication_factor"], layout["configs"]["min.insync.replicas"]) == (3, "2")
     lax = layout["configs"] | {"min.insync.replicas": "1", "flush.messages": "1000"}
-    assert list(topics._needed(lax, 3)) == ["min.insync.replicas=2"]
+    assert topics._needed(lax, 3) == {"min.insync.replicas": "2"}
+
+
+def test_a_broker_that_reports_redpandas_settings_is_judged_by_those(
+    cli, address, publish, monkeypatch
+):
+    describe, caching = KafkaAdminClient.describe_configs, {"value": "false"}
+
+    def as_redpanda(*arguments, **options):
+        described = describe(*arguments, **options)
+        for settings in described["topic"].values():
+            del settings["unclean.leader.election.enable"], settings["min.insync.replicas"]
+            settings["write.caching"] = settings.pop("flush.messages") | caching
+        return described
+
+    monkeypatch.setattr(KafkaAdminClient, "describe_configs", as_redpanda)
+    cli("machine", "down", "press", "P-07")
+    cli("topics", "create")
+    caching["value"] = "true"
+    assert "set write.caching=false on it" in cli.refused("log", "verify")
+
+
+def settings_of(admin, topic, *keys):
+    described = admin.describe_configs([ConfigResource("topic", topic)], config_filter="all")
+    return [described["topic"][topic][key]["value"] for key in keys]
+
+
+def test_an_inbox_with_the_brokers_defaults_is_made_to_keep_everything(cli, address, admin, name):
+    admin.create_topics([inbox := f"{name}.inbox"], wait_for_metadata=True)
+    cli("ingest", "--until-idle")
+    soon(lambda: settings_of(admin, inbox, "retention.ms", "flush.messages") == ["-1", "1"])
+
+
+def test_what_was_chosen_for_an_inbox_is_never_changed(cli, address, admin, name):
+    inbox, chosen = f"{name}.inbox", {"retention.ms": "86400000", "cleanup.policy": "compact"}
+    admin.create_topics({inbox: {"configs": chosen}}, wait_for_metadata=True)
+    assert "messages; set cleanup.policy=delete on it." in cli.refused("ingest", "--until-idle")
+    assert settings_of(admin, inbox, *chosen) == list(chosen.values())
+
+
+def test_an_inbox_with_one_replica_among_three_brokers_is_refused(
+    cli, publish, admin, name, monkeypatch
+):
+    admin.reset_configs([ConfigResource("topic", f"{name}.inbox", ["flush.messages"])])
+    soon(lambda: settings_of(admin, f"{name}.inbox", "flush.messages") != ["1"])
+    monkeypatch.setattr(topics, "_nodes", lambda _: 3)
+    for _ in range(2):
+        assert "could lose messages; give it 3 replicas" in cli.refused("ingest", "--until-idle")

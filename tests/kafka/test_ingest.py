@@ -1,7 +1,7 @@
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import pytest
 from kafka import KafkaProducer
@@ -13,9 +13,6 @@ from faultbook.commands.sessions import StartSession
 from faultbook.ingest.consumer import Ingest
 from faultbook.ingest.inbox import Inbox
 from faultbook.ingest.metrics import Lag
-from faultbook.log.kafka import topics
-from faultbook.log.kafka.address import Address
-from faultbook.log.kafka.connection import Brokers
 from faultbook_schemas.refusal import Unavailable
 from tests.kafka.sender import binary, down, producer, send, structured, up
 from tests.kafka.test_mapping import MAPPING, stop
@@ -23,13 +20,6 @@ from tests.kafka.test_mapping import MAPPING, stop
 pytestmark = [pytest.mark.kafka, pytest.mark.xdist_group("kafka")]
 
 MARCH = "--from", "2026-03-01T00:00Z", "--to", "2026-04-01T00:00Z"
-
-
-@pytest.fixture
-def publish(broker, address, name):
-    with closing(Brokers(Address.parse(address))) as brokers:
-        topics.create(brokers, log=False)
-    return lambda messages, **settings: send(broker.servers, f"{name}.inbox", messages, **settings)
 
 
 def ingest(cli, *options):
@@ -133,6 +123,31 @@ def test_a_plants_own_topic_is_mapped_and_mended_without_writing_to_it(
     assert (ingest(cli, "--mapping", mapping), dead_letters(cli)) == ({"stored": 1}, [])
     assert cli.json("replay", "reliability", "press", *MARCH)["downtime_hours"] == 1
     assert ingest(cli, "--mapping", mapping, "--group", "afresh")["ignored"] == 1
+
+
+def test_a_tombstone_on_a_plants_topic_is_ignored(cli, address, mapped):
+    mapped.publish(stop(), None)
+    assert ingest(cli, *mapped.options) == {"stored": 1, "ignored": 1}
+
+
+def test_a_topic_that_is_no_longer_mapped_is_not_waited_for(cli, address, mapped):
+    mapped.publish(stop())
+    ingest(cli, *mapped.options)
+    mapped.publish(stop(status="RUNNING"))
+    with Faultbook(address) as book, Inbox(book) as inbox:
+        assert not any(inbox.lag().values())
+    assert ingest(cli) == {}
+    assert ingest(cli, *mapped.options) == {"stored": 1}
+
+
+def test_a_mistyped_inbox_is_refused_and_not_created(cli, address, admin, name, store):
+    for words in (["ingest", "--until-idle"], ["ingest"], ["dead-letters", "list"]):
+        said = cli.refused("--store", store, *words, "--inbox", address)
+        assert f"There is no topic {name}.inbox" in said
+    assert not [topic for topic in admin.list_topics() if topic.startswith(name)]
+    cli("--store", store, "topics", "create", "--inbox", address)
+    cli("--store", store, "ingest", "--until-idle", "--inbox", address)
+    assert f"{name}.log" not in admin.list_topics()
 
 
 def test_what_a_sender_aborted_is_not_taken_in(cli, publish, broker, name):

@@ -1,10 +1,22 @@
 import logging
+import ssl
 import threading
 
 import pytest
-from kafka.admin import ScramMechanism, UserScramCredentialUpsertion
+from kafka.admin import (
+    ACL,
+    ACLOperation,
+    ACLPermissionType,
+    ACLResourcePatternType,
+    ResourcePattern,
+    ResourceType,
+    ScramMechanism,
+    UserScramCredentialUpsertion,
+)
 
 from tests.kafka.conftest import PASSWORD
+from tests.kafka.test_damage import soon
+from tests.kafka.test_mapping import stop
 
 pytestmark = [pytest.mark.kafka, pytest.mark.xdist_group("kafka")]
 
@@ -17,7 +29,7 @@ def setting(broker, address, name, monkeypatch, caplog):
         monkeypatch.setenv(f"FAULTBOOK_KAFKA_{key}", str(value))
 
     monkeypatch.setenv("FAULTBOOK_STORE", f"kafka://127.0.0.1:{broker.secure_ports[0]}/{name}")
-    setting("CA_FILE", broker.folder / "certificate.pem")
+    setting("CA_FILE", broker.folder / "authority.pem")
     setting("MECHANISM", "PLAIN")
     setting("USERNAME", "plant")
     setting("PASSWORD", PASSWORD)
@@ -33,6 +45,48 @@ def test_a_store_works_over_tls_with_a_password(cli, setting, admin, mechanism):
     setting("MECHANISM", mechanism)
     cli("machine", "down", "press", "P-07")
     assert cli.json("log", "verify")["streams"]["press"]["position"] == 4
+
+
+def test_a_plain_home_made_authority_is_trusted_on_every_python(cli, setting, monkeypatch):
+    default = ssl.create_default_context
+
+    def as_from_3_13(**options):
+        context = default(**options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", as_from_3_13)
+    assert "There is no store" in cli.refused("rank", "press")
+
+
+def test_the_documented_rights_suffice_and_what_is_denied_is_named(
+    cli, setting, admin, name, mapped
+):
+    def grant(kind, prefix, *operations):
+        resource = ResourcePattern(ResourceType[kind], prefix, ACLResourcePatternType.PREFIXED)
+        rights = [
+            ACL("User:limited", "*", ACLOperation[operation], ACLPermissionType.ALLOW, resource)
+            for operation in operations
+        ]
+        assert not admin.create_acls(rights)["failed"]
+
+    def ingest_says(words):
+        soon(lambda: words in "".join(cli.run("ingest", "--until-idle", *mapped.options)[1:]))
+
+    setting("USERNAME", "limited")
+    mapped.publish(stop())
+    admin.create_topics([inbox := f"{name}.inbox"], wait_for_metadata=True)
+    ingest_says(f"refused access to the topic {name}.log")
+    grant("TOPIC", f"{name}.", "READ", "WRITE", "DESCRIBE_CONFIGS", "CREATE")
+    ingest_says(f"{inbox} could lose messages; set retention.ms=-1, flush.messages=1 on it")
+    grant("TOPIC", inbox, "ALTER_CONFIGS")
+    ingest_says(f"refused access to the topic {mapped.topic}")
+    grant("TOPIC", mapped.topic, "DESCRIBE")
+    ingest_says("refused access to ingest's consumer group")
+    grant("GROUP", f"{name}.", "READ")
+    ingest_says(f"refused access to the topic {mapped.topic}")
+    grant("TOPIC", mapped.topic, "READ")
+    ingest_says("1 stored")
 
 
 def test_a_wrong_password_is_named_but_not_shown(cli, setting):

@@ -1,4 +1,4 @@
-"""`faultbook ingest`, `faultbook dead-letters` and `faultbook mapping`"""
+"""`faultbook ingest`, `faultbook topics`, `faultbook dead-letters` and `faultbook mapping`"""
 
 import logging
 import signal
@@ -80,6 +80,24 @@ def ingest(
             "{stored} stored, {repeated} already known, {ignored} ignored, {dead} dead letters."
         )
         say(summary.format_map(worker.counts))
+    if until_idle and (expired := worker.counts["expired"]):
+        raise Refusal(
+            f"Up to {expired:,} messages expired before this store got them; see `faultbook "
+            "dead-letters list`, and have their senders repeat them."
+        )
+
+
+def create_topics(ctx: typer.Context, named: Named = None) -> None:
+    """Create an inbox and its dead letters, and a Kafka store's empty log, where they are missing.
+
+    Example: faultbook topics create --inbox kafka://localhost:9092/plant
+    """
+    book = invocation(ctx).book
+    with Inbox(book, named) as inbox:
+        book.log.allow_new_start()
+        book.log.catch_up()
+        inbox.create()
+    say(f"Factory systems can publish to {inbox.address.inbox}.")
 
 
 def list_dead_letters(ctx: typer.Context, named: Named = None, as_json: Json = False) -> None:

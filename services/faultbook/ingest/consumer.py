@@ -11,19 +11,19 @@ from contextlib import closing
 from threading import Event
 
 from faultbook.book import Faultbook
-from faultbook.ingest.dead_letters import bury
+from faultbook.ingest.bookmarks import Bookmarks
+from faultbook.ingest.dead_letters import bury, report_missing
 from faultbook.ingest.inbox import Inbox
 from faultbook.ingest.intake import logger, take_in
 from faultbook.ingest.member import Member, Unreadable
-from faultbook.ingest.messages import Message, by_topic
-from faultbook.log.kafka import topics
+from faultbook.ingest.messages import by_topic
 from faultbook.log.kafka.connection import Line
 from faultbook_schemas.mapping import MessageMapping
-from faultbook_schemas.refusal import NotFound, Unavailable
+from faultbook_schemas.refusal import Unavailable
 
 PAUSE_SECONDS = 1
 CHECK_SECONDS = 30
-OUTCOMES = ("stored", "repeated", "ignored", "dead")
+OUTCOMES = ("stored", "repeated", "ignored", "dead", "expired")
 
 
 class Ingest:
@@ -35,21 +35,24 @@ class Ingest:
         self.topics = sorted({inbox.address.inbox, *self._mappings})
         self.counts = Counter(dict.fromkeys(OUTCOMES, 0))
         self.stop = Event()
-        self._member = Line(inbox.brokers, lambda: Member(inbox, self.topics))
+        self._bookmarks = Bookmarks(book, inbox, self._mappings)
+        self._member = Line(inbox.brokers, lambda: Member(inbox, self.topics, self._bookmarks.now))
 
     def run(self, until_idle: bool = False) -> None:
         """Work until `stop` is set, and outlast any outage; or until the group has no lag."""
-        self._prepare()
+        self._check_topics()
+        logger.info("Reading %s as group %s.", ", ".join(self.topics), self._inbox.group)
         checked = time.monotonic()
         with closing(self._member):
             while not self.stop.is_set():
                 try:
                     idle = not self._take_batch() and not self._member.ask(_is_joining)
+                    if idle and until_idle and not any(self._inbox.lag(self.topics).values()):
+                        return
                     # An idle consumer says nothing of a broker that is away, but this does.
-                    if idle and (until_idle or time.monotonic() > checked + CHECK_SECONDS):
+                    if time.monotonic() > checked + CHECK_SECONDS:
                         checked = time.monotonic()
-                        if not any(self._inbox.lag(self.topics).values()) and until_idle:
-                            return
+                        self._check_topics()
                 except Unavailable as error:
                     if until_idle:
                         raise
@@ -58,13 +61,13 @@ class Ingest:
                     self._member.close()
                     self.stop.wait(PAUSE_SECONDS)
 
-    def _prepare(self) -> None:
+    def _check_topics(self) -> None:
         self._book.log.catch_up()
-        topics.create(self._inbox.brokers, log=False)
-        for name in self._mappings.keys() - {self._inbox.address.inbox}:
-            if not topics.find(self._inbox.brokers, name):
-                raise NotFound(f"There is no topic {name}; check the mapping's `topic`.")
-        logger.info("Reading %s as group %s.", ", ".join(self.topics), self._inbox.group)
+        if not self._inbox.is_own:
+            self._inbox.require()
+        self._inbox.create()
+        if self._bookmarks.follow(self.topics):
+            self._member.close()
 
     def _take_batch(self) -> bool:
         try:
@@ -79,14 +82,24 @@ class Ingest:
             self.counts.update(intake.counts)
             if refused := intake.refused:
                 logger.warning("New dead letters: %d. The first: %s", len(refused), refused[0][1])
-        self._member.ask(Member.commit)
+        self._member.ask(self._commit)
         return bool(messages)
+
+    def _commit(self, member: Member) -> None:
+        """A member that has just joined is first told where to start."""
+        if member.new_partitions:
+            offsets, gaps = self._bookmarks.starts(member.new_partitions)
+            for gap in gaps:
+                report_missing(self._inbox, gap.topic, gap.partition, gap.offsets.start, str(gap))
+                self.counts.update(dead=1, expired=len(gap.offsets))
+                logger.warning("New dead letter: %s.", gap)
+            member.start_at(offsets)
+        member.commit()
 
     def _step_over_unreadable(self, member: Member) -> None:
         reason = "its batch cannot be decoded; a header's name may not be UTF-8"
         for partition, offset in member.unreadable():
-            message = Message(partition.topic, partition.partition, offset, 0, None, b"", [])
-            bury(self._inbox, [(message, reason)], whole=False)
+            report_missing(self._inbox, partition.topic, partition.partition, offset, reason)
             member.commit_at({partition: offset + 1})
             self.counts["dead"] += 1
 

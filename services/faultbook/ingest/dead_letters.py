@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from hashlib import sha256
 
+from kafka import TopicPartition
+
 from faultbook.ingest.inbox import Inbox
 from faultbook.ingest.messages import FIRST_TOPIC, Message
 from faultbook.log.kafka import topics
@@ -31,12 +33,19 @@ class DeadLetter(Frozen):
     reason: str
     excerpt: str
     whole: bool
-    """If not, it was too large to keep or could not be read, and cannot be sent again."""
+    """If not, it was too large to keep, unreadable or expired, and cannot be sent again."""
 
 
 def bury(inbox: Inbox, refused: Sequence[tuple[Message, str]], whole: bool = True) -> None:
     """Keep messages, each with its reason, durably."""
     _send(inbox, [_dead(inbox, message, reason, whole) for message, reason in refused])
+
+
+def report_missing(inbox: Inbox, topic: str, partition: int, offset: int, reason: str) -> None:
+    """Keep a dead letter in the place of messages that cannot be had."""
+    # Its text is part of its id, so a longer gap from the same offset is a new dead letter.
+    message = Message(topic, partition, offset, 0, None, reason.encode(), [])
+    bury(inbox, [(message, reason)], whole=False)
 
 
 def dead_letters(inbox: Inbox) -> list[DeadLetter]:
@@ -123,9 +132,12 @@ def _send(inbox: Inbox, letters: Sequence[Letter]) -> None:
 
 def _all(inbox: Inbox) -> Iterator[Message]:
     brokers, name = inbox.brokers, inbox.address.dead_letters
-    if topics.find(brokers, name):
-        [offset], [end] = brokers.starts(name, 1), brokers.ends(name, 1)
-        while offset < end:
-            records = brokers.fetch(name, {0: offset})
-            yield from map(Message.of, records)
-            offset = records[-1].offset + 1
+    if not topics.find(brokers, name):
+        inbox.require()
+        return
+    [kept] = brokers.kept([TopicPartition(name, 0)]).values()
+    offset = kept.start
+    while offset < kept.stop:
+        records = brokers.fetch(name, {0: offset})
+        yield from map(Message.of, records)
+        offset = records[-1].offset + 1

@@ -4,13 +4,13 @@ import os
 import socket
 from collections.abc import Collection
 from hashlib import sha256
-from typing import Self
+from typing import Any, Self
 
 from faultbook.book import Faultbook
 from faultbook.log.kafka import topics
 from faultbook.log.kafka.address import SCHEME, Address
 from faultbook.log.kafka.connection import Brokers
-from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.refusal import NotFound, Refusal
 
 
 def has_inbox(book: Faultbook) -> bool:
@@ -25,6 +25,8 @@ class Inbox:
             raise Refusal("This store has no inbox; name one with --inbox kafka://HOST:PORT/NAME.")
         self.address = Address.parse(text)
         self.brokers = Brokers(self.address)
+        self.is_own = book.store.startswith(SCHEME) and Address.parse(book.store) == self.address
+        """Whether the store's log has the same address."""
         self.group = group or os.environ.get("FAULTBOOK_INGEST_GROUP") or self._group_of(book)
 
     def __enter__(self) -> Self:
@@ -33,28 +35,46 @@ class Inbox:
     def __exit__(self, *_: object) -> None:
         self.brokers.close()
 
-    def lag(self, also: Collection[str] = ()) -> dict[tuple[str, int], int]:
-        """By topic and partition: how many offsets the group has yet to commit."""
-        groups = self.brokers.admin.ask(lambda admin: admin.list_group_offsets(self.group))
-        committed = {place: at.offset for place, at in groups[self.group].items()}
-        lag = {}
-        for name in sorted({self.address.inbox, *also, *(topic for topic, _ in committed)}):
+    def require(self) -> None:
+        if not topics.find(self.brokers, self.address.inbox):
+            raise NotFound(
+                f"There is no topic {self.address.inbox}; check the inbox's address, or make a new "
+                "inbox with `faultbook topics create`."
+            )
+
+    def create(self) -> None:
+        """Create the topics that are missing, and see that no message can get lost on them."""
+        topics.create(self.brokers, log=self.is_own)
+        for name in (self.address.inbox, self.address.dead_letters):
             if topic := topics.find(self.brokers, name):
-                starts = self.brokers.starts(name, topic.partitions)
-                for partition, end in enumerate(self.brokers.ends(name, topic.partitions)):
-                    done = max(starts[partition], committed.get((name, partition), 0))
-                    lag[name, partition] = max(0, end - done)
+                topics.make_safe(self.brokers, topic)
+
+    def commits(self) -> dict[tuple[str, int], Any]:
+        """By topic and partition: the `offset` that the group committed, and its `metadata`."""
+        groups = self.brokers.admin.ask(lambda admin: admin.list_group_offsets(self.group))
+        return dict(groups[self.group])
+
+    def lag(self, mapped: Collection[str] = ()) -> dict[tuple[str, int], int]:
+        """By topic and partition: how many offsets the group has yet to commit."""
+        committed = {place: commit.offset for place, commit in self.commits().items()}
+        lag = {}
+        for name in sorted({self.address.inbox, *mapped}):
+            if topic := topics.find(self.brokers, name):
+                for partition, kept in self.brokers.kept(topic.each_partition()).items():
+                    done = max(kept.start, committed.get(partition, 0))
+                    lag[partition] = max(0, kept.stop - done)
         return lag
 
     def _group_of(self, book: Faultbook) -> str:
         """Members of a group share out its messages, so two stores must never share a group."""
         group = f"{self.address.name}.ingest"
-        if not book.store.startswith(SCHEME):
-            store = f"{socket.gethostname()}:{book.folder.resolve()}"
-        elif (address := Address.parse(book.store)) != self.address:
+        if self.is_own:
+            return group
+        if book.store.startswith(SCHEME):
+            address = Address.parse(book.store)
             store = f"{','.join(address.servers)}/{address.name}"
         else:
-            return group
+            store = f"{socket.gethostname()}:{book.folder.resolve()}"
         return f"{group}.{sha256(os.fsencode(store)).hexdigest()[:12]}"
 
 

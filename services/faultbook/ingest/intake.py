@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
@@ -35,8 +35,7 @@ def take_in(
 ) -> Intake:
     intake, good = Intake(), []
     for message in messages:
-        mapping = mappings.get(message.first_topic) if mappings else None
-        event = _or_refusal(partial(read_message, message, mapping))
+        event = _read(message, mappings)
         if isinstance(event, Refusal):
             intake.refuse(message, event)
         elif event:
@@ -45,6 +44,23 @@ def take_in(
             intake.counts["ignored"] += 1
     _store(book, good, intake)
     return intake
+
+
+def are_stored(
+    book: Faultbook, messages: Sequence[Message], mappings: Mapping[str, MessageMapping]
+) -> Iterator[bool]:
+    """For each message that is an event: whether the store holds it."""
+    table = book.log.table
+    for message in messages:
+        if isinstance(event := _read(message, mappings), Inbound):
+            yield any(table.find(stream, event.source, [event.id]) for stream in table.streams())
+
+
+def _read(message: Message, mappings: Mapping[str, MessageMapping]) -> Inbound | Refusal | None:
+    mapping = mappings.get(message.first_topic) if mappings else None
+    if mapping and not message.value and not message.header("ce_type"):
+        return None  # A tombstone only tells Kafka to forget a key.
+    return _or_refusal(partial(read_message, message, mapping))
 
 
 def _store(book: Faultbook, batch: Sequence[tuple[Message, Inbound]], intake: Intake) -> None:

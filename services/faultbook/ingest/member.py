@@ -1,7 +1,7 @@
 """One member of ingest's consumer group, with kafka-python's weak spots covered."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from typing import Any
 
@@ -9,27 +9,49 @@ from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition, 
 
 from faultbook.ingest.inbox import Inbox
 from faultbook.ingest.messages import Message
+from faultbook.log.kafka.connection import Brokers
 
 BATCH = 2000
 POLL_MS = 250
 SESSION_MS = 10_000
 """How long a member that was killed keeps its partitions."""
 JOIN_SECONDS = 45
-_UNREADABLE = (errors.CorruptRecordError, UnicodeDecodeError)
 
 
 class Unreadable(Exception):
     """Some partition has a record that cannot be decoded. The member cannot poll again."""
 
 
+def peek(brokers: Brokers, partition: TopicPartition, offset: int, most: int) -> list[Message]:
+    """The first messages from an offset on, read outside the group."""
+    with closing(brokers.consumer(max_poll_records=most)) as probe:
+        probe.assign([partition])
+        probe.seek(partition, offset)
+        return _poll(probe, probe.config["request_timeout_ms"])
+
+
+def _poll(consumer: Any, milliseconds: int) -> list[Message]:
+    try:
+        polled = consumer.poll(milliseconds)
+    except (errors.CorruptRecordError, UnicodeDecodeError):
+        raise Unreadable from None
+    return [Message.of(record) for records in polled.values() for record in records]
+
+
 class Member(ConsumerRebalanceListener):  # type: ignore[misc]  # kafka-python has no types.
-    def __init__(self, inbox: Inbox, topics: Sequence[str]) -> None:
-        self._brokers, self._topics = inbox.brokers, topics
+    """It reads a new partition only from where `start_at` says, and never skips by itself.
+
+    Where the next message has expired, `poll` fails, and the next member starts afresh.
+    """
+
+    def __init__(self, inbox: Inbox, topics: Sequence[str], bookmark: Callable[[str], str]) -> None:
+        """`bookmark` gives the text that is committed with a topic's offsets."""
+        self._brokers, self._topics, self._bookmark = inbox.brokers, topics, bookmark
+        self.new_partitions: Collection[TopicPartition] = ()
         self._committed: dict[Any, int] = {}
         self.joining_since: float | None = time.monotonic()
         self._consumer = inbox.brokers.consumer(
             group_id=inbox.group,
-            auto_offset_reset="earliest",
             session_timeout_ms=SESSION_MS,
             heartbeat_interval_ms=SESSION_MS // 10,
             max_poll_records=BATCH,
@@ -40,10 +62,19 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]  # kafka-python h
         self._consumer.close()
 
     def on_partitions_revoked(self, _: object) -> None:
-        self.joining_since = time.monotonic()
+        self.joining_since, self.new_partitions = time.monotonic(), ()
 
-    def on_partitions_assigned(self, _: object) -> None:
-        self.joining_since, self._committed = None, {}
+    def on_partitions_assigned(self, partitions: Collection[TopicPartition]) -> None:
+        self.joining_since, self._committed, self.new_partitions = None, {}, partitions
+        for partition in partitions:
+            self._consumer.pause(partition)
+            self._consumer.seek(partition, 0)  # Even a paused partition must have a position.
+
+    def start_at(self, offsets: Mapping[TopicPartition, int]) -> None:
+        for partition, offset in offsets.items():
+            self._consumer.seek(partition, offset)
+            self._consumer.resume(partition)
+        self.new_partitions = ()
 
     def poll(self) -> list[Message]:
         """While it is joining, call again at once: a join that ends between two polls is lost."""
@@ -53,11 +84,7 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]  # kafka-python h
             self._consumer.topics()
         if self.joining_since and time.monotonic() > self.joining_since + JOIN_SECONDS:
             raise errors.KafkaTimeoutError
-        try:
-            polled = self._consumer.poll(POLL_MS)
-        except _UNREADABLE:
-            raise Unreadable from None
-        return [Message.of(record) for records in polled.values() for record in records]
+        return _poll(self._consumer, POLL_MS)
 
     def commit(self) -> None:
         """All that was polled, and the markers of senders' transactions, which are no messages."""
@@ -65,7 +92,8 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]  # kafka-python h
             self.commit_at(positions)
 
     def commit_at(self, positions: dict[Any, int]) -> None:
-        offsets = {partition: OffsetAndMetadata(at, "", -1) for partition, at in positions.items()}
+        marks = {topic: self._bookmark(topic) for topic in {p.topic for p in positions}}
+        offsets = {p: OffsetAndMetadata(at, marks[p.topic], -1) for p, at in positions.items()}
         # After a rebalance these messages are another member's, who will find them stored.
         with suppress(errors.CommitFailedError, errors.RebalanceInProgressError):
             self._consumer.commit(offsets, self._consumer.config["request_timeout_ms"])
@@ -75,19 +103,10 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]  # kafka-python h
         """The offsets that stand in the way. kafka-python does not say, so each is tried."""
         for partition, start in self._positions().items():
             for offset in range(start, self._consumer.highwater(partition) or 0):
-                if self._is_readable(partition, offset):
+                with suppress(Unreadable):
+                    peek(self._brokers, partition, offset, most=1)
                     break
                 yield partition, offset
-
-    def _is_readable(self, partition: TopicPartition, offset: int) -> bool:
-        with closing(self._brokers.consumer()) as probe:
-            probe.assign([partition])
-            probe.seek(partition, offset)
-            try:
-                probe.poll(probe.config["request_timeout_ms"], max_records=1)
-            except _UNREADABLE:
-                return False
-        return True
 
     def _positions(self) -> dict[Any, int]:
         known = ((p, self._consumer.position(p, 0)) for p in self._consumer.assignment())

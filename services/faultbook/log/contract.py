@@ -36,6 +36,9 @@ class Log(ABC):
     def commit(self, records: Sequence[Record], after: Head) -> None:
         """Store sealed records of one stream, all or none, if `after` is still its head."""
 
+    def allow_new_start(self) -> None:  # noqa: B027
+        """Accept that the log is missing, even where there are signs that one was lost."""
+
     def reread(self) -> None:
         """Catch up, and where `table` is only a copy, refuse unless it equals its original."""
         self.catch_up()

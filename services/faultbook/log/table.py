@@ -76,6 +76,10 @@ class EventTable:
         rows = self.database.query(_RECORDS + where, (stream, source, json.dumps(list(ids))))
         return [Record(*row) for row in rows]
 
+    def has_source(self, source: str) -> bool:
+        one = "SELECT 1 FROM events WHERE stream = ? AND source = ? LIMIT 1"
+        return any(self.database.query(one, (stream, source)) for stream in self.streams())
+
     def records(self, stream: str, after: int = 0, upto: int | None = None) -> Iterator[Record]:
         """The rows as they are, unchecked."""
         upto = self.head(stream).position if upto is None else upto

@@ -87,6 +87,7 @@ def continues_export(log: Log, path: Path) -> bool:
 
 def import_log(log: Log, path: Path, now: datetime) -> int:
     """Add the events that the store lacks, and count them. Nothing is stored unless all fit."""
+    log.allow_new_start()
     return add_export(log, check_export(log, path), now)
 
 

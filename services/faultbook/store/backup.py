@@ -87,6 +87,7 @@ def restore(book: Faultbook, path: Path) -> tuple[Checkpoint, bool]:
     """
     with _opened(path) as (archive, manifest):
         log, began = book.log, RestoreBegan(taken=manifest.log.taken)
+        log.allow_new_start()
         log.catch_up()
         _refuse_unless_empty(book, began)
         in_place = {

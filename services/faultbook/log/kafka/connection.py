@@ -6,7 +6,7 @@ from threading import Lock
 from typing import Any, NamedTuple, TypeVar
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition, errors
-from kafka.net.compat import KafkaNetClient
+from kafka.net import KafkaNetClient
 
 from faultbook.log.kafka import failures
 from faultbook.log.kafka.address import Address
@@ -55,7 +55,7 @@ class Line:
                     return work(self._client)
                 except errors.KafkaError as error:
                     self.close()
-                    failures.refuse_if_lasting(error, self._brokers.address, since=asked)
+                    failures.refuse_if_lasting(error, since=asked)
                     time.sleep(0.1)
         raise self._brokers.unreachable()
 
@@ -102,11 +102,11 @@ class Brokers:
         }
         return self._client(KafkaConsumer, **safe | options)
 
-    def starts(self, topic: str, partitions: int) -> list[int]:
-        """By partition: the offset of the first record that is still there."""
-        wanted = [TopicPartition(topic, number) for number in range(partitions)]
-        found = self.reader.ask(lambda reader: reader.beginning_offsets(wanted))
-        return [found[partition] for partition in wanted]
+    def kept(self, partitions: Sequence[TopicPartition]) -> dict[TopicPartition, range]:
+        """The offsets that each partition still has."""
+        starts = self.reader.ask(lambda reader: reader.beginning_offsets(partitions))
+        ends = self.reader.ask(lambda reader: reader.end_offsets(partitions))
+        return {partition: range(starts[partition], ends[partition]) for partition in partitions}
 
     def ends(self, topic: str, partitions: int) -> list[int]:
         """By partition: the offset that follows the last record."""

@@ -19,7 +19,11 @@ _CREATION = (
 
 
 class _Overheard(logging.Handler):
-    """kafka-python tells its log why a connection failed, and its caller only that time ran out."""
+    """Why the last connection or login failed.
+
+    kafka-python tells only its log; its caller learns that time ran out. The log's wording is no
+    public interface, so pyproject.toml holds the library to one minor version.
+    """
 
     login_failed_at = connection_failed_at = -math.inf
     cause = ""
@@ -48,14 +52,23 @@ def unreachable(address: Address, seconds: float) -> Unreachable:
     )
 
 
-def refuse_if_lasting(error: Exception, address: Address, since: float) -> None:
+def refuse_if_lasting(error: Exception, since: float) -> None:
     """Trying again cannot help with these. The broker's own words could hold a secret."""
     if isinstance(error, _LOGIN) or _overheard.login_failed_at > since:
         what, way_out = "the login", f"check {PREFIX}USERNAME, _PASSWORD and _MECHANISM"
     elif isinstance(error, errors.AuthorizationError):
-        what, way_out = "access", f"grant this user the topics and groups named {address.name}.*"
+        what, way_out = f"access to {_denied(error)}", "grant this user the rights in docs/kafka.md"
     elif isinstance(error, _CREATION):
         what, way_out = "a new topic", "have its administrator create those in docs/kafka.md"
     else:
         return
     raise Unavailable(f"Kafka refused {what}; {way_out}.") from None
+
+
+def _denied(error: Exception) -> str:
+    if isinstance(error, errors.GroupAuthorizationFailedError):
+        return "ingest's consumer group"
+    if isinstance(error, errors.TopicAuthorizationFailedError) and error.args:
+        names = error.args[0]
+        return f"the topic {names if isinstance(names, str) else ', '.join(sorted(names))}"
+    return "the cluster"

@@ -26,6 +26,8 @@ class Follower:
         self._inspected_on: tuple[Topic, int] | None = None
         self.topic: Topic | None = None
         """As last seen. There is none until the first write."""
+        self.may_start_anew = False
+        """Whether a log may be missing under a name that has been used."""
 
     def catch_up(self, asked: float) -> None:
         """Read all that was in the topic at a monotonic time. Waiting threads share one answer."""
@@ -68,12 +70,24 @@ class Follower:
         if topic := topics.find(self._brokers, name):
             self._copy.follow(topic)
             ends = self._brokers.ends(name, topic.partitions)
-        if all(topic and offset < ends[partition] for partition, offset, _ in held):
+        if topic and all(offset < ends[partition] for partition, offset, _ in held):
             return topic, ends
+        if not topic and not held and (self.may_start_anew or not self._name_is_used()):
+            return None, []
         if doubt:
             time.sleep(SECOND_OPINION_SECONDS)
             return self._look(held, doubt=False)
-        raise self._copy.outlived(f"{name} has lost its end" if topic else f"{name} is gone")
+        if held:
+            raise self._copy.outlived(f"{name} has lost its end" if topic else f"{name} is gone")
+        raise Damaged(
+            f"The topic {name} is gone, although its inbox has been in use; restore a backup, or "
+            "import a `faultbook log salvage` from a host that has used the store. To start an "
+            "empty log, run `faultbook topics create`."
+        )
+
+    def _name_is_used(self) -> bool:
+        """A sender may create the inbox before any store exists, but not the dead letters."""
+        return bool(topics.find(self._brokers, self._brokers.address.dead_letters))
 
     def _inspect(self, topic: Topic, held: Sequence[tuple[int, int, str]]) -> None:
         topics.refuse_if_unsafe(self._brokers, topic)

@@ -53,6 +53,9 @@ class KafkaLog(Log):
             # Most commands read before they write, and whoever ran one needs to know this.
             raise Unavailable(f"{error} Nothing was changed.") from None
 
+    def allow_new_start(self) -> None:
+        self._follower.may_start_anew = True
+
     def reread(self) -> None:
         """Build a second copy from the topic alone, and compare the two."""
         self.catch_up()

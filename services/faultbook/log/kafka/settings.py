@@ -63,6 +63,9 @@ class KafkaSettings(BaseSettings):
     def _tls_context(self) -> ssl.SSLContext:
         try:
             context = ssl.create_default_context(cafile=self.ca_file)
+            # From 3.13, Python demands extensions that `openssl req -x509` leaves out of a plant's
+            # own authority. The chain, the dates and the broker's name are checked all the same.
+            context.verify_flags &= ~ssl.VERIFY_X509_STRICT
             if self.crl_file:
                 context.load_verify_locations(self.crl_file)
                 context.verify_flags |= ssl.VERIFY_CRL_CHECK_LEAF

@@ -1,9 +1,9 @@
 """Creating a store's topics, and telling whether one can be trusted with history."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from kafka import errors
+from kafka import TopicPartition, errors
 from kafka.admin import ConfigResource
 
 from faultbook.log.kafka.connection import Brokers
@@ -17,6 +17,8 @@ KEEP_EVERYTHING = {
     "cleanup.policy": "delete",
     "unclean.leader.election.enable": "false",
 }
+_UNDER_RAFT = {"unclean.leader.election.enable": "false", "min.insync.replicas": "2"}
+"""Redpanda does not report these. It elects and acknowledges by majority, which comes to this."""
 
 
 class Topic(NamedTuple):
@@ -25,6 +27,15 @@ class Topic(NamedTuple):
     """Kafka gives a new one to a topic that is made again under the same name."""
     partitions: int
     replicas: int
+
+    def each_partition(self) -> list[TopicPartition]:
+        return [TopicPartition(self.name, number) for number in range(self.partitions)]
+
+
+class _Settings(NamedTuple):
+    values: dict[str, str]
+    chosen: set[str]
+    """Those that were set on the topic itself. The others are the broker's defaults."""
 
 
 def find(brokers: Brokers, name: str) -> Topic | None:
@@ -41,7 +52,7 @@ def create(brokers: Brokers, *, log: bool) -> None:
     def create_missing(admin: Any) -> None:
         missing = {name: n for name, n in wanted.items() if not _described(admin, name)}
         if missing:
-            layout = _layout(len(admin.describe_cluster()["brokers"]))
+            layout = _layout(_nodes(admin))
             asked = {name: {"num_partitions": n, **layout} for name, n in missing.items()}
             _raise_errors(admin.create_topics(asked, raise_errors=False)["topics"])
             admin.wait_for_topics(missing, admin.config["request_timeout_ms"])
@@ -52,14 +63,40 @@ def create(brokers: Brokers, *, log: bool) -> None:
 def refuse_if_unsafe(brokers: Brokers, topic: Topic) -> None:
     """Refuse a log topic that could lose history, or has lost its start."""
     settings = brokers.admin.ask(lambda admin: _settings(admin, topic.name))
-    if needed := ", ".join(_needed(settings, topic.replicas)):
+    if needed := _listed(_needed(settings.values, topic.replicas)):
         raise Unavailable(f"The topic {topic.name} could lose history; set {needed} on it.")
-    for partition, start in enumerate(brokers.starts(topic.name, topic.partitions)):
-        if start:
+    for (_, partition), kept in brokers.kept(topic.each_partition()).items():
+        if kept.start:
             raise Damaged(
-                f"The first {start} records of {topic.name}, partition {partition}, are gone; "
+                f"The first {kept.start} records of {topic.name}, partition {partition}, are gone; "
                 "restore a backup or a `faultbook log salvage` under a new name."
             )
+
+
+def make_safe(brokers: Brokers, topic: Topic) -> None:
+    """Replace the broker's unsafe defaults on an inbox or its dead letters, or refuse the topic.
+
+    A topic that a sender's first message created has such defaults. What somebody set on the topic
+    is never changed, and a retention that was set there is accepted.
+    """
+    values, chosen = brokers.admin.ask(lambda admin: _settings(admin, topic.name))
+    needed = _needed(values, topic.replicas)
+    needed = {k: v for k, v in needed.items() if not (k in chosen and k.startswith("retention."))}
+    nodes = brokers.admin.ask(_nodes)
+    if lacks_replicas := topic.replicas == 1 < nodes and values.get("flush.messages") != "1":
+        needed.pop("flush.messages", None)
+    defaults = {key: value for key, value in needed.items() if key not in chosen}
+    if defaults and _set(brokers, topic, defaults):
+        needed = {key: value for key, value in needed.items() if key in chosen}
+    steps = [f"set {_listed(needed)} on it"] if needed else []
+    if lacks_replicas:
+        steps.append(f"give it {min(3, nodes)} replicas with kafka-reassign-partitions")
+    if steps:
+        raise Unavailable(f"The topic {topic.name} could lose messages; {', and '.join(steps)}.")
+
+
+def _nodes(admin: Any) -> int:
+    return len(admin.describe_cluster()["brokers"])
 
 
 def _layout(nodes: int) -> dict[str, object]:
@@ -71,11 +108,24 @@ def _layout(nodes: int) -> dict[str, object]:
     return {"replication_factor": replicas, "configs": KEEP_EVERYTHING | durable | sizes}
 
 
-def _needed(settings: Mapping[str, str], replicas: int) -> Iterator[str]:
-    yield from (f"{k}={value}" for k, value in KEEP_EVERYTHING.items() if settings[k] != value)
+def _needed(reported: Mapping[str, str], replicas: int) -> dict[str, str]:
+    """The settings that must change before the topic keeps all that it acknowledges."""
+    settings = _UNDER_RAFT | dict(reported)
+    needed = {key: value for key, value in KEEP_EVERYTHING.items() if settings.get(key) != value}
     on_two_brokers = min(replicas, int(settings["min.insync.replicas"])) >= 2
-    if not on_two_brokers and settings["flush.messages"] != "1":
-        yield "min.insync.replicas=2" if replicas > 1 else "flush.messages=1"
+    if on_two_brokers or settings.get("flush.messages") == "1":
+        return needed
+    if replicas > 1:
+        needed["min.insync.replicas"] = "2"
+    elif "write.caching" not in settings:
+        needed["flush.messages"] = "1"
+    elif settings["write.caching"] == "true":  # Otherwise Redpanda flushes every write.
+        needed["write.caching"] = "false"
+    return needed
+
+
+def _listed(settings: Mapping[str, str]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in settings.items())
 
 
 def _described(admin: Any, name: str) -> Topic | None:
@@ -84,23 +134,31 @@ def _described(admin: Any, name: str) -> Topic | None:
         return None
     _raise_errors([topic])
     replicas = min(len(partition["replica_nodes"]) for partition in topic["partitions"])
-    return Topic(name, str(topic["topic_id"]), len(topic["partitions"]), replicas)
+    return Topic(name, str(topic.get("topic_id")), len(topic["partitions"]), replicas)
 
 
-def _settings(admin: Any, name: str) -> dict[str, str]:
+def _settings(admin: Any, name: str) -> _Settings:
     # Without "all", what the topic inherits is hidden, such as a retention of seven days.
     described = admin.describe_configs([ConfigResource("topic", name)], config_filter="all")
     if not (settings := described["topic"][name]):
         # That is how kafka-python reports any error. A broker may not know of a new topic yet.
         [topic] = admin.describe_topics([name])
-        allowed = topic["authorized_operations"] or ["DESCRIBE_CONFIGS"]
+        allowed = topic.get("authorized_operations") or ["DESCRIBE_CONFIGS"]
         if "DESCRIBE_CONFIGS" in allowed:
             raise errors.UnknownTopicOrPartitionError
-        raise errors.TopicAuthorizationFailedError
-    return {key: setting["value"] for key, setting in settings.items()}
+        raise errors.TopicAuthorizationFailedError(name)
+    chosen = {k for k, v in settings.items() if v["config_source"] == "DYNAMIC_TOPIC_CONFIG"}
+    return _Settings({k: v["value"] for k, v in settings.items()}, chosen)
+
+
+def _set(brokers: Brokers, topic: Topic, settings: Mapping[str, str]) -> bool:
+    """Change a topic's settings, and say whether the broker allowed it."""
+    change = [ConfigResource("topic", topic.name, settings)]
+    answer = brokers.admin.ask(lambda admin: admin.alter_configs(change, raise_on_unknown=False))
+    return bool(answer["topic"][topic.name] == "OK")
 
 
 def _raise_errors(topics: Collection[Mapping[str, Any]]) -> None:
     for topic in topics:
         if topic["error_code"] not in (errors.NoError.errno, errors.TopicAlreadyExistsError.errno):
-            raise errors.for_code(topic["error_code"])
+            raise errors.for_code(topic["error_code"])(topic["name"])

@@ -9,7 +9,7 @@ from faultbook.store.rejected import clear_rejected, rejected_events
 from faultbook.web.desk.desk import Desk, back, shows
 from faultbook.web.forms import FromExpert
 from faultbook_replay.audit.cleanup import cleanup
-from faultbook_schemas.refusal import Unavailable
+from faultbook_schemas.refusal import NotFound, Unavailable
 
 router = APIRouter(prefix="/types/{stream}")
 
@@ -20,7 +20,7 @@ def to_clean_up(desk: Desk) -> str:
     unreachable = None
     try:
         letters = _dead_letters(desk.book)
-    except Unavailable as error:
+    except (NotFound, Unavailable) as error:
         unreachable = str(error)
     refused = [*rejected_events(desk.book.folder), *letters]
     return desk.draw(
