@@ -8,21 +8,30 @@ from faultbook_replay.register import Register
 from faultbook_schemas.equipment import Machine, TypeSettings
 from faultbook_schemas.events.envelope import AnyEvent
 from faultbook_schemas.events.imports import ImportUndone
-from faultbook_schemas.events.plant import MachineAdded, MachineEdited, TypeConfigured, TypeCreated
+from faultbook_schemas.events.plant import (
+    HoursDated,
+    MachineAdded,
+    MachineEdited,
+    TypeConfigured,
+    TypeCreated,
+)
 from faultbook_schemas.events.session import RepairConfirmed, SessionClosed, SessionStarted
+from faultbook_schemas.working_hours import DatedHours
 from faultbook_schemas.zones import zone_named
 
 
 @dataclass
 class Plant(Projection):
-    VERSION = 1
+    VERSION = 3
     FOLDS = (
         *(TypeCreated, TypeConfigured, MachineAdded, MachineEdited, ImportUndone),
         *(SessionStarted, RepairConfirmed, SessionClosed),
+        HoursDated,
     )
 
     name: str = ""
     settings: TypeSettings = field(default_factory=TypeSettings)
+    dated_hours: tuple[DatedHours, ...] = ()
     machines: Register[Machine] = field(default_factory=lambda: Register("machine"))
     sessions_started: int = 0
     open_sessions: dict[str, str] = field(default_factory=dict)
@@ -42,8 +51,15 @@ class Plant(Projection):
                 self.undone_imports.add(batch)
             case TypeConfigured(settings=settings):
                 self.settings = settings
+            case HoursDated(schedule=schedule):
+                self.dated_hours = schedule
             case TypeCreated(name=name):
                 self.name = name
+
+    @property
+    def hours(self) -> tuple[DatedHours, ...]:
+        """The working hours, oldest first. Until any have a date, the latest hold always."""
+        return self.dated_hours or (DatedHours(hours=self.settings.working_hours),)
 
     @property
     def zone(self) -> tzinfo:

@@ -1,7 +1,6 @@
 """Equipment types and their machines."""
 
 import re
-from datetime import date
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Annotated, Self
@@ -10,10 +9,9 @@ from pydantic import AfterValidator, Field, model_validator
 
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Entry, Frozen, Instant, Minutes, name_key
-from faultbook_schemas.working_hours import WorkingHours
+from faultbook_schemas.working_hours import MAX_SHIFTS, Day, WorkingHours
 from faultbook_schemas.zones import zone_named, zone_names
 
-MAX_SHIFTS = 50
 MAX_CLOSED_DATES = 10_000
 
 
@@ -39,7 +37,6 @@ def _known_zone(name: str) -> str:
 
 
 Zone = Annotated[str, AfterValidator(_known_zone)]
-Day = Annotated[date, Field(ge=date(1900, 1, 1), lt=date(2200, 1, 1))]
 
 
 class Machine(Entry):
@@ -48,11 +45,13 @@ class Machine(Entry):
 
 
 class TypeSettings(Frozen):
-    """What a type's figures depend on. The latest settings apply to its whole history."""
+    """What a type's figures depend on. They apply to its whole history, but for dated hours."""
 
     timezone: Zone | None = Field(None, description="UTC until it is set")
     working_hours: tuple[WorkingHours, ...] = Field(
-        (), max_length=MAX_SHIFTS, description="Without any, the plant runs continuously"
+        (),
+        max_length=MAX_SHIFTS,
+        description="The latest; without any, the plant runs continuously",
     )
     closed_dates: tuple[Day, ...] = Field((), max_length=MAX_CLOSED_DATES)
     shortest_failure_minutes: Minutes | None = None

@@ -1,8 +1,11 @@
 """Times as people give them: ISO 8601, in the equipment type's zone unless they have an offset."""
 
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from faultbook_schemas.refusal import Refusal
+
+CLOCK_SLACK = timedelta(minutes=5)
+"""A time this far ahead is still the present, on a clock that runs fast."""
 
 
 def parse_time(text: str, zone: tzinfo) -> datetime:

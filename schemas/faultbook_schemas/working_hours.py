@@ -1,6 +1,8 @@
 """Weekly working hours, and how people write them: `Mon-Fri 06:00-22:00`."""
 
 import re
+from collections.abc import Iterable
+from datetime import date
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
@@ -15,6 +17,12 @@ _CLOCK = r"(?:[01]?[0-9]|2[0-3]):[0-5][0-9]|24:00"
 Clock = Annotated[str, Field(pattern=f"^(?:{_CLOCK})$")]
 
 
+MAX_SHIFTS = 50
+MAX_CHANGES = 1_000
+Day = Annotated[date, Field(ge=date(1900, 1, 1), lt=date(2200, 1, 1))]
+Since = Day | Literal["always"]
+
+
 class WorkingHours(Frozen):
     """A shift that starts on each of these days. One such as 22:00-06:00 ends on the next."""
 
@@ -27,6 +35,32 @@ class WorkingHours(Frozen):
         is_run = len(numbers) > 2 and numbers == list(range(numbers[0], numbers[-1] + 1))
         days = f"{self.days[0]}-{self.days[-1]}" if is_run else ",".join(self.days)
         return f"{days} {self.start}-{self.end}"
+
+
+class DatedHours(Frozen):
+    """A week's working hours, and the day from which they hold. The first have no day."""
+
+    since: Day | None = None
+    hours: tuple[WorkingHours, ...] = Field(
+        (), max_length=MAX_SHIFTS, description="Without any, the plant runs continuously"
+    )
+
+    def __str__(self) -> str:
+        hours = ", ".join(map(str, self.hours)) or "continuous"
+        return f"{hours} from {self.since}" if self.since else hours
+
+
+def schedule_words(schedule: Iterable[DatedHours]) -> str:
+    return ", then ".join(map(str, schedule))
+
+
+def parse_since(text: str) -> Since:
+    if text.strip().lower() == "always":
+        return "always"
+    try:
+        return date.fromisoformat(text.strip())
+    except ValueError:
+        raise Refusal(f"{text!r} is no date; write it like 2026-03-02, or give 'always'.") from None
 
 
 def parse_hours(text: str) -> WorkingHours:

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from faultbook.book import Faultbook
-from faultbook.commands.breakdowns import CLOCK_SLACK, Publish, sort_out
+from faultbook.commands.breakdowns import Publish, sort_out
 from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.events.plant import MachineAdded
 from faultbook_schemas.inbound import Inbound
 from faultbook_schemas.refusal import Clash
+from faultbook_schemas.times import CLOCK_SLACK
 from faultbook_schemas.values import Frozen
 
 CHUNK = 500

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from faultbook_engines.reliability.outages import Mark, Outage, ongoing, pair
 
 START = datetime(2026, 3, 2, tzinfo=UTC)
+HOURS = [*range(7), 200, 201, 500]
 
 
 def at(hour):
@@ -31,6 +32,20 @@ def test_a_down_while_down_continues_the_outage_and_marks_it():
     assert spans(pairing) == [(at(1), at(3))]
     assert pairing.outages[0].possibly_missing_up
     assert [mark.time for mark in pairing.repeated_downs] == [at(2)]
+
+
+def test_a_down_days_after_the_last_shows_that_an_up_was_lost():
+    pairing = pair(marks("down 1", "down 2", "down 200", "up 203"))
+    assert spans(pairing) == [(at(1), None), (at(200), at(203))]
+    assert [mark.time for mark in pairing.repeated_downs] == [at(2)]
+    assert ongoing(pair(marks("down 1", "down 200")).outages, at(100)) is None
+
+
+def test_no_up_was_lost_if_the_down_is_repeated_daily_or_an_up_is_left_over():
+    daily = (f"down {hour}" for hour in range(0, 200, 24))
+    assert spans(pair(marks(*daily, "up 203"))) == [(at(0), at(203))]
+    assert spans(pair(marks("down 1", "down 200", "up 203", "up 210"))) == [(at(1), at(203))]
+    assert len(pair(marks("down 1", "down 200", "up 203", "up 900")).outages) == 2
 
 
 def test_an_up_while_up_changes_nothing_and_is_counted():
@@ -97,7 +112,9 @@ def test_a_reopened_ticket_is_two_outages():
 
 
 @given(
-    st.lists(st.tuples(st.sampled_from(["down", "up"]), st.integers(0, 8), st.sampled_from(" AB"))),
+    st.lists(
+        st.tuples(st.sampled_from(["down", "up"]), st.sampled_from(HOURS), st.sampled_from(" AB"))
+    ),
     st.integers(),
 )
 def test_neither_order_nor_repeats_change_the_outages(sent, seed):

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 from faultbook_engines.reliability.failures import history_of
 from faultbook_engines.reliability.figures import counted
 from faultbook_engines.reliability.outages import Outage
-from faultbook_engines.reliability.patterns import failure_during, pareto, repeats
+from faultbook_engines.reliability.patterns import Claim, failure_during, hours_by_cause, repeats
 from faultbook_engines.reliability.periods import HOUR, Period
 
 
@@ -24,23 +24,19 @@ HISTORY = history_of(
 )
 
 
-def causes(failure):
-    return failure.reason.split("+") if failure.reason else []
+def claims(failure):
+    return [Claim(o, o.reason.split("+") if o.reason else [None]) for o in failure.outages]
 
 
-def test_the_pareto_ranks_causes_by_hours_and_shares_out_a_failure_with_two():
-    bars = pareto(counted(HISTORY, WHOLE), causes)
-    assert [(bar.cause, bar.failures, bar.hours, bar.cumulative_share) for bar in bars] == [
-        ("Jam", 2, 7.0, 0.7),
-        (None, 1, 2.0, 0.9),
-        ("Leak", 1, 1.0, 1.0),
-    ]
+def test_causes_share_the_hours_that_they_have_in_common():
+    shares = [hours_by_cause(HISTORY, e, claims(e.failure)) for e in counted(HISTORY, WHOLE)]
+    assert shares == [{"Alarm": 0.5, "Jam": 5.5}, {"Jam": 1, "Leak": 1}, {None: 2}]
 
 
 def test_a_repeat_has_a_cause_that_was_repaired_shortly_before_even_before_the_period():
-    found = repeats(HISTORY, Period(at(9), at(100)), 60 * HOUR, causes)
+    found = repeats(HISTORY, Period(at(9), at(100)), 60 * HOUR, claims)
     assert [(earlier.id, later.id, cause) for earlier, later, cause in found] == [(1, 3, "Jam")]
-    assert not list(repeats(HISTORY, WHOLE, 3 * HOUR, causes))
+    assert not list(repeats(HISTORY, WHOLE, 3 * HOUR, claims))
 
 
 def test_a_session_belongs_to_the_failure_that_it_overlaps():

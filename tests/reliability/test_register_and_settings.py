@@ -64,7 +64,7 @@ def test_only_working_hours_count(presses, cli):
     found = presses.figures(0, 168)
     assert (found.downtime_hours, found.mttr_hours, found.uptime_hours) == (2, 2, 3 * 8 + 4 - 2)
     assert "Mon-Fri 6:00-14:00, Sat 22:00-02:00" in cli("type", "show", "press")
-    cli("type", "set", "press", "--hours", "none")
+    cli("type", "set", "press", "--hours", "none", "--hours-from", "always")
     assert presses.figures(0, 168).uptime_hours == 5 * 24 - 18
 
 
@@ -79,6 +79,8 @@ def test_times_given_with_a_new_zone_are_in_that_zone(cli):
     [
         (("--timezone", "Mars/Olympus"), "no time zone"),
         (("--hours", "weekdays"), "write them like"),
+        (("--hours", "none", "--hours-from", "soon"), "no date"),
+        (("--hours-from", "2026-01-01"), "give both"),
         (("--closed", "24.12.2026"), "no date"),
         (("--closed", "2026-12-26..2026-12-24"), "backwards"),
         (("--closed", "1900-01-01..2199-01-01"), "10,000 days"),

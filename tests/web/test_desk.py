@@ -190,6 +190,27 @@ def test_machines_and_settings_are_kept_at_the_desk(desk, book):
     assert (len(plant.settings.working_hours), plant.settings.shortest_failure_minutes) == (2, 2)
 
 
+def test_working_hours_are_given_a_date_at_the_desk(desk, book):
+    def dates():
+        return [str(dated.since) for dated in book.history("press").plant.hours]
+
+    page = desk("machines").press("Save the settings", hours="Mon 06:00-22:00")
+    page = page.press("Save the settings", hours="Tue 06:00-22:00")
+    page = page.press("Save the settings", hours="Wed 06:00-22:00", hours_from="2026-04-01")
+    page = page.press("Save the settings", shortest="2")
+    assert dates() == ["None", "2026-03-02", "2026-04-01"]
+    assert "then Tue 06:00-22:00 from 2026-03-02" in page.text
+    page.press("Save the settings", always="always")
+    assert dates() == ["None"]
+
+
+def test_an_up_from_a_wrong_clock_is_voided_on_the_clean_up_list(desk, book):
+    book.run("press", MarkUp(machine="P-08", time="1970-01-01T00:00Z"))
+    assert "Ups that closed nothing" in desk("cleanup").text
+    desk("cleanup").press("Void")
+    assert "Nothing to clean up" in desk("cleanup").text
+
+
 def test_the_clean_up_list_can_be_worked_off(desk, book, client):
     assert "Nothing to clean up" in desk("cleanup").text
     book.run("press", PutCause(name="Worn seals"))

@@ -161,13 +161,14 @@ def elsewhere(change: Change, seen: float | None, windows: tuple[Array, Array]) 
 
 
 def other_windows(history: FleetHistory, baseline: Period, trial: Period) -> tuple[Array, Array]:
-    """The sums of both windows, moved by every number of weeks that keeps clear of the trial."""
+    """The sums of both windows, moved by whole weeks to all observed places clear of the trial."""
     start, end = history.observed
     pairs = []
     for weeks in range((start - baseline.start) // WEEK - 1, (end - trial.end) // WEEK + 2):
         moved = [weeks_later(edge, weeks, history.calendar.zone) for edge in (*baseline, *trial)]
         first, last = min(moved), max(moved)
-        if start <= first and last <= end and not trial.within(Period(first, last)):
+        gaps = history.gaps_in(Period(*moved[:2])) + history.gaps_in(Period(*moved[2:]))
+        if start <= first and last <= end and not gaps and not trial.within(Period(first, last)):
             pairs.append(moved)
     edges = sorted({start, end}.union(*pairs))
     parts = sums(tally(history, edges))

@@ -7,7 +7,7 @@ one of a machine's `failures`, `planned` and `left_out`, so a figure can account
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 
@@ -49,15 +49,6 @@ class Failure:
     def up(self) -> datetime | None:
         return self.end if self.state is State.CLOSED else None
 
-    @property
-    def reason(self) -> str | None:
-        """That of the longest outage to give one: a flood of alarms opens with the brief ones."""
-        if len(self.outages) == 1:
-            return self.outages[0].reason
-        named = (outage for outage in self.outages if outage.reason)
-        longest = max(named, key=lambda o: (o.up or self.end) - o.down, default=None)
-        return longest.reason if longest else None
-
 
 @dataclass(frozen=True, slots=True)
 class MachineHistory:
@@ -76,8 +67,29 @@ class FleetHistory:
 
     machines: Sequence[MachineHistory]
     observed: Period
+    """From the first observed instant to the last."""
     calendar: Calendar
     working: WorkingTime
+    watched: WorkingTime
+    """The working time that somebody observed."""
+    gaps: Sequence[Period] = ()
+    """What nobody observed in between, in order."""
+
+    def with_gaps(self, gaps: Sequence[Period]) -> "FleetHistory":
+        watched = WorkingTime(self.calendar, self.working.reach, gaps) if gaps else self.working
+        return replace(self, gaps=gaps, watched=watched)
+
+    def observed_in(self, period: Period) -> Period | None:
+        """A period from its first observed instant to its last, if it has any."""
+        inside = period.within(self.observed)
+        parts = without([inside], self.gaps) if inside else []
+        return Period(parts[0].start, parts[-1].end) if parts else None
+
+    def observes(self, instant: datetime) -> bool:
+        return self.observed.holds(instant) and not any(gap.holds(instant) for gap in self.gaps)
+
+    def gaps_in(self, period: Period) -> list[Period]:
+        return [gap for gap in self.gaps if gap.within(period)]
 
 
 def history_of(
@@ -99,9 +111,8 @@ def history_of(
         for machine, own in by_machine.items()
     ]
     # The clock reaches the last up, since a time to restore is not clipped to any period.
-    return FleetHistory(
-        machines, observed, calendar, WorkingTime(calendar, Period(observed.start, last))
-    )
+    working = WorkingTime(calendar, Period(observed.start, last))
+    return FleetHistory(machines, observed, calendar, working, working)
 
 
 def _sort_out(

@@ -5,9 +5,9 @@
     MTBF         = uptime / failures
     availability = uptime / (uptime + failure hours)
 
-Hours are working hours, clipped to the period and to each machine's service dates. A failure
-counts once, in the period where it starts. Time is summed in whole microseconds, so the weeks and
-the machines add up to exactly the whole.
+Hours are observed working hours, clipped to the period and to each machine's service dates. A
+failure counts once, in the period where it starts. Time is summed in whole microseconds, so the
+weeks and the machines add up to exactly the whole.
 """
 
 from bisect import bisect_right
@@ -58,7 +58,7 @@ class Figures:
 
 def figures(history: FleetHistory, period: Period) -> Figures | None:
     """The figures of the observed part of a period. Time that nobody observed is not uptime."""
-    seen = period.within(history.observed)
+    seen = history.observed_in(period)
     return tally(history, seen)[0] if seen else None
 
 
@@ -82,7 +82,7 @@ def tally(history: FleetHistory, edges: Sequence[datetime]) -> list[Figures]:
         at = bisect_right(edges, period.start) - 1
         while edges[at] < period.end:
             start, end = max(period.start, edges[at]), min(period.end, edges[at + 1])
-            yield parts[at], history.working.between(start, end)
+            yield parts[at], history.watched.between(start, end)
             at += 1
 
     for service, machines in Counter(m.service for m in history.machines).items():
@@ -119,6 +119,7 @@ class Counted:
 
     failure: Failure
     starts_here: bool
+    inside: Period | None
     hours: float
     restore_hours: float | None
 
@@ -133,9 +134,9 @@ def counted(history: FleetHistory, period: Period) -> list[Counted]:
             inside = served.within(Period(failure.down, failure.end))
             starts_here = served.holds(failure.down)
             if inside or starts_here:
-                hours = history.working.between(*inside) / HOUR if inside else 0.0
+                hours = history.watched.between(*inside) / HOUR if inside else 0.0
                 restore = restore_hours(history, failure) if starts_here else None
-                found.append(Counted(failure, starts_here, hours, restore))
+                found.append(Counted(failure, starts_here, inside, hours, restore))
     return sorted(found, key=lambda entry: (entry.failure.down, entry.failure.id))
 
 

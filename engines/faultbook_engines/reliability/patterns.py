@@ -2,64 +2,88 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import timedelta
-from itertools import accumulate
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime, timedelta
+from itertools import pairwise
 from operator import attrgetter
+from typing import NamedTuple
 
 from faultbook_engines.reliability.failures import Failure, FleetHistory, State
 from faultbook_engines.reliability.figures import Counted
-from faultbook_engines.reliability.periods import Period
+from faultbook_engines.reliability.outages import Outage
+from faultbook_engines.reliability.periods import HOUR, Period
 
-CausesOf = Callable[[Failure], Sequence[str]]
-
-
-@dataclass(frozen=True)
-class CauseShare:
-    """One bar of a Pareto chart. The cause is None for the failures that name none."""
-
-    cause: str | None
-    failures: int
-    hours: float
-    share: float | None
-    cumulative_share: float | None
+Cause = str | None
+"""None stands for the outages that name no cause."""
 
 
-def pareto(failures: Iterable[Counted], causes_of: CausesOf) -> list[CauseShare]:
-    """Causes by failure hours, largest first. Several causes of one failure share its hours."""
-    hours: dict[str | None, float] = defaultdict(float)
-    count: Counter[str | None] = Counter()
-    for entry in failures:
-        causes: Sequence[str | None] = causes_of(entry.failure) or [None]
-        for cause in causes:
-            hours[cause] += entry.hours / len(causes)
-            count[cause] += entry.starts_here
-    ranked = sorted(hours, key=lambda cause: (-hours[cause], cause or ""))
-    running = list(accumulate(hours[cause] for cause in ranked))
+class Claim(NamedTuple):
+    """What one outage of a failure is put down to. In an overlap, a weaker claim gives way."""
 
-    def share(part: float) -> float | None:
-        return part / running[-1] if running[-1] else None
+    outage: Outage
+    causes: Sequence[Cause]
+    strength: int = 0
 
-    return [
-        CauseShare(cause, count[cause], hours[cause], share(hours[cause]), share(so_far))
-        for cause, so_far in zip(ranked, running, strict=True)
-    ]
+
+def hours_by_cause(
+    history: FleetHistory, entry: Counted, claims: Sequence[Claim]
+) -> dict[Cause, float]:
+    """A failure's hours, shared out. Each cause has its outage's, and shares those that overlap."""
+    if len(claims) == 1:
+        return dict.fromkeys(claims[0].causes, entry.hours / len(claims[0].causes))
+    hours: dict[Cause, float] = defaultdict(float)
+    for stretch, causes in _stretches(entry.failure, claims):
+        if inside := entry.inside and entry.inside.within(stretch):
+            for cause in causes:
+                hours[cause] += history.watched.between(*inside) / HOUR / len(causes)
+    return dict(hours) or dict.fromkeys(causes_of(entry.failure, claims), 0.0)
+
+
+def causes_of(failure: Failure, claims: Sequence[Claim]) -> list[Cause]:
+    """The causes that have a share in a failure. In one with no hours, its strongest claim's do."""
+    stretches = _stretches(failure, claims) if len(claims) > 1 else ()
+    sharing = [cause for _, causes in stretches for cause in causes]
+    return list(dict.fromkeys(sharing or max(claims, key=attrgetter("strength")).causes))
+
+
+def _stretches(failure: Failure, claims: Sequence[Claim]) -> Iterator[tuple[Period, list[Cause]]]:
+    """The time between each two downs or ups of a failure, with the causes that share it."""
+    steps: dict[datetime, list[tuple[Claim, int]]] = defaultdict(list)
+    for claim in claims:
+        down, up = claim.outage.down, claim.outage.up
+        # In a failure that is not open, an outage without an up was never closed.
+        end = up or (failure.end if failure.state is State.OPEN else down)
+        steps[down].append((claim, +1))
+        steps[end].append((claim, -1))
+    running: Counter[tuple[int, Cause]] = Counter()
+    for start, end in pairwise(sorted(steps)):
+        for claim, step in steps[start]:
+            running.update({(claim.strength, cause): step for cause in claim.causes})
+        running = +running
+        if running:
+            strongest = max(strength for strength, _ in running)
+            yield (
+                Period(start, end),
+                [cause for strength, cause in running if strength == strongest],
+            )
 
 
 def repeats(
-    history: FleetHistory, period: Period, within: timedelta, causes_of: CausesOf
-) -> Iterator[tuple[Failure, Failure, str | None]]:
+    history: FleetHistory,
+    period: Period,
+    within: timedelta,
+    claims_of: Callable[[Failure], Sequence[Claim]],
+) -> Iterator[tuple[Failure, Failure, Cause]]:
     """Each failure of a period whose cause was repaired on its machine shortly before.
 
     It comes behind that earlier failure, and before their cause. Naming none counts as one cause.
     """
     for machine in history.machines:
-        repaired: dict[str | None, Failure] = {}
+        repaired: dict[Cause, Failure] = {}
         for failure in machine.failures:
             if failure.end < period.start - within or failure.down >= period.end:
                 continue
-            causes: Sequence[str | None] = causes_of(failure) or [None]
+            causes = causes_of(failure, claims_of(failure))
             again = [
                 c for c in causes if c in repaired and failure.down - repaired[c].end <= within
             ]

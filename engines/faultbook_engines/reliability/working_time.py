@@ -5,10 +5,11 @@ working time of any period is then the difference of two look-ups.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from itertools import accumulate
+from operator import itemgetter
 
 from faultbook_engines.reliability.periods import (
     DAY,
@@ -36,16 +37,29 @@ class Calendar:
     zone: tzinfo = UTC
     shifts: tuple[Shift, ...] = ()
     closed: frozenset[date] = frozenset()
+    changes: tuple[tuple[date, tuple[Shift, ...]], ...] = ()
+    """Rising dates, each with the shifts that start from that day on."""
+
+    def shifts_of(self, day: date) -> list[Shift]:
+        made = bisect_right(self.changes, day, key=itemgetter(0))
+        weekly = self.changes[made - 1][1] if made else self.shifts
+        if not weekly:
+            return [Shift(day.weekday(), timedelta(), DAY)]
+        return [shift for shift in weekly if shift.weekday == day.weekday()]
 
 
 class WorkingTime:
-    """A clock that runs only in a calendar's working hours. It answers for times within `reach`."""
+    """A clock that runs only in a calendar's working hours, and stands still in `pauses`.
 
-    def __init__(self, calendar: Calendar, reach: Period) -> None:
-        self._is_continuous = not calendar.shifts and not calendar.closed
-        shifts = union(_shifts(calendar, reach)) if calendar.shifts else [reach]
-        closed = union(whole_days(day, day, calendar.zone) for day in calendar.closed)
-        running = without(shifts, closed)
+    It answers for times within `reach`.
+    """
+
+    def __init__(self, calendar: Calendar, reach: Period, pauses: Sequence[Period] = ()) -> None:
+        self.reach = reach
+        has_shifts = bool(calendar.shifts or calendar.changes)
+        closed = union([*pauses, *(whole_days(day, day, calendar.zone) for day in calendar.closed)])
+        self._is_continuous = not has_shifts and not closed
+        running = without(union(_shifts(calendar, reach)) if has_shifts else [reach], closed)
         self._starts = [start for start, _ in running]
         self._ends = [end for _, end in running]
         self._before = list(
@@ -68,9 +82,6 @@ def _shifts(calendar: Calendar, reach: Period) -> Iterator[Period]:
     zone = calendar.zone
     day = reach.start.astimezone(zone).date() - DAY  # Its night shift may still be running.
     while day <= reach.end.astimezone(zone).date():
-        for shift in calendar.shifts:
-            if shift.weekday == day.weekday():
-                yield Period(
-                    on_the_clock(day, shift.start, zone), on_the_clock(day, shift.end, zone)
-                )
+        for shift in calendar.shifts_of(day):
+            yield Period(on_the_clock(day, shift.start, zone), on_the_clock(day, shift.end, zone))
         day += DAY

@@ -10,7 +10,13 @@ from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.register import Register
 from faultbook_replay.reliability.breakdowns import Breakdowns
-from faultbook_replay.reliability.listing import OutageLine, never_closed_outages
+from faultbook_replay.reliability.listing import (
+    OutageLine,
+    StrayUp,
+    never_closed_outages,
+    overdue_outages,
+    stray_ups,
+)
 from faultbook_replay.sessions.listing import SessionSummary, summary
 from faultbook_replay.sessions.session import load_session
 from faultbook_schemas.events.session import AdviceShown
@@ -43,17 +49,27 @@ class Cleanup(Frozen):
     duplicates: tuple[Duplicate, ...]
     look_alikes: tuple[LookAlikes, ...]
     never_closed: tuple[OutageLine, ...]
+    overdue: tuple[OutageLine, ...]
+    stray_ups: tuple[StrayUp, ...]
+    """Those at a time that nobody observed, which suggests a wrong clock."""
     idle_sessions: tuple[IdleSession, ...]
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(found for name, found in self if name != "position")
 
 
 def cleanup(history: History) -> Cleanup:
-    model = history.model
+    model, breakdowns = history.model, Breakdowns(history)
     registers = model.causes, model.tests, history.plant.machines
+    unobserved = (up for up in stray_ups(breakdowns) if not breakdowns.fleet.observes(up.time))
     return Cleanup(
         position=history.position,
         duplicates=tuple(pair for register in registers for pair in duplicates(register)),
         look_alikes=tuple(look_alikes(model)),
-        never_closed=tuple(never_closed_outages(Breakdowns(history))),
+        never_closed=tuple(never_closed_outages(breakdowns)),
+        overdue=tuple(overdue_outages(breakdowns)),
+        stray_ups=tuple(unobserved),
         idle_sessions=tuple(idle_sessions(history)),
     )
 

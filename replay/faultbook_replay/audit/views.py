@@ -95,7 +95,8 @@ VIEWS = {
         {"id": WHOLE, "machine": TEXT, "down": TIME, "up": TIME, "state": TEXT, "planned": FLAG}
         | {"reason": TEXT, "ticket": TEXT, "counts_as": TEXT, "notes": TEXTS}
         | {"downtime_hours": REAL, "restore_hours": REAL}
-        | {"sessions": TEXTS, "confirmed_causes": TEXTS},
+        | {"sessions": TEXTS, "confirmed_causes": TEXTS, "cause": TEXT}
+        | {"cause_hours": f"STRUCT(cause {TEXT}, confirmed {FLAG}, hours {REAL})[]"},
     ),
     "sessions": View(
         _sessions,

@@ -1,32 +1,29 @@
 """A type's breakdowns, gathered once from its log: what every reliability replay starts from."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
 
-from faultbook_engines.reliability.failures import Failure, FleetHistory, history_of
-from faultbook_engines.reliability.patterns import failure_during
-from faultbook_engines.reliability.periods import ALWAYS, DAY, HOUR, Period, whole_days
+from faultbook_engines.reliability.failures import FleetHistory, history_of
+from faultbook_engines.reliability.observation import gaps_in
+from faultbook_engines.reliability.periods import ALWAYS, DAY, Period, union
 from faultbook_engines.reliability.working_time import Calendar, Shift
 from faultbook_replay.history import History
+from faultbook_replay.plant import Plant
+from faultbook_replay.reliability.causes import Causes
 from faultbook_replay.reliability.outages import OUTAGE_FACTS, outages_of
-from faultbook_replay.sessions.session import Session, all_sessions
-from faultbook_schemas.equipment import TypeSettings
+from faultbook_replay.reliability.sources import covered
 from faultbook_schemas.events.envelope import AnyEvent
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.times import instant_of, parse_time
-from faultbook_schemas.values import Frozen, name_key
-from faultbook_schemas.working_hours import WEEKDAYS, WorkingHours
+from faultbook_schemas.values import Frozen
+from faultbook_schemas.working_hours import WEEKDAYS, WorkingHours, schedule_words
 
 Time = datetime | str
 """Without an offset, it is in the equipment type's zone."""
 
 Progress = Callable[[Iterable[AnyEvent]], Iterable[AnyEvent]]
-
-MARKED_DOWN_WITHIN = HOUR
-"""A session may open this long before its machine is marked down."""
 
 
 class Span(Frozen):
@@ -46,6 +43,8 @@ class Basis(Frozen):
     timezone: str
     fleet: int
     observed: Span | None
+    gaps: tuple[Span, ...]
+    """What nobody observed within that span."""
     working_hours: str
 
 
@@ -57,18 +56,15 @@ class Breakdowns:
         self.log = outages_of(progress(history.events(*OUTAGE_FACTS)), history)
 
     @cached_property
+    def covered(self) -> list[Period]:
+        """What the sources of outages cover, in order."""
+        return union(covered(self.log, self.history))
+
+    @cached_property
     def observed(self) -> Period | None:
-        """The time that somebody was watching: as set, or else as the records suggest."""
+        """From when to when somebody was watching: as set, or else as the sources cover."""
         settings, now = self.plant.settings, self.history.now
-        outages, strays = self.log.outages, self.log.stray_ups
-        times = [time for outage in outages for time in (outage.down, outage.up) if time]
-        times += [mark.time for mark in strays]
-        start, end = now, now
-        if times:
-            first, last = (time.astimezone(self.zone).date() for time in (min(times), max(times)))
-            start, end = whole_days(first, last, self.zone)
-        if strays or any(outage.marks for outage in outages):
-            end = now
+        start, end = (self.covered[0].start, self.covered[-1].end) if self.covered else (now, now)
         span = Period(settings.observed_from or start, settings.observed_until or end)
         return span.within(Period(ALWAYS.start, now))
 
@@ -81,14 +77,16 @@ class Breakdowns:
             )
             for machine in self.plant.machines
         }
-        shifts = tuple(shift for hours in settings.working_hours for shift in _shifts(hours))
-        return history_of(
+        fleet = history_of(
             self.log.outages,
             self.observed or Period(now, now),
             service,
-            Calendar(self.zone, shifts, frozenset(settings.closed_dates)),
+            _calendar(self.plant),
             timedelta(minutes=settings.shortest_failure_minutes or 0),
         )
+        if settings.observed_from and settings.observed_until:
+            return fleet
+        return fleet.with_gaps(gaps_in(fleet, self.covered))
 
     def only(self, machines: set[str]) -> FleetHistory:
         return replace(
@@ -96,35 +94,8 @@ class Breakdowns:
         )
 
     @cached_property
-    def sessions(self) -> dict[int, list[Session]]:
-        """By failure. They are matched by machine and time, since a down may arrive late."""
-        failures = {machine.machine: machine.failures for machine in self.fleet.machines}
-        matched = defaultdict(list)
-        for session in all_sessions(self.history):
-            start = session.events[0].time
-            work = Period(start, min(session.ended or ALWAYS.end, start + MARKED_DOWN_WITHIN))
-            own = failures.get(self.plant.machines.today(session.started.machine), [])
-            if failure := failure_during(own, work):
-                matched[failure.id].append(session)
-        return dict(matched)
-
-    def confirmed_causes(self, failure: Failure) -> list[str]:
-        cases = (session.case for session in self.sessions.get(failure.id, ()) if session.case)
-        names = (self.history.model.causes[fix.cause].name for case in cases for fix in case.fixes)
-        return list(dict.fromkeys(names))
-
-    def causes(self, failure: Failure) -> list[str]:
-        """What a session confirmed, or else the table's cause, or else the reason or symptom."""
-        if confirmed := self.confirmed_causes(failure):
-            return confirmed
-        stated = next((outage.cause for outage in failure.outages if outage.cause), failure.reason)
-        return [self._spellings.setdefault(name_key(stated), stated)] if stated else []
-
-    @cached_property
-    def _spellings(self) -> dict[str, str]:
-        """One for each name: the model's, or else the first that is met."""
-        causes = self.history.model.causes
-        return {key: causes[id].name for key, id in causes.names.items()}
+    def causes(self) -> Causes:
+        return Causes(self.history, self.fleet)
 
     @property
     def basis(self) -> Basis:
@@ -136,7 +107,8 @@ class Breakdowns:
             timezone=self.plant.settings.timezone or "UTC",
             fleet=len(self.fleet.machines),
             observed=self.span(self.observed) if self.observed else None,
-            working_hours=_working_hours(self.plant.settings),
+            gaps=tuple(map(self.span, self.fleet.gaps)),
+            working_hours=_working_hours(self.plant),
         )
 
     def period(self, start: Time | None, end: Time | None) -> Period:
@@ -169,13 +141,19 @@ class Breakdowns:
         return parse_time(time, self.zone) if isinstance(time, str) else instant_of(time, self.zone)
 
 
-def _working_hours(settings: TypeSettings) -> str:
+def _working_hours(plant: Plant) -> str:
     text = "The figures assume continuous running"
-    if settings.working_hours:
-        text = f"Only working hours count: {', '.join(map(str, settings.working_hours))}"
-    if settings.closed_dates:
-        text += f", except on the closed dates ({len(settings.closed_dates):,})"
+    if any(dated.hours for dated in plant.hours):
+        text = f"Only working hours count: {schedule_words(plant.hours)}"
+    if plant.settings.closed_dates:
+        text += f", except on the closed dates ({len(plant.settings.closed_dates):,})"
     return f"{text}."
+
+
+def _calendar(plant: Plant) -> Calendar:
+    weeks = [(d.since, tuple(shift for h in d.hours for shift in _shifts(h))) for d in plant.hours]
+    changes = tuple((since, shifts) for since, shifts in weeks if since)
+    return Calendar(plant.zone, weeks[0][1], frozenset(plant.settings.closed_dates), changes)
 
 
 def _shifts(hours: WorkingHours) -> list[Shift]:

@@ -8,11 +8,11 @@ from pydantic import Field
 
 from faultbook_engines.reliability.failures import State
 from faultbook_engines.reliability.figures import Counted, dominant
+from faultbook_engines.reliability.observation import LONG_WEEKEND
 from faultbook_engines.reliability.periods import DAY, Period
 from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_schemas.values import Frozen
 
-LONG_WEEKEND = 4 * DAY
 SILENCE = 20
 """A gap of this many mean gaps between outages is no luck: by chance, one in 500 million is."""
 
@@ -42,6 +42,11 @@ def irregular(breakdowns: Breakdowns, period: Period, failures: Sequence[Counted
 
 
 def cautions(breakdowns: Breakdowns, period: Period, failures: Sequence[Counted]) -> Iterator[str]:
+    for unseen in breakdowns.fleet.gaps_in(period):
+        yield (
+            f"No table or feed covers {breakdowns.words(unseen)} ({_days(unseen)}), "
+            "so the figures leave that time out."
+        )
     if longest := dominant(failures):
         failure, share = longest.failure, longest.hours / sum(f.hours for f in failures)
         yield (
@@ -50,7 +55,7 @@ def cautions(breakdowns: Breakdowns, period: Period, failures: Sequence[Counted]
         )
     if gap := _silence(breakdowns, period):
         yield (
-            f"No outage begins from {breakdowns.words(gap)} ({(gap.end - gap.start) // DAY} days), "
+            f"No outage begins from {breakdowns.words(gap)} ({_days(gap)}), "
             "which is unlike the rest of the record. The figures take that time as observed."
         )
     odd = irregular(breakdowns, period, failures)
@@ -65,14 +70,18 @@ def cautions(breakdowns: Breakdowns, period: Period, failures: Sequence[Counted]
             yield f"{what}: {count:,}."
 
 
+def _days(period: Period) -> str:
+    return f"{round((period.end - period.start) / DAY):,} days"
+
+
 def _silence(breakdowns: Breakdowns, period: Period) -> Period | None:
-    """A feed that stopped, or a table that ends long before the first live event, is no uptime."""
+    """A feed that stopped, or a month that is missing from a table, is no uptime."""
     fleet = breakdowns.fleet
     downs = sorted(o.down for o in breakdowns.log.outages if fleet.observed.holds(o.down))
     if len(downs) < SILENCE:
         return None
     gaps = []
-    working, whole = fleet.working, fleet.working.between(*fleet.observed)
+    working, whole = fleet.watched, fleet.watched.between(*fleet.observed)
     for start, end in pairwise([fleet.observed.start, *downs, fleet.observed.end]):
         inside = min(end, period.end) - max(start, period.start)
         if end - start > LONG_WEEKEND and inside > (period.end - period.start) / 20:

@@ -2,17 +2,23 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import pairwise
 from typing import Any, Literal
 
 from faultbook_engines.reliability.failures import FleetHistory, MachineHistory, Omission, State
 from faultbook_engines.reliability.figures import Counted, counted
-from faultbook_engines.reliability.outages import Outage, never_closed
-from faultbook_engines.reliability.periods import ALWAYS, Period
+from faultbook_engines.reliability.observation import WRONG_CLOCK
+from faultbook_engines.reliability.outages import OVERDUE, Outage, never_closed
+from faultbook_engines.reliability.periods import ALWAYS, HOUR, Period
 from faultbook_replay.reliability.breakdowns import Breakdowns, Time
+from faultbook_replay.reliability.causes import CauseShare
 from faultbook_schemas.events.outage import OutageVoided
 from faultbook_schemas.values import Frozen
 
 Role = Literal["failure", "earlier failure", "part of a failure", "planned", "left out"]
+
+SHIFT = 8 * HOUR
+"""A down that is repeated sooner than this is the same breakdown, reported again."""
 
 
 class OutageLine(Frozen):
@@ -25,6 +31,7 @@ class OutageLine(Frozen):
     state: State
     planned: bool
     reason: str | None
+    cause: str | None
     ticket: str | None
     counts_as: Role
     notes: tuple[str, ...]
@@ -32,6 +39,16 @@ class OutageLine(Frozen):
     restore_hours: float | None = None
     sessions: tuple[str, ...] = ()
     confirmed_causes: tuple[str, ...] = ()
+    cause_hours: tuple[CauseShare, ...] = ()
+
+
+class StrayUp(Frozen):
+    """An up that closed no outage. It adds to no figure, and `outage void` takes its id."""
+
+    id: int
+    machine: str
+    time: datetime
+    ticket: str | None
 
 
 def outage_lines(
@@ -41,27 +58,75 @@ def outage_lines(
     machine: str | None = None,
 ) -> list[OutageLine]:
     """The outages that touch a period, or all of them, oldest first."""
-    asked = breakdowns.period(start, end)
-    period = Period(asked.start if start else ALWAYS.start, asked.end if end else ALWAYS.end)
-    fleet = breakdowns.fleet
-    if machine is not None:
-        fleet = breakdowns.only({breakdowns.plant.machines.require(machine).id})
-    return _Listing(breakdowns, fleet, period).lines()
+    return _Listing(breakdowns, *_asked(breakdowns, start, end, machine)).lines()
+
+
+def stray_ups(
+    breakdowns: Breakdowns,
+    start: Time | None = None,
+    end: Time | None = None,
+    machine: str | None = None,
+) -> list[StrayUp]:
+    """The ups of a period that closed no outage, or all of them, oldest first."""
+    fleet, period = _asked(breakdowns, start, end, machine)
+    machines = {machine.machine for machine in fleet.machines}
+    return [
+        StrayUp(
+            id=up.position,
+            machine=breakdowns.name(up.machine),
+            time=breakdowns.local(up.time),
+            ticket=up.ticket,
+        )
+        for up in sorted(breakdowns.log.stray_ups, key=lambda up: (up.time, up.position))
+        if up.machine in machines and period.holds(up.time)
+    ]
 
 
 def never_closed_outages(breakdowns: Breakdowns) -> list[OutageLine]:
     """Those that want an up time from somebody who knows."""
-    fleet = breakdowns.only(
-        {m.machine for m in breakdowns.fleet.machines if never_closed(m.outages)}
-    )
-    lines = _Listing(breakdowns, fleet, ALWAYS).lines()
-    return [line for line in lines if line.state is State.NEVER_CLOSED]
+    machines = breakdowns.fleet.machines
+    return _lines_of(breakdowns, [outage for m in machines for outage in never_closed(m.outages)])
+
+
+def overdue_outages(breakdowns: Breakdowns) -> list[OutageLine]:
+    """Those that count in full, though a lost up or a wrong clock may have made them long."""
+    log, now = breakdowns.log, breakdowns.history.now
+    over = {o.id for machine in breakdowns.fleet.machines for o in never_closed(machine.outages)}
+
+    def is_overdue(outage: Outage) -> bool:
+        downs = [mark.time for mark in outage.marks if mark.down] or [outage.down]
+        if outage.up is None:
+            return outage.id not in over and now - downs[-1] > OVERDUE
+        if outage.id in log.amendments:
+            return False
+        went_down_again = any(later - down > SHIFT for down, later in pairwise(downs))
+        is_absurd = outage.up - outage.down > WRONG_CLOCK
+        return (outage.possibly_missing_up and went_down_again) or is_absurd
+
+    return _lines_of(breakdowns, list(filter(is_overdue, log.outages)))
+
+
+def _lines_of(breakdowns: Breakdowns, outages: list[Outage]) -> list[OutageLine]:
+    if not outages:
+        return []
+    fleet, ids = breakdowns.only({o.machine for o in outages}), {o.id for o in outages}
+    return [line for line in _Listing(breakdowns, fleet, ALWAYS).lines() if line.id in ids]
+
+
+def _asked(
+    breakdowns: Breakdowns, start: Time | None, end: Time | None, machine: str | None
+) -> tuple[FleetHistory, Period]:
+    asked = breakdowns.period(start, end)
+    period = Period(asked.start if start else ALWAYS.start, asked.end if end else ALWAYS.end)
+    if machine is None:
+        return breakdowns.fleet, period
+    return breakdowns.only({breakdowns.plant.machines.require(machine).id}), period
 
 
 class _Listing:
     def __init__(self, breakdowns: Breakdowns, fleet: FleetHistory, period: Period) -> None:
         self.breakdowns, self.fleet, self.period = breakdowns, fleet, period
-        self.seen = period.within(fleet.observed)
+        self.seen = fleet.observed_in(period)
         entries = counted(fleet, self.seen) if self.seen else []
         self.counted = {entry.failure.id: entry for entry in entries}
         self.abandoned = {o.id for m in fleet.machines for o in never_closed(m.outages)}
@@ -73,9 +138,11 @@ class _Listing:
         for machine in self.fleet.machines:
             yield from self._of_machine(machine)
         machines = {machine.machine for machine in self.fleet.machines}
-        for outage in self.breakdowns.log.voided:
-            if outage.machine in machines and self._touches(outage, self.period):
-                yield self._line(outage, "left out")
+        log = self.breakdowns.log
+        for outages, why in ((log.voided, ()), (log.ahead, ("dated in the future",))):
+            for outage in outages:
+                if outage.machine in machines and self._touches(outage, self.period):
+                    yield self._line(outage, "left out", *why)
 
     def _of_machine(self, machine: MachineHistory) -> Iterator[OutageLine]:
         omitted: list[tuple[Outage, str]] = [*machine.left_out]
@@ -97,7 +164,7 @@ class _Listing:
                 yield self._line(outage, "left out", why if in_service else Omission.OUT_OF_SERVICE)
 
     def _of_failure(self, entry: Counted) -> Iterator[OutageLine]:
-        failure = entry.failure
+        failure, causes = entry.failure, self.breakdowns.causes
         notes = [] if entry.starts_here else ["began earlier, so only its hours count"]
         if failure.state is State.OPEN:
             notes.append("still open, so not in MTTR")
@@ -109,8 +176,9 @@ class _Listing:
             *notes,
             downtime_hours=entry.hours,
             restore_hours=entry.restore_hours,
-            sessions=[session.id for session in self.breakdowns.sessions.get(failure.id, ())],
-            confirmed_causes=self.breakdowns.confirmed_causes(failure),
+            sessions=[session.id for session in causes.sessions.get(failure.id, ())],
+            confirmed_causes=causes.confirmed(failure),
+            cause_hours=causes.shares(entry),
         )
         for outage in failure.outages[1:]:
             yield self._line(outage, "part of a failure", f"joined to outage {failure.id}")
@@ -138,7 +206,8 @@ class _Listing:
             up=outage.up and breakdowns.local(outage.up),
             state=self._state(outage),
             planned=outage.planned,
-            reason=outage.reason,
+            reason=breakdowns.causes.reason(outage),
+            cause=breakdowns.causes.cause(outage),
             ticket=outage.ticket,
             counts_as=role,
             notes=tuple(notes),

@@ -3,14 +3,25 @@
 A correction of a ticket or a row is laid over it, and outlasts what its source sends later. An
 outage without a ticket is only a stretch of its machine's downs and ups, so its correction takes
 those out of the pairing. Otherwise a voided down would swallow the machine's next real outage.
+
+What is dated in the future has not happened yet, so it is paired apart from the rest: an up from a
+clock that is a year ahead closes nothing.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import NamedTuple
 
-from faultbook_engines.reliability.outages import Mark, Outage, ongoing, pair
+from faultbook_engines.reliability.outages import (
+    Mark,
+    Outage,
+    in_progress,
+    ongoing,
+    outage_of,
+    pair,
+)
 from faultbook_replay.history import History
 from faultbook_replay.holdings import row_stands
 from faultbook_schemas.events.envelope import AnyEvent, machine_subject
@@ -22,8 +33,18 @@ from faultbook_schemas.events.outage import (
     OutageImported,
     OutageVoided,
 )
+from faultbook_schemas.times import CLOCK_SLACK
 
 OUTAGE_FACTS = (MachineReport, OutageImported, OutageAmended)
+
+
+class TableRow(NamedTuple):
+    """A stored row that stands, and the id of the outage that it gives or corrects."""
+
+    position: int
+    batch: int
+    outage: int
+    has_up: bool
 
 
 @dataclass
@@ -32,28 +53,38 @@ class OutageLog:
 
     outages: list[Outage] = field(default_factory=list)
     voided: list[Outage] = field(default_factory=list)
+    ahead: list[Outage] = field(default_factory=list)
+    """Those that are dated in the future."""
     amendments: dict[int, OutageAmended] = field(default_factory=dict)
     """By outage: its latest correction or voiding."""
     repeated_downs: list[Mark] = field(default_factory=list)
     stray_ups: list[Mark] = field(default_factory=list)
+    table_rows: list[TableRow] = field(default_factory=list)
 
 
-def outages_of(events: Iterable[AnyEvent], history: History) -> OutageLog:
+def outages_of(
+    events: Iterable[AnyEvent], history: History, now: datetime | None = None
+) -> OutageLog:
     """The outages that these events describe, under their machines' present ids."""
     fold = _Fold(history)
     for event in events:
         fold.apply(event)
-    return fold.result()
+    return fold.result((now or history.now) + CLOCK_SLACK)
 
 
 def outage_at(history: History, machine: str, time: datetime) -> Outage | None:
-    """The outage that a machine is in at a time, from no more of its past than that needs."""
+    """The outage that a machine is in at a time. Of several, the one that the board shows."""
+    return ongoing(outages_at(history, machine, time), time)
+
+
+def outages_at(history: History, machine: str, time: datetime) -> list[Outage]:
+    """The outages that a machine is in at a time, from no more of its past than that needs."""
     latest = 32
     while True:
         events, is_all = events_of(history, machine, latest)
-        outages = outages_of(events, history).outages
+        outages = outages_of(events, history, max(time, history.now)).outages
         if is_all or any(outage.up is not None and outage.up < time for outage in outages):
-            return ongoing(outages, time)
+            return in_progress(outages, time)
         latest *= 8
 
 
@@ -71,6 +102,7 @@ class _Fold:
         self.history, self.plant = history, history.plant
         self.marks: dict[int, Mark] = {}
         self.rows: dict[str, Outage] = {}
+        self.table_rows: list[TableRow] = []
         self.unpaired: dict[int, Outage] = {}
         self.amendments: dict[int, list[OutageAmended]] = defaultdict(list)
 
@@ -79,6 +111,7 @@ class _Fold:
         match event.data:
             case OutageImported() as row if row_stands(self.history, at, row.batch):
                 id = self.rows[row.key].id if row.key in self.rows else at
+                self.table_rows.append(TableRow(at, row.batch, id, row.up is not None))
                 self.rows[row.key] = Outage(
                     id,
                     machine,
@@ -99,7 +132,7 @@ class _Fold:
     def _unpair(self, amendment: OutageAmended) -> None:
         id = amendment.outage
         own = [self.marks.pop(at) for at in amendment.reports if at in self.marks]
-        for paired in pair(own).outages[:1]:
+        if paired := outage_of(own):
             self.unpaired[id] = replace(paired, id=id)
         if id not in self.unpaired:
             return
@@ -111,15 +144,22 @@ class _Fold:
                 outage.machine, outage.down, True, id, None, outage.planned, outage.reason
             )
 
-    def result(self) -> OutageLog:
-        paired = pair(self.marks.values())
-        log = OutageLog(repeated_downs=paired.repeated_downs, stray_ups=paired.stray_ups)
-        for outage in (*paired.outages, *self.rows.values(), *self.unpaired.values()):
-            if amendments := self.amendments.get(outage.id):
-                outage = _amended(outage, amendments)
-                log.amendments[outage.id] = amendments[-1]
-            is_void = isinstance(log.amendments.get(outage.id), OutageVoided)
-            (log.voided if is_void else log.outages).append(outage)
+    def result(self, horizon: datetime) -> OutageLog:
+        past = pair(mark for mark in self.marks.values() if mark.time <= horizon)
+        future = pair(mark for mark in self.marks.values() if mark.time > horizon)
+        log = OutageLog(
+            repeated_downs=past.repeated_downs,
+            stray_ups=past.stray_ups + future.stray_ups,
+            table_rows=self.table_rows,
+        )
+        log.amendments = {id: amendments[-1] for id, amendments in self.amendments.items()}
+        paired = past.outages + future.outages
+        for outage in (*paired, *self.rows.values(), *self.unpaired.values()):
+            outage = _amended(outage, self.amendments.get(outage.id, []))
+            if isinstance(log.amendments.get(outage.id), OutageVoided):
+                log.voided.append(outage)
+            else:
+                (log.ahead if outage.down > horizon else log.outages).append(outage)
         return log
 
 

@@ -143,6 +143,12 @@ def _window(breakdowns: Breakdowns, name: str, text: str) -> Period:
             f"The {name} ({breakdowns.words(window)}) is not covered by the observed span "
             f"({breakdowns.words(observed)}); move it, or set the span with `faultbook type set`."
         )
+    for gap in breakdowns.fleet.gaps_in(window):
+        raise Refusal(
+            f"The {name} ({breakdowns.words(window)}) is not covered: no table or feed reaches "
+            f"{breakdowns.words(gap)}; move it, import that time, or set both ends of the "
+            "observed span with `faultbook type set`."
+        )
     return window
 
 

@@ -1,7 +1,9 @@
 """`replay reliability`: a period's figures, by week and machine, and where its hours went."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import accumulate
 from statistics import fmean, median
 
 import numpy as np
@@ -29,12 +31,15 @@ class MachineTotals(Totals):
 
 
 class CauseHours(Frozen):
-    """Where no session confirmed a cause, it is what the outage stated, or None."""
+    """A bar of the Pareto. Where no cause was found, it has the reason given, or None."""
 
     cause: str | None
     confirmed: bool
+    """Whether sessions confirmed it in all of these failures."""
     failures: int
     hours: float
+    confirmed_failures: int
+    confirmed_hours: float
     share: float | None
     cumulative_share: float | None
 
@@ -79,7 +84,7 @@ def reliability(
 ) -> Reliability:
     """The figures of a period, by default the observed span. By default weeks start on Monday."""
     asked, fleet, zone = breakdowns.period(start, end), breakdowns.fleet, breakdowns.zone
-    period = asked.within(fleet.observed)
+    period = fleet.observed_in(asked)
     if period is None:
         return _unobserved(breakdowns, asked)
     failures = counted(fleet, period)
@@ -89,17 +94,17 @@ def reliability(
             0, f"The period is clipped to what was observed: {breakdowns.words(period)}."
         )
     weeks = tally(fleet, week_edges(period, zone, week_start or monday_before(period.start, zone)))
-    attended = breakdowns.sessions
+    attended = breakdowns.causes.sessions
     return Reliability(
         **dict(totals(breakdowns, tally(fleet, period)[0])),
         basis=breakdowns.basis,
-        clipped=period != asked,
+        clipped=period != asked or bool(fleet.gaps_in(period)),
         warnings=tuple(warnings),
         irregular=irregular(breakdowns, period, failures),
         with_session=_restores([f for f in failures if f.failure.id in attended]),
         without_session=_restores([f for f in failures if f.failure.id not in attended]),
         pareto=_pareto(breakdowns, failures),
-        by_week=tuple(_week(breakdowns, week) for week in weeks),
+        by_week=tuple(_week(breakdowns, week) for week in weeks if fleet.observed_in(week.period)),
         by_machine=_machines(breakdowns, period),
         repeats=_repeats(breakdowns, period),
     )
@@ -111,6 +116,8 @@ def _unobserved(breakdowns: Breakdowns, asked: Period) -> Reliability:
     why = (
         f"the observed span is {breakdowns.words(observed)}" if observed else "nothing is recorded"
     )
+    for gap in breakdowns.fleet.gaps_in(asked):
+        why = f"no table or feed covers {breakdowns.words(gap)}"
     return Reliability(
         **dict(breakdowns.span(asked)),
         machines=sum(start <= asked.end and asked.start < end for start, end in services),
@@ -141,15 +148,31 @@ def _restores(failures: Sequence[Counted]) -> Restores:
 
 
 def _pareto(breakdowns: Breakdowns, failures: Sequence[Counted]) -> tuple[CauseHours, ...]:
-    confirmed = {name for entry in failures for name in breakdowns.confirmed_causes(entry.failure)}
+    """Causes by failure hours, largest first."""
+    parts = defaultdict(list)
+    for entry in failures:
+        for part in breakdowns.causes.shares(entry):
+            parts[part.cause].append((part, entry.starts_here))
+    hours = {cause: sum(part.hours for part, _ in own) for cause, own in parts.items()}
+    ranked = sorted(hours, key=lambda cause: (-hours[cause], cause or ""))
+    running = list(accumulate(hours[cause] for cause in ranked))
     return tuple(
-        CauseHours(**vars(bar), confirmed=bar.cause in confirmed)
-        for bar in patterns.pareto(failures, breakdowns.causes)
+        CauseHours(
+            cause=cause,
+            confirmed=all(part.confirmed for part, _ in parts[cause]),
+            failures=sum(starts for _, starts in parts[cause]),
+            hours=hours[cause],
+            confirmed_failures=sum(starts for part, starts in parts[cause] if part.confirmed),
+            confirmed_hours=sum(part.hours for part, _ in parts[cause] if part.confirmed),
+            share=hours[cause] / running[-1] if running[-1] else None,
+            cumulative_share=so_far / running[-1] if running[-1] else None,
+        )
+        for cause, so_far in zip(ranked, running, strict=True)
     )
 
 
 def _repeats(breakdowns: Breakdowns, period: Period) -> tuple[Repeat, ...]:
-    found = patterns.repeats(breakdowns.fleet, period, REPEAT_DAYS * DAY, breakdowns.causes)
+    found = patterns.repeats(breakdowns.fleet, period, REPEAT_DAYS * DAY, breakdowns.causes.claims)
     return tuple(
         Repeat(
             machine=breakdowns.name(later.machine),

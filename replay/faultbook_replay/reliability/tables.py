@@ -57,11 +57,11 @@ def cause_name(cause: str | None) -> str:
 
 def causes(found: Reliability) -> Table:
     return Table(
-        ("Cause or reason", "Confirmed", ">Failures", ">Hours", ">Share", ">Cumulative"),
+        ("Cause or reason", ">Failures", ">Hours", ">Confirmed, h", ">Share", ">Cumulative"),
         [
             (
-                *(cause_name(bar.cause), "yes" if bar.confirmed else "no", number(bar.failures)),
-                *(number(bar.hours, 1), share(bar.share), share(bar.cumulative_share)),
+                *(cause_name(bar.cause), number(bar.failures), number(bar.hours, 1)),
+                *(number(bar.confirmed_hours, 1), share(bar.share), share(bar.cumulative_share)),
             )
             for bar in found.pareto
         ],

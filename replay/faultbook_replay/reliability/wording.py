@@ -29,6 +29,8 @@ def stretch(span: Span) -> str:
 
 def small_print(basis: Basis) -> list[str]:
     observed = f"observed from {stretch(basis.observed)}" if basis.observed else "never observed"
+    if basis.gaps:
+        observed += f" except {' and '.join(map(stretch, basis.gaps))}"
     return [
         f"A fleet of {basis.fleet:,}, {observed}, in the time zone {basis.timezone}.",
         basis.working_hours,

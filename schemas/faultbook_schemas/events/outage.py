@@ -65,4 +65,4 @@ class OutageCorrected(OutageAmended, type="outage.corrected.v1"):
 
 
 class OutageVoided(OutageAmended, type="outage.voided.v1"):
-    """An outage never happened."""
+    """An outage never happened, or an up that closed none."""

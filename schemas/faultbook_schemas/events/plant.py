@@ -1,8 +1,11 @@
 """An equipment type's settings and its machines."""
 
+from pydantic import Field
+
 from faultbook_schemas.equipment import Machine, TypeSettings
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.values import Name
+from faultbook_schemas.working_hours import MAX_CHANGES, DatedHours
 
 
 class TypeCreated(Fact, type="type.created.v1"):
@@ -15,6 +18,12 @@ class TypeConfigured(Fact, type="type.configured.v1"):
     """The type's settings changed. The event holds them as they now are."""
 
     settings: TypeSettings
+
+
+class HoursDated(Fact, type="type.hours-dated.v1"):
+    """The type's working hours changed. The event holds all that it has had, oldest first."""
+
+    schedule: tuple[DatedHours, ...] = Field(min_length=1, max_length=MAX_CHANGES)
 
 
 class MachineAdded(Fact, type="machine.added.v1"):

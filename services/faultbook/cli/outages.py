@@ -7,9 +7,9 @@ import typer
 from faultbook.cli.arguments import At, Json, Reason, Type
 from faultbook.cli.figures import End, Start, read_breakdowns
 from faultbook.cli.invocation import history, run
-from faultbook.cli.output import clock, say_done, say_json, say_table
+from faultbook.cli.output import clock, say, say_done, say_json, say_table
 from faultbook.commands.outages import CorrectOutage, VoidOutage
-from faultbook_replay.reliability.listing import outage_lines
+from faultbook_replay.reliability.listing import outage_lines, stray_ups
 from faultbook_replay.reliability.wording import number
 from faultbook_schemas.times import parse_time
 
@@ -32,11 +32,12 @@ def list_outages(
     """
     breakdowns = read_breakdowns(ctx, equipment_type, at)
     lines = outage_lines(breakdowns, start, end, machine)
+    strays = stray_ups(breakdowns, start, end, machine)
     if as_json:
-        say_json({"outages": lines, "basis": breakdowns.basis})
+        say_json({"outages": lines, "stray_ups": strays, "basis": breakdowns.basis})
         return
     say_table(
-        (">Id", "Machine", "Down", "Up", "Reason", "Counts as", ">Hours", "Notes"),
+        (">Id", "Machine", "Down", "Up", "Reason", "Cause", "Counts as", ">Hours", "Notes"),
         (
             (
                 line.id,
@@ -44,6 +45,7 @@ def list_outages(
                 clock(line.down),
                 clock(line.up) or line.state,
                 line.reason,
+                line.cause or " and ".join(line.confirmed_causes) or None,
                 line.counts_as,
                 number(line.downtime_hours, 2),
                 "; ".join(line.notes),
@@ -51,6 +53,9 @@ def list_outages(
             for line in lines
         ),
     )
+    if strays:
+        say("\nUps that closed no outage, and add to no figure:\n")
+        say_table((">Id", "Machine", "Time"), ((u.id, u.machine, clock(u.time)) for u in strays))
 
 
 def correct(
@@ -80,7 +85,7 @@ def void(
     reason: Reason = None,
     as_json: Json = False,
 ) -> None:
-    """Say that an outage never happened.
+    """Say that an outage, or an up that closed none, never happened.
 
     Example: faultbook outage void press 4 --reason "A test of the feed"
     """

@@ -12,7 +12,7 @@ from faultbook.cli.output import clock, say_done, say_json, say_table
 from faultbook.commands.settings import Configure
 from faultbook_schemas.equipment import MAX_CLOSED_DATES
 from faultbook_schemas.refusal import Refusal
-from faultbook_schemas.working_hours import parse_hours
+from faultbook_schemas.working_hours import parse_hours, parse_since, schedule_words
 from faultbook_schemas.zones import zone_named
 
 Dates = Annotated[list[str] | None, typer.Option(metavar="DATE[..LAST]", help="May be repeated.")]
@@ -46,11 +46,11 @@ def show(ctx: typer.Context, equipment_type: Type, at: At = None, as_json: Json 
     plant = history(ctx, equipment_type, at).plant
     settings = plant.settings
     if as_json:
-        say_json(settings)
+        say_json({**settings.model_dump(mode="json"), "hours": plant.hours})
         return
     rows = {
         "Time zone": settings.timezone or "UTC, until it is set",
-        "Working hours": ", ".join(map(str, settings.working_hours)) or "continuous",
+        "Working hours": "\n".join(map(str, plant.hours)),
         "Closed dates": ", ".join(map(str, settings.closed_dates)) or None,
         "Shortest failure, minutes": settings.shortest_failure_minutes,
         "Observed from": clock(settings.observed_from, plant.zone) or "as the records suggest",
@@ -68,6 +68,13 @@ def configure(
     hours: Annotated[
         list[str] | None,
         typer.Option(metavar="'DAYS FROM-TO'|none", help="Working hours; repeat it to give all."),
+    ] = None,
+    hours_from: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DATE|always",
+            help="By default, first hours hold always, and later ones from today.",
+        ),
     ] = None,
     closed: Dates = None,
     reopened: Dates = None,
@@ -90,6 +97,8 @@ def configure(
         zone = zone_named(timezone)
     if hours:
         changes["working_hours"] = [parse_hours(text) for text in hours if not is_none(text)]
+    if hours_from is not None:
+        changes["hours_from"] = parse_since(hours_from)
     if closed or reopened:
         dates = {*plant.settings.closed_dates, *_dates(closed)} - _dates(reopened)
         changes["closed_dates"] = sorted(dates)
@@ -98,7 +107,11 @@ def configure(
     for name, bound in (("observed_from", observed_from), ("observed_until", observed_until)):
         if bound is not None:
             changes[name] = time_or_none(bound, zone)
-    say_done(run(ctx, equipment_type, Configure(**changes)), "Saved.", as_json)
+    receipt, done = run(ctx, equipment_type, Configure(**changes)), "Saved."
+    if hours:
+        schedule = schedule_words(history(ctx, equipment_type).plant.hours)
+        done += f" Working hours: {schedule}. --hours-from gives hours another date."
+    say_done(receipt, done, as_json)
 
 
 def _dates(options: list[str] | None) -> set[date]:

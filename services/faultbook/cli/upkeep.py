@@ -55,7 +55,7 @@ def show_cleanup(
     if as_json:
         say_json(found)
         return
-    if not (found.duplicates or found.look_alikes or found.never_closed or found.idle_sessions):
+    if found.is_empty:
         say("There is nothing to clean up.")
     _section(
         "Likely duplicates. `model merge` or `machine merge` makes them one.",
@@ -71,6 +71,16 @@ def show_cleanup(
         "Outages that were never closed. `outage correct --up` gives them an end.",
         [">Id", "Machine", "Down", "Reason"],
         [(line.id, line.machine, clock(line.down), line.reason) for line in found.never_closed],
+    )
+    _section(
+        "Outages that count in full, though an up may be missing. `outage correct --up` gives it.",
+        [">Id", "Machine", "Down", "Up", "Reason"],
+        [(o.id, o.machine, clock(o.down), clock(o.up) or o.state, o.reason) for o in found.overdue],
+    )
+    _section(
+        "Ups that closed nothing, perhaps from a wrong clock. `outage void` takes them back.",
+        [">Id", "Machine", "Time"],
+        [(up.id, up.machine, clock(up.time)) for up in found.stray_ups],
     )
     _section(
         "Sessions that were left open. `session repair` or `session close` ends them.",

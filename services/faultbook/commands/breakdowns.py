@@ -2,21 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from faultbook.commands.command import Command, Draft
 from faultbook.commands.fleet import Fleet
 from faultbook.log.contract import refuse_unless_repeat
 from faultbook.log.records import NewEvent
+from faultbook_engines.reliability.outages import OVERDUE, Outage, ongoing
 from faultbook_replay.history import History
-from faultbook_replay.reliability.outages import outage_at
+from faultbook_replay.reliability.outages import outages_at
 from faultbook_schemas.events.envelope import AnyEvent, Fact, machine_subject
 from faultbook_schemas.events.outage import MachineDown, MachineUp, OutageCorrected, OutageImported
 from faultbook_schemas.inbound import Inbound
 from faultbook_schemas.refusal import Clash, Refusal
+from faultbook_schemas.times import CLOCK_SLACK
 from faultbook_schemas.values import Instant, Name
-
-CLOCK_SLACK = timedelta(minutes=5)
 
 
 def refuse_future(time: datetime | None, history: History) -> None:
@@ -54,23 +54,30 @@ class MarkDown(_Mark):
 
 
 class MarkUp(_Mark):
-    """Say that a machine runs again, now or since earlier. This closes the outage that it is in."""
+    """Say that a machine runs again, now or since earlier. This closes the outages it is in."""
 
     def decide(self, history: History) -> Iterator[Fact | Draft]:
         fleet = Fleet(history)
         machine, when = fleet.machine(self.machine), self._when(history)
         yield from fleet.added
         subject = machine_subject(machine.id)
-        outage = outage_at(history, machine.id, when)
-        ticket = None
-        if outage and outage.up is None:
-            # A table's row has no down for an up to pair with.
-            if isinstance(history.event(outage.id).data, OutageImported):
-                yield Draft(OutageCorrected(outage=outage.id, up=when), subject)
-                return
-            ticket = outage.ticket
-        up = MachineUp(equipment_type=history.stream, machine=machine.name, outage=ticket)
-        yield Draft(up, subject, when)
+        ending = _ending(history, machine.id, when)
+        # A table's row has no down for an up to pair with.
+        rows = [o for o in ending if isinstance(history.event(o.id).data, OutageImported)]
+        for row in rows:
+            yield Draft(OutageCorrected(outage=row.id, up=when), subject)
+        for ticket in [o.ticket for o in ending if o not in rows] if ending else [None]:
+            up = MachineUp(equipment_type=history.stream, machine=machine.name, outage=ticket)
+            yield Draft(up, subject, when)
+
+
+def _ending(history: History, machine: str, when: datetime) -> list[Outage]:
+    """The outages that an up ends. One from days before the current one has lost its own up."""
+    outages = outages_at(history, machine, when)
+    if not (current := ongoing(outages, when)):
+        return []
+    unfinished = (outage for outage in outages if outage.up is None or outage.up > history.now)
+    return [outage for outage in unfinished if current.down - outage.down <= OVERDUE]
 
 
 class Publish(Command):

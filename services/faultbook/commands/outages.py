@@ -7,12 +7,13 @@ from faultbook.commands.breakdowns import refuse_future
 from faultbook.commands.command import Command, Draft
 from faultbook.commands.downtime_import import seed_priors
 from faultbook.commands.editor import Editor
-from faultbook_engines.reliability.outages import Outage
+from faultbook_engines.reliability.outages import Mark, Outage
 from faultbook_replay.history import History
 from faultbook_replay.imports import past_causes, seeds_priors, standing_rows
 from faultbook_replay.reliability.outages import OutageLog, events_of, outages_of
 from faultbook_schemas.events.envelope import Fact, machine_subject
 from faultbook_schemas.events.outage import (
+    MachineUp,
     OutageAmended,
     OutageCorrected,
     OutageImported,
@@ -26,15 +27,18 @@ class _Amend(Command):
     outage: int
     reason: Text | None = None
 
-    def _find(self, history: History) -> tuple[Outage, OutageLog]:
-        """The outage, and all those of its machine."""
+    def _log(self, history: History) -> OutageLog:
+        """The outages of its machine."""
         known = 1 <= self.outage <= history.position
-        if machine := known and history.event(self.outage).machine:
-            events, _ = events_of(history, history.plant.machines.today(machine))
-            log = outages_of(events, history)
-            for outage in (*log.outages, *log.voided):
-                if outage.id == self.outage:
-                    return outage, log
+        if not (machine := known and history.event(self.outage).machine):
+            return OutageLog()
+        events, _ = events_of(history, history.plant.machines.today(machine))
+        return outages_of(events, history)
+
+    def _find(self, log: OutageLog) -> Outage:
+        for outage in (*log.outages, *log.voided, *log.ahead):
+            if outage.id == self.outage:
+                return outage
         raise NotFound(
             f"There is no outage {self.outage}; `faultbook outage list` shows their ids."
         )
@@ -48,7 +52,7 @@ class CorrectOutage(_Amend):
     planned: bool | None = None
 
     def decide(self, history: History) -> Iterator[Fact | Draft]:
-        outage, log = self._find(history)
+        outage = self._find(log := self._log(history))
         down, up = self.down or outage.down, self.up or outage.up
         planned = outage.planned if self.planned is None else self.planned
         for time in (self.down, self.up):
@@ -60,21 +64,37 @@ class CorrectOutage(_Amend):
             )
         if up is None and outage.marks and not outage.ticket:
             _refuse_overlap(outage, down, log)
-        if outage in log.voided or (down, up, planned) != (outage.down, outage.up, outage.planned):
+        differs = (down, up, planned) != (outage.down, outage.up, outage.planned)
+        # To give the up that it has is to say that none is missing.
+        vouches = self.up and outage.possibly_missing_up and outage.id not in log.amendments
+        if differs or vouches or outage in log.voided:
             correction = OutageCorrected(**dict(self), reports=_reports(outage, self.up))
             yield Draft(correction, machine_subject(outage.machine))
             yield from _reseed(history, outage, correction)
 
 
 class VoidOutage(_Amend):
-    """Say that an outage never happened. It is still listed, and counts for nothing."""
+    """Say that an outage, or an up that closed none, never happened. An outage is still listed."""
 
     def decide(self, history: History) -> Iterator[Fact | Draft]:
-        outage, log = self._find(history)
-        if outage not in log.voided:
-            voiding = OutageVoided(**dict(self), reports=_reports(outage, None))
-            yield Draft(voiding, machine_subject(outage.machine))
-            yield from _reseed(history, outage, voiding)
+        log = self._log(history)
+        if isinstance(log.amendments.get(self.outage), OutageVoided):
+            return
+        if stray := next((up for up in log.stray_ups if up.position == self.outage), None):
+            voiding = OutageVoided(**dict(self), reports=_copies(history, stray))
+            yield Draft(voiding, machine_subject(stray.machine))
+            return
+        outage = self._find(log)
+        voiding = OutageVoided(**dict(self), reports=_reports(outage, None))
+        yield Draft(voiding, machine_subject(outage.machine))
+        yield from _reseed(history, outage, voiding)
+
+
+def _copies(history: History, up: Mark) -> tuple[int, ...]:
+    """An up that was sent several times is listed once, so all of them go together."""
+    events, _ = events_of(history, up.machine)
+    ups = ((e.position, e.time, e.data.outage) for e in events if isinstance(e.data, MachineUp))
+    return tuple(at for at, time, ticket in ups if (time, ticket) == (up.time, up.ticket))
 
 
 def _reseed(history: History, outage: Outage, amendment: OutageAmended) -> list[Fact]:

@@ -1,21 +1,53 @@
 """A type's time zone, working hours and the other settings that its figures depend on."""
 
 from collections.abc import Iterator
+from datetime import UTC, date
+from itertools import groupby
+
+from pydantic import Field
 
 from faultbook.commands.command import Command
 from faultbook_replay.history import History
 from faultbook_schemas.equipment import TypeSettings
 from faultbook_schemas.events.envelope import Fact
-from faultbook_schemas.events.plant import TypeConfigured
+from faultbook_schemas.events.plant import HoursDated, TypeConfigured
+from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.working_hours import DatedHours, Since
+from faultbook_schemas.zones import zone_named
 
 
 class Configure(Command, TypeSettings):
     """Change the settings that are given, and leave the rest. None clears a setting."""
 
+    hours_from: Since | None = Field(
+        None,
+        description="The day from which the working hours hold. By default a type's first hours "
+        "hold always, and later ones from today",
+    )
+
     def decide(self, history: History) -> Iterator[Fact]:
-        before = history.plant.settings
-        after = TypeSettings.model_validate(
-            before.model_dump() | self.model_dump(exclude_unset=True)
-        )
-        if after != before:
+        plant = history.plant
+        given = self.model_dump(exclude_unset=True, exclude={"hours_from"})
+        after = TypeSettings.model_validate(plant.settings.model_dump() | given)
+        if self.hours_from and "working_hours" not in given:
+            raise Refusal("A date for working hours needs the hours that hold from it; give both.")
+        schedule = plant.hours
+        if self.hours_from or after.working_hours != plant.settings.working_hours:
+            today = history.now.astimezone(zone_named(after.timezone) if after.timezone else UTC)
+            schedule = self._schedule(schedule, today.date())
+            after = after.model_copy(update={"working_hours": schedule[-1].hours})
+        if after != plant.settings:
             yield TypeConfigured(settings=after)
+        if schedule != plant.hours:
+            yield HoursDated(schedule=schedule)
+
+    def _schedule(self, before: tuple[DatedHours, ...], today: date) -> tuple[DatedHours, ...]:
+        """Hours hold until the next that have a later date, so the past keeps its figures."""
+        is_first = not any(dated.hours for dated in before)
+        since = self.hours_from or ("always" if is_first else today)
+        if since == "always":
+            return (DatedHours(hours=self.working_hours),)
+        kept = [dated for dated in before if dated.since != since]
+        kept.append(DatedHours(since=since, hours=self.working_hours))
+        kept.sort(key=lambda dated: dated.since or date.min)
+        return tuple(next(alike) for _, alike in groupby(kept, lambda dated: dated.hours))

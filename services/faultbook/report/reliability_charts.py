@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import accumulate
 from math import nan
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,12 +17,17 @@ from faultbook.report.drawing import AMBER, BLUE, INK, MUTED, PALE, SLATE, WIDTH
 from faultbook_replay.reliability.breakdowns import Span
 from faultbook_replay.reliability.roi import Roi
 from faultbook_replay.reliability.summary import Reliability
-from faultbook_replay.reliability.tables import cause_name
 from faultbook_replay.reliability.wording import number, share
 
 MOST_BARS = 12
 MOST_BOXES = 53
 PLAIN = "{x:,.10g}"
+
+
+class Bar(NamedTuple):
+    name: str
+    failures: int
+    hours: float
 
 
 @as_svg
@@ -106,18 +111,15 @@ def trial_boxes(trial: Roi) -> Figure:
 
 
 @as_svg
-def pareto_chart(found: Reliability, confirmed: bool | None = None) -> Figure:
-    """The causes that cost most hours: all, or those that sessions did or did not confirm."""
-    ranked = [bar for bar in found.pareto if confirmed in (None, bar.confirmed)]
+def pareto_chart(ranked: Sequence[Bar]) -> Figure:
+    """The causes that cost most hours, and their cumulative share."""
     shown, rest = ranked[:MOST_BARS], ranked[MOST_BARS:]
     places, hours = range(len(shown)), [bar.hours for bar in shown]
     figure = Figure(figsize=(WIDTH, 0.7 + 0.28 * len(shown)))
     axes, running = figure.subplots(1, 2, sharey=True, width_ratios=(7, 1))
-    mixed = len({bar.confirmed for bar in shown}) > 1
-    colours = [SLATE if mixed and not bar.confirmed else BLUE for bar in shown]
-    bars = axes.barh(places, hours, 0.7, color=colours)
+    bars = axes.barh(places, hours, 0.7, color=BLUE)
     axes.bar_label(bars, [f"{number(h, int(h < 100))} h" for h in hours], padding=4)
-    axes.set_yticks(places, [label(cause_name(bar.cause), 46) for bar in shown], color=INK)
+    axes.set_yticks(places, [label(bar.name, 46) for bar in shown], color=INK)
     axes.set(xticks=[], ylim=(len(shown) - 0.4, -0.6), xmargin=0.14, frame_on=False)
     axes.tick_params(length=0)
     axes.grid(visible=False)
@@ -128,10 +130,6 @@ def pareto_chart(found: Reliability, confirmed: bool | None = None) -> Figure:
     running.set_axis_off()
     if rest:
         axes.set_xlabel(f"and {number(total - sum(hours))} h in {len(rest):,} more", loc="left")
-    if mixed:
-        kinds = {"Confirmed in a session": BLUE, "Symptom or reason only": SLATE}
-        keys = [Patch(color=colour, label=kind) for kind, colour in kinds.items()]
-        figure.legend(handles=keys, loc="outside lower right", ncols=2)
     return figure
 
 

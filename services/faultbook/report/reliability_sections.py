@@ -63,22 +63,34 @@ def causes_section(found: Reliability) -> Section | None:
     section = Section("Where the hours went", [])
     # One symptom stands for many causes, so in one chart the symptoms would bury the causes.
     for confirmed in (True, False):
-        bars = [bar for bar in found.pareto if bar.confirmed == confirmed]
+        bars = _bars(found, confirmed)
         if not (hours := sum(bar.hours for bar in bars)):
             continue
         text = (
-            f"“{cause_name(bars[0].cause)}” cost most: {number(bars[0].hours)} hours in "
+            f"“{bars[0].name}” cost most: {number(bars[0].hours)} hours in "
             f"{counted(bars[0].failures, 'failure')}."
         )
-        if len(bars) < len(found.pareto):
+        if _bars(found, not confirmed):
             kind = f"Failures with {'a' if confirmed else 'no'} confirmed cause"
             held = share(hours / found.downtime_hours, 0)
             text = f"{kind} hold {held} of the hours. Of these, {text}"
-        by = "the cause that a session confirmed" if confirmed else "the reason or symptom given"
-        chart = Picture(charts.pareto_chart(found, confirmed), f"Failure hours by {by}.")
+        by = "that a session confirmed" if confirmed else "or reason that was reported"
+        chart = Picture(charts.pareto_chart(bars), f"Failure hours by the cause {by}.")
         section.parts.extend((text, chart))
     section.parts.append(_appendix("Every cause and reason", tables.causes(found)))
     return section
+
+
+def _bars(found: Reliability, confirmed: bool) -> list[charts.Bar]:
+    """Of each cause, the part that sessions confirmed, or else the rest. The largest is first."""
+    bars = []
+    for row in found.pareto:
+        failures, hours = row.confirmed_failures, row.confirmed_hours
+        if not confirmed:
+            failures, hours = row.failures - failures, row.hours - hours
+        if hours:
+            bars.append(charts.Bar(cause_name(row.cause), failures, hours))
+    return sorted(bars, key=lambda bar: -bar.hours)
 
 
 def machines_section(found: Reliability) -> Section:

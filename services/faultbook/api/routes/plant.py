@@ -18,6 +18,7 @@ from faultbook_replay.reliability.roi import Roi, RoiQuestion, roi
 from faultbook_replay.reliability.summary import Reliability, reliability
 from faultbook_schemas.equipment import Machine, TypeSettings
 from faultbook_schemas.values import Frozen
+from faultbook_schemas.working_hours import DatedHours
 
 Start = Annotated[str | None, Query(alias="from", description="The period includes this time.")]
 End = Annotated[str | None, Query(alias="to", description="The period excludes this time.")]
@@ -30,6 +31,7 @@ class TypeSummary(Frozen):
     position: int
     digest: str
     settings: TypeSettings
+    hours: tuple[DatedHours, ...]
 
 
 def _create(book: Faultbook, command: CreateType, key: str | None) -> Done:
@@ -65,6 +67,7 @@ def show_type(history: History) -> TypeSummary:
         position=history.position,
         digest=history.digest,
         settings=history.plant.settings,
+        hours=history.plant.hours,
     )
 
 

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
 
-from faultbook.commands.breakdowns import CLOCK_SLACK
 from faultbook.commands.downtime_import import Outage
 from faultbook.importers.ledger import Ledger
 from faultbook.importers.tables.cells import quoted
@@ -17,6 +16,7 @@ from faultbook_replay.imports import StoredRow
 from faultbook_replay.register import Register
 from faultbook_schemas.equipment import Machine
 from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.times import CLOCK_SLACK
 from faultbook_schemas.values import name_key
 
 MAX_NEW_MACHINES = 50_000

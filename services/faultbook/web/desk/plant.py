@@ -10,7 +10,7 @@ from faultbook.web.forms import FromExpert
 from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_replay.reliability.listing import outage_lines
 from faultbook_schemas.refusal import NotFound
-from faultbook_schemas.working_hours import parse_hours
+from faultbook_schemas.working_hours import parse_hours, parse_since
 from faultbook_schemas.zones import zone_names
 
 router = APIRouter(prefix="/types/{stream}")
@@ -82,9 +82,11 @@ def merge_machines(form: FromExpert, stream: str) -> Response:
 
 @router.post("/settings")
 def configure(form: FromExpert, stream: str) -> Response:
+    since = form.optional("always") or form.optional("hours_from")
     command = Configure(
         timezone=form.optional("timezone"),
         working_hours=tuple(map(parse_hours, form.lines("hours"))),
+        hours_from=parse_since(since) if since else None,
         shortest_failure_minutes=form.number("shortest") or None,
     )
     form.run(form.book.history(stream).stream, command)
