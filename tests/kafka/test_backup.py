@@ -7,6 +7,7 @@ from faultbook import Faultbook
 from faultbook.api.app import create_app
 from faultbook.log.kafka.log import KafkaLog
 from faultbook_schemas.refusal import Unavailable
+from tests.kafka.test_damage import soon
 
 pytestmark = [pytest.mark.kafka, pytest.mark.xdist_group("kafka")]
 
@@ -56,3 +57,17 @@ def test_a_stopped_restore_is_of_no_use_until_it_is_run_again(
     cli("backup", backup)
     cli("--store", tmp_path / "back", "restore", backup)
     assert everything(cli, "--store", tmp_path / "back") == everything(cli)
+
+
+def test_a_backup_brings_a_deleted_topic_back_under_its_name(
+    cli, address, admin, name, new_host, tmp_path
+):
+    cli("machine", "down", "press", "P-07")
+    cli("people", "add", "cmms", "--role", "admin", "--token")
+    cli("backup", tmp_path / "plant.backup")
+    before = everything(cli)
+    admin.delete_topics([f"{name}.log"])
+    soon(lambda: f"{name}.log" not in admin.list_topics())
+    new_host()
+    cli("restore", tmp_path / "plant.backup")
+    assert everything(cli) == before
