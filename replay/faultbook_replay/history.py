@@ -8,7 +8,7 @@ from typing import TypeVar
 from faultbook_replay.model.model import Model
 from faultbook_replay.plant import Plant
 from faultbook_replay.projection import Projection
-from faultbook_schemas.events.envelope import AnyEvent, Event, Fact
+from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent, Event, Fact, own_id
 from faultbook_schemas.refusal import NotFound
 from faultbook_schemas.times import parse_time
 
@@ -62,6 +62,11 @@ class History(ABC):
         if not 1 <= position <= self.position:
             raise self._no_position(position)
         return next(self.upto(position).events(Fact, after=position - 1))
+
+    def first_of(self, request: str) -> AnyEvent | None:
+        """The first event that a request wrote. Release 0.1 left the stream out of its id."""
+        found = self.find(OWN_SOURCE, [own_id(self.stream, request), f"{request}/0"])
+        return found[0] if found else None
 
     @property
     def model(self) -> Model:

@@ -12,8 +12,10 @@ from faultbook_schemas.events.plant import (
     HoursDated,
     MachineAdded,
     MachineEdited,
+    TypeBroughtBack,
     TypeConfigured,
     TypeCreated,
+    TypePutAway,
 )
 from faultbook_schemas.events.session import RepairConfirmed, SessionClosed, SessionStarted
 from faultbook_schemas.working_hours import DatedHours
@@ -22,14 +24,15 @@ from faultbook_schemas.zones import zone_named
 
 @dataclass
 class Plant(Projection):
-    VERSION = 3
+    VERSION = 4
     FOLDS = (
         *(TypeCreated, TypeConfigured, MachineAdded, MachineEdited, ImportUndone),
         *(SessionStarted, RepairConfirmed, SessionClosed),
-        HoursDated,
+        *(HoursDated, TypePutAway, TypeBroughtBack),
     )
 
     name: str = ""
+    put_away: bool = False
     settings: TypeSettings = field(default_factory=TypeSettings)
     dated_hours: tuple[DatedHours, ...] = ()
     machines: Register[Machine] = field(default_factory=lambda: Register("machine"))
@@ -55,6 +58,8 @@ class Plant(Projection):
                 self.dated_hours = schedule
             case TypeCreated(name=name):
                 self.name = name
+            case TypePutAway() | TypeBroughtBack():
+                self.put_away = isinstance(event.data, TypePutAway)
 
     @property
     def hours(self) -> tuple[DatedHours, ...]:

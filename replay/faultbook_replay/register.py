@@ -33,6 +33,10 @@ class Register(Generic[E]):
             entry = self.entries[entry.merged_into]
         return entry
 
+    def retired(self) -> list[E]:
+        """The retired causes or tests, or the machines that are put away."""
+        return [entry for entry in self.entries.values() if entry.status == "retired"]
+
     def today(self, id: str) -> str:
         """The id that stands for a recorded one. An id from a later version stays as it is."""
         return self[id].id if id in self.entries else id
@@ -65,7 +69,9 @@ class Register(Generic[E]):
         if entry := self.find(name):
             return entry
         if (entry := self.known_as(name)) and entry.status == "retired":
-            raise NotFound(f"The {self.kind} {entry.name!r} is retired; add it again to use it.")
+            away = "put away; have an expert bring it back"
+            state = away if self.kind == "machine" else "retired; add it again"
+            raise NotFound(f"The {self.kind} {entry.name!r} is {state} to use it.")
         alike = " or ".join(map(repr, self.alike(name)))
         way_out = f"did you mean {alike}?" if alike else "check the name, or add it first."
         raise NotFound(f"There is no {self.kind} {name!r}; {way_out}")

@@ -1,10 +1,13 @@
 """The CloudEvents that factory systems publish: a machine's down and its up, and nothing else."""
 
+from base64 import b64decode
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import ConfigDict, Field, ValidationError, model_validator
+from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import from_json
 
 from faultbook_schemas.equipment import stream_of
@@ -17,10 +20,19 @@ MAX_EVENT_BYTES = 256 * 1024
 Identifier = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
 
 
+def _data_or_base64(schema: dict[str, Any]) -> None:
+    encoded = {"type": "string", "description": "In place of data: its JSON, in Base64"}
+    schema["properties"]["data_base64"] = encoded
+    schema["required"].remove("data")
+    schema["anyOf"] = [{"required": ["data"]}, {"required": ["data_base64"]}]
+
+
 class Inbound(Frozen):
     """A sender's other attributes are dropped, so it cannot set `actor` or `recordedtime`."""
 
-    model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        extra="ignore", coerce_numbers_to_str=True, json_schema_extra=_data_or_base64
+    )
 
     specversion: Literal["1.0"]
     id: Identifier
@@ -28,18 +40,24 @@ class Inbound(Frozen):
     type: Literal["faultbook.machine.down.v1", "faultbook.machine.up.v1"]
     time: Instant
     data: MachineReport
+    dropped: SkipJsonSchema[tuple[str, ...]] = Field((), exclude=True)
+    """The names of the sender's own fields in `data`, so that it can be told."""
 
-    @field_validator("data", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _without_the_senders_own_fields(cls, data: object) -> object:
+    def _without_the_senders_own_fields(cls, event: object) -> object:
         """Senders may add fields, but a misspelt `planned` must not pass for one of those."""
-        if not isinstance(data, dict):
-            return data
+        if not isinstance(event, dict):
+            return event
+        if not isinstance(data := _data_of(event), dict):
+            return event | {"data": data, "dropped": ()}
         known = MachineReport.model_fields
-        for field in sorted(data.keys() - known.keys()):
+        dropped = tuple(sorted(data.keys() - known.keys()))
+        for field in dropped:
             if meant := get_close_matches(field.lower(), known.keys() - data.keys(), 1, 0.85):
-                raise ValueError(f"{field!r} is no field; did you mean {meant[0]!r}?")
-        return {field: value for field, value in data.items() if field in known and value != ""}
+                raise ValueError(f"data: {field!r} is no field; did you mean {meant[0]!r}?")
+        kept = {field: value for field, value in data.items() if field in known and value != ""}
+        return event | {"data": kept, "dropped": dropped}
 
     @model_validator(mode="after")
     def _can_be_stored(self) -> Self:
@@ -77,6 +95,20 @@ def parse_binary(attributes: Mapping[str, str], body: bytes) -> Inbound:
         raise Refusal(first_problem(error)) from None
     except ValueError as error:
         raise Refusal(f"data: Invalid JSON: {error}") from None
+
+
+def _data_of(event: Mapping[str, Any]) -> object:
+    """The JSON format has `data_base64` for data that its sender held as bytes."""
+    data, encoded = event.get("data"), event.get("data_base64")
+    if (data is None) == (encoded is None):
+        raise ValueError("give the event either data or data_base64")
+    if encoded is None:
+        return data
+    try:
+        decoded = b64decode(encoded, validate=True)
+        return from_json(decoded.removeprefix(BOM_UTF8), allow_inf_nan=False)
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"data_base64 must be JSON, in Base64 ({error})") from None
 
 
 def _refuse_large(event: str | bytes) -> None:

@@ -29,7 +29,7 @@ from faultbook_replay.sessions.advice import advise
 from faultbook_replay.sessions.guidance import Guidance, guidance
 from faultbook_replay.sessions.session import load_session, stream_of_session
 from faultbook_schemas.equipment import stream_of
-from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent
+from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent, own_id
 from faultbook_schemas.refusal import Clash, NotFound, Refusal, Unavailable, Unreachable
 
 RETRY_SECONDS = 20
@@ -65,6 +65,8 @@ class Faultbook:
         self.folder = self.log.table.database.path.parent
         self.people = People(people_file(self.store, self.folder), self.log, clock)
         self.actor: Actor | None = None
+        self.on_new_type: Callable[[str], None] = lambda stream: None
+        """Told of each equipment type that a write creates in passing."""
         self._folds = Folds(self.log.table, Snapshots(self.folder / "cache", self.log.table))
 
     def __enter__(self) -> Self:
@@ -86,6 +88,11 @@ class Faultbook:
     def types(self) -> list[str]:
         self._catch_up()
         return self.log.table.streams()
+
+    def histories(self, put_away: bool = False) -> list[History]:
+        """Those of the types that are in use, or else of the types that are put away."""
+        every = map(self.history, self.types())
+        return [history for history in every if history.plant.put_away == put_away]
 
     def history(self, equipment_type: str, at: Point | None = None) -> History:
         """All that the log holds for a type, or held at a point."""
@@ -168,6 +175,7 @@ class Faultbook:
             return decision
         if not history.position and not isinstance(command, CreateType):
             self._attempt(equipment_type, CreateType(name=equipment_type), uuid4().hex)
+            self.on_new_type(history.stream)
         with self.log.turn(history.stream):
             began = time.monotonic()
             if crowded := self.log.table.head(history.stream).position != history.position:
@@ -189,7 +197,7 @@ class Faultbook:
         events = []
         for n, decided in enumerate(command.decide(history)):
             draft = decided if isinstance(decided, Draft) else Draft(decided)
-            source, id = draft.origin or (OWN_SOURCE, f"{request}/{n}")
+            source, id = draft.origin or (OWN_SOURCE, own_id(history.stream, request, n))
             signature = None if n or draft.origin else command.signature()
             when = draft.time or history.now
             events.append(
@@ -198,10 +206,11 @@ class Faultbook:
         return events or Receipt(history.position, [])
 
     def _first_answer(self, history: History, command: Command, request: str) -> Receipt | None:
-        if not (found := history.find(OWN_SOURCE, [f"{request}/0"])):
+        if not (first := history.first_of(request)):
             return None
-        if found[0].command != command.signature():
+        if first.command != command.signature():
             raise Clash(f"The request id {request} was used for something else; give a new one.")
-        following = self.log.table.records(history.stream, after=found[0].position - 1)
-        own = list(takewhile(lambda record: record.id.startswith(f"{request}/"), following))
+        following = self.log.table.records(history.stream, after=first.position - 1)
+        prefix = first.id.removesuffix("0")
+        own = list(takewhile(lambda record: record.id.startswith(prefix), following))
         return Receipt(own[-1].position, own)

@@ -1,46 +1,79 @@
 """The way in for factory systems' events, whether from a file, over HTTP or from Kafka."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from faultbook.book import Faultbook
-from faultbook.commands.breakdowns import Publish, sort_out
+from faultbook.commands.breakdowns import Publish
+from faultbook.log.contract import refuse_unless_repeat
+from faultbook.log.records import NewEvent
+from faultbook.mistyped import meant_by
 from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.events.plant import MachineAdded
 from faultbook_schemas.inbound import Inbound
 from faultbook_schemas.refusal import Clash
 from faultbook_schemas.times import CLOCK_SLACK
-from faultbook_schemas.values import Frozen
+from faultbook_schemas.values import Frozen, name_key
 
 CHUNK = 500
 """Events in one commit: few enough that a technician's step never waits long."""
+MOST_NAMED = 10
+
+Streams = Mapping[str, Mapping[int, Inbound]]
+"""Events by their stream, and then by their index among all that were sent."""
 
 
 class Published(Frozen):
     stored: int
     repeated: int
+    new_types: tuple[str, ...]
     new_machines: tuple[str, ...]
     """Listed because a mistyped name enlarges the fleet."""
     warnings: tuple[str, ...] = ()
-    """About times in the future and unusable readings. Their events are stored all the same."""
+    """What the sender should know of events that are stored all the same."""
+
+    @property
+    def notices(self) -> list[str]:
+        """All that a person should be told, one line each."""
+        new = {"equipment types": self.new_types, "machines": self.new_machines}
+        lines = [f"New {kind}: {', '.join(names)}" for kind, names in new.items() if names]
+        return [*lines, *self.warnings]
 
 
 def clashes(book: Faultbook, events: Sequence[Inbound]) -> dict[int, Clash]:
-    """By index: the events whose source and id are taken by one with other content."""
+    """By index: the events with a mistyped equipment type, or with another's source and id."""
+    streams = _by_stream(events)
+    slips = _slips(book, streams)
+    sent = [NewEvent(event.source, event.id, event.time, event.fact) for event in events]
+    known = {s: book.log.known(s, [sent[index] for index in own]) for s, own in streams.items()}
     found: dict[int, Clash] = {}
-    for indexes in _by_stream(events):
-        history = book.history_or_empty(events[indexes[0]].data.equipment_type)
-        verdicts = sort_out(history, [events[index] for index in indexes])
-        found |= {i: v for i, v in zip(indexes, verdicts, strict=True) if isinstance(v, Clash)}
-    return dict(sorted(found.items()))
+    first: dict[tuple[str, str], NewEvent] = {}
+    for index, event in enumerate(sent):
+        stream, key = stream_of(events[index].data.equipment_type), (event.source, event.id)
+        try:
+            if record := known[stream].get(key):
+                refuse_unless_repeat(event, record.event(), stream)
+            elif stream in slips:
+                found[index] = slips[stream]
+            else:
+                refuse_unless_repeat(event, first.setdefault(key, event), stream)
+        except Clash as clash:
+            found[index] = clash
+    return found
 
 
 def publish(book: Faultbook, events: Sequence[Inbound]) -> Published:
     """Store events durably. It is safe to run again; ask `clashes` first to store all or none."""
+    streams = _by_stream(events)
+    if unused := _not_in_use(book, streams):
+        # The log would refuse a taken id by itself, but only once the type has been made.
+        for clash in clashes(book, events).values():
+            raise clash
+    new = [stream for stream in unused if not book.log.table.head(stream).position]
     stored, new_machines = 0, []
-    for indexes in _by_stream(events):
-        for start in range(0, len(indexes), CHUNK):
-            chunk = tuple(events[index] for index in indexes[start : start + CHUNK])
+    for own in (tuple(own.values()) for own in streams.values()):
+        for start in range(0, len(own), CHUNK):
+            chunk = own[start : start + CHUNK]
             receipt = book.run(chunk[0].data.equipment_type, Publish(events=chunk))
             for record in receipt.records:
                 if record.type == MachineAdded.TYPE:
@@ -52,9 +85,63 @@ def publish(book: Faultbook, events: Sequence[Inbound]) -> Published:
     return Published(
         stored=stored,
         repeated=len(events) - stored,
+        new_types=tuple(book.history(stream).plant.name for stream in new),
         new_machines=tuple(new_machines),
-        warnings=(*_ahead(book, events), *_diagnose(book, [e for e in events if e.data.readings])),
+        warnings=(
+            *_put_away(book, streams),
+            *_dropped(events),
+            *_ahead(book, events),
+            *_diagnose(book, [event for event in events if event.data.readings]),
+        ),
     )
+
+
+def _not_in_use(book: Faultbook, streams: Streams) -> list[str]:
+    """Those of the streams whose types are new, or put away."""
+    histories = map(book.history_or_empty, streams)
+    return [h.stream for h in histories if not h.position or h.plant.put_away]
+
+
+def _slips(book: Faultbook, streams: Streams) -> dict[str, Clash]:
+    """By stream: the refusal of each mistyped type. Of two new spellings, the commoner is right."""
+    if not (unused := _not_in_use(book, streams)):
+        return {}
+    sent = {s: {name_key(e.data.machine) for e in own.values()} for s, own in streams.items()}
+    fleets = {
+        history.stream: {*history.plant.machines.names, *sent.get(history.stream, ())}
+        for history in book.histories()
+    }
+    slips = {}
+    for stream in sorted(unused, key=lambda stream: -len(streams[stream])):
+        sharing = {known for known, fleet in fleets.items() if fleet & sent[stream]}
+        if meant := meant_by(stream, fleets, sharing):
+            slips[stream] = Clash(
+                f"The equipment type {stream!r} looks like a slip for {meant!r}; correct it, or "
+                f"if it is meant, run `faultbook type add {stream}` and send the event again."
+            )
+        else:
+            fleets[stream] = sent[stream]
+    return slips
+
+
+def _put_away(book: Faultbook, streams: Streams) -> Iterator[str]:
+    for stream, own in streams.items():
+        plant = book.history(stream).plant
+        machines = map(plant.machines.known_as, {event.data.machine for event in own.values()})
+        away = {machine.name for machine in machines if machine and machine.status == "retired"}
+        if away or plant.put_away:
+            names = _named([plant.name] if plant.put_away else away)
+            yield f"Put away, so the events are stored but shown nowhere: {names}."
+
+
+def _dropped(events: Sequence[Inbound]) -> list[str]:
+    fields = {field for event in events for field in event.dropped}
+    return [f"Unknown fields in data, which are not stored: {_named(fields)}."] if fields else []
+
+
+def _named(names: Iterable[str]) -> str:
+    shown = [repr(name[:80]) for name in sorted(names)]
+    return ", ".join(shown[:MOST_NAMED]) + (" and more" if shown[MOST_NAMED:] else "")
 
 
 def _ahead(book: Faultbook, events: Sequence[Inbound]) -> list[str]:
@@ -73,8 +160,8 @@ def _diagnose(book: Faultbook, events: Sequence[Inbound]) -> tuple[str, ...]:
     return tuple(diagnose_downs(book, (event for found in stored for event in found)))
 
 
-def _by_stream(events: Sequence[Inbound]) -> list[list[int]]:
-    indexes = defaultdict(list)
+def _by_stream(events: Sequence[Inbound]) -> Streams:
+    streams: dict[str, dict[int, Inbound]] = defaultdict(dict)
     for index, event in enumerate(events):
-        indexes[stream_of(event.data.equipment_type)].append(index)
-    return list(indexes.values())
+        streams[stream_of(event.data.equipment_type)][index] = event
+    return streams

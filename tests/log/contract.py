@@ -29,7 +29,7 @@ def read(log, stream="press"):
 def test_positions_count_from_one_in_each_stream(open_log):
     log = open_log()
     log.append("press", [note(1), note(2)], 0, NOW)
-    log.append("lathe", [note(1)], 0, NOW)
+    log.append("lathe", [note(4)], 0, NOW)
     log.append("press", [note(3)], 2, NOW)
     assert [record.position for record in read(log)] == [1, 2, 3]
     assert [record.position for record in read(log, "lathe")] == [1]
@@ -85,6 +85,14 @@ def test_an_id_with_other_content_refuses_the_whole_append(open_log):
     with pytest.raises(Clash):
         log.append("press", [note(1)._replace(time=NOW + timedelta(seconds=1))], 1, NOW)
     assert len(read(log)) == 1
+
+
+def test_an_id_that_another_stream_has_is_refused(open_log):
+    log, other = open_log(), open_log()
+    log.append("press", [note(1)], 0, NOW)
+    with pytest.raises(Clash, match="'press'"):
+        other.append("lathe", [note(2), note(1)], 0, NOW)
+    assert read(log, "lathe") == []
 
 
 def test_recorded_time_does_not_follow_a_clock_that_steps_back(open_log):

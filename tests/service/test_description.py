@@ -66,6 +66,7 @@ def test_no_request_fails_and_every_answer_fits_its_description(schema, press, r
     operations = [result.ok() for result in schema.get_all_operations()]
     # These would take away the session or the names that the others work on.
     last = ("repair", "close", "rename", "merge", "retire", "revert", "rollback", "undo")
+    last += ("put-away",)
     succeeded = 0
     for operation in sorted(operations, key=lambda each: each.label.endswith(last)):
         with subtests.test(operation.label):

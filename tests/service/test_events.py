@@ -60,6 +60,37 @@ def test_a_sender_cannot_name_the_actor_or_the_recorded_time(client, book, clock
     ] * 2
 
 
+def test_a_senders_own_fields_are_named_and_its_event_is_stored(client, book):
+    answer = send(client, [down("1", shift="B"), down("2", line=3, shift="C")], BATCH).json()
+    assert answer["warnings"] == ["Unknown fields in data, which are not stored: 'line', 'shift'."]
+    assert (answer["stored"], answer["new_types"]) == (2, ["press"])
+    assert send(client, down("1") | {"dropped": ["x"]}).json()["warnings"] == []
+
+
+def test_a_mistyped_type_is_refused_and_kept_for_the_clean_up_list(client, book):
+    send(client, down())
+    assert (send(client, down("2", equipment_type="pres")).status_code, book.types()) == (
+        409,
+        ["press"],
+    )
+    assert "slip for 'press'" in client.ask("rejected")["items"][0]["reason"]
+
+
+def test_what_is_put_away_leaves_the_lists_until_it_is_brought_back(client):
+    def names(path, **query):
+        return [item["name"] for item in client.ask(path, **query)["items"]]
+
+    send(client, [down(), down("2", machine="TEST"), down("3", equipment_type="trial")], BATCH)
+    client.do("types/trial/put-away")
+    client.do("types/press/machines/put-away", machine="TEST")
+    assert (names("types"), names("types", put_away=True)) == (["press"], ["trial"])
+    assert names("types/press/machines") == ["P-07"]
+    assert names("types/press/machines", put_away=True) == ["TEST"]
+    client.do("types/trial/bring-back")
+    client.do("types/press/machines/bring-back", machine="TEST")
+    assert (names("types"), names("types/press/machines")) == (["press", "trial"], ["P-07", "TEST"])
+
+
 def test_only_downs_and_ups_can_be_published(client, book):
     response = send(client, down() | {"type": "faultbook.session.repair-confirmed.v1"})
     assert (response.status_code, book.types()) == (422, [])

@@ -62,16 +62,17 @@ EXPECTED = [
         """
         POST /api/v1/S/correct /api/v1/dead-letters/resend /api/v1/dead-letters/discard
         DELETE /api/v1/rejected
-        POST /api/v1/T/ settings outages/correct outages/void
+        POST /api/v1/T/ settings outages/correct outages/void put-away bring-back
         POST /api/v1/T/ proposals proposals/accept proposals/reject
-        POST /api/v1/T/machines/ rename merge unmerge service
+        POST /api/v1/T/machines/ rename merge unmerge service put-away bring-back
         POST /api/v1/T/model/ cause test link unlink rename merge retire policy revert rollback
         POST /api/v1/T/imports/ model downtime undo
         POST /api/v1/T/devices/ import shipped strategy
         GET /T/ revert rollback outage
         POST /S/correct
         POST /T/ revert rollback propose decide outage/correct outage/void settings cleanup/clear
-        POST /T/machines/ add rename merge
+        POST /T/ put-away bring-back
+        POST /T/machines/ add rename merge put-away bring-back
         POST /T/edit/ cause test link unlink {kind}/add {kind}/rename {kind}/merge {kind}/retire
         """,
     ),

@@ -53,7 +53,10 @@ class Breakdowns:
         self.history = history
         self.plant = history.plant
         self.zone = self.plant.zone
-        self.log = outages_of(progress(history.events(*OUTAGE_FACTS)), history)
+        machines = self.plant.machines
+        put_away = {id for id in machines.entries if machines[id].status == "retired"}
+        events = progress(history.events(*OUTAGE_FACTS))
+        self.log = outages_of((e for e in events if e.machine not in put_away), history)
 
     @cached_property
     def covered(self) -> list[Period]:

@@ -65,8 +65,7 @@ def _structured() -> Schema:
 def _binary() -> Schema:
     attributes = {
         f"ce_{name}": {"$ref": f"json/inbound.json#/properties/{name}"}
-        for name in Inbound.model_fields
-        if name != "data"
+        for name in Inbound.model_json_schema()["required"]
     }
     return {
         "summary": "A CloudEvent in binary mode",

@@ -28,7 +28,7 @@ class Event(Frozen, Generic[F]):
     """A fact, with its place in the log."""
 
     specversion: Literal["1.0"]
-    id: str = Field(description="Faultbook's own events have the request's id, '/' and a number")
+    id: str = Field(description="Of Faultbook's own events: STREAM/REQUEST/N, or in 0.1 REQUEST/N")
     source: str
     type: str
     subject: str | None = Field(None, description="The session, machine or device concerned")
@@ -44,7 +44,9 @@ class Event(Frozen, Generic[F]):
     @property
     def request(self) -> str:
         """Shared by the events that one command wrote."""
-        return self.id.rpartition("/")[0] if self.source == OWN_SOURCE else self.id
+        if self.source != OWN_SOURCE:
+            return self.id
+        return self.id.rpartition("/")[0].removeprefix(f"{self.stream}/")
 
     @property
     def session(self) -> str | None:
@@ -61,6 +63,11 @@ class Event(Frozen, Generic[F]):
 
 
 AnyEvent: TypeAlias = Event[Fact]
+
+
+def own_id(stream: str, request: str, number: int = 0) -> str:
+    """The id of a request's event. It names the stream, since two types may share a request id."""
+    return f"{stream}/{request}/{number}"
 
 
 def session_subject(session: str) -> str:

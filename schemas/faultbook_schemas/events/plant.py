@@ -26,6 +26,14 @@ class HoursDated(Fact, type="type.hours-dated.v1"):
     schedule: tuple[DatedHours, ...] = Field(min_length=1, max_length=MAX_CHANGES)
 
 
+class TypePutAway(Fact, type="type.put-away.v1"):
+    """The type was put away. It is on no board and in no list of types."""
+
+
+class TypeBroughtBack(Fact, type="type.brought-back.v1"):
+    """The type was brought back into use."""
+
+
 class MachineAdded(Fact, type="machine.added.v1"):
     """A machine joined the fleet, or came back into it."""
 
@@ -33,6 +41,9 @@ class MachineAdded(Fact, type="machine.added.v1"):
 
 
 class MachineEdited(Fact, type="machine.edited.v1"):
-    """A machine was renamed, merged into another or given service dates. It is now like this."""
+    """A machine was renamed, merged, given service dates, put away or brought back.
+
+    It is now like this. One that is put away has the status `retired`.
+    """
 
     machine: Machine

@@ -7,7 +7,9 @@ from functools import cached_property
 import typer
 
 from faultbook.book import Faultbook, Receipt
+from faultbook.cli.output import warn
 from faultbook.commands.command import Command
+from faultbook.mistyped import meant_by
 from faultbook_replay.history import History
 
 
@@ -24,11 +26,21 @@ class Invocation:
 
     @cached_property
     def writer(self) -> Faultbook:
-        return self.book.acting_as(self.book.people.enrol(self.person or getpass.getuser()))
+        writer = self.book.acting_as(self.book.people.enrol(self.person or getpass.getuser()))
+        writer.on_new_type = self._mention_if_mistyped
+        return writer
 
     def close(self) -> None:
         if "book" in vars(self):
             self.book.close()
+
+    def _mention_if_mistyped(self, stream: str) -> None:
+        others = [known for known in self.book.log.table.streams() if known != stream]
+        if meant := meant_by(stream, others, sharing_a_machine=others):
+            warn(
+                f"The equipment type {stream!r} is new. Did you mean {meant!r}? "
+                f"If so, run `faultbook type put-away {stream}`."
+            )
 
 
 def invocation(ctx: typer.Context) -> Invocation:

@@ -8,9 +8,12 @@ from faultbook.cli.arguments import At, Json, Type
 from faultbook.cli.figures import time_or_none
 from faultbook.cli.invocation import history, run
 from faultbook.cli.output import clock, say_done, say_json, say_table
+from faultbook.cli.types import PutAway
 from faultbook.commands.machines import (
     AddMachines,
+    BringBackMachine,
     MergeMachines,
+    PutAwayMachine,
     RenameMachine,
     SetServiceDates,
     UnmergeMachine,
@@ -18,14 +21,20 @@ from faultbook.commands.machines import (
 
 
 def list_machines(
-    ctx: typer.Context, equipment_type: Type, at: At = None, as_json: Json = False
+    ctx: typer.Context,
+    equipment_type: Type,
+    at: At = None,
+    away: PutAway = False,
+    as_json: Json = False,
 ) -> None:
     """List a type's machines, with their service dates.
 
     Example: faultbook machine list press
     """
     plant = history(ctx, equipment_type, at).plant
-    machines = sorted(plant.machines, key=lambda machine: machine.name)
+    machines = sorted(
+        plant.machines.retired() if away else plant.machines, key=lambda machine: machine.name
+    )
     if as_json:
         say_json({"machines": [m.model_dump(exclude={"status", "merged_into"}) for m in machines]})
         return
@@ -82,6 +91,27 @@ def unmerge(ctx: typer.Context, equipment_type: Type, machine: str, as_json: Jso
     """
     command = UnmergeMachine(machine=machine)
     say_done(run(ctx, equipment_type, command), f"{command.machine} stands alone again.", as_json)
+
+
+def put_away(ctx: typer.Context, equipment_type: Type, machine: str, as_json: Json = False) -> None:
+    """Take a stray machine, with its outages, off the board and out of the lists and figures.
+
+    Example: faultbook machine put-away press TEST
+    """
+    command = PutAwayMachine(machine=machine)
+    done = f"{command.machine} is put away; `faultbook machine bring-back` undoes that."
+    say_done(run(ctx, equipment_type, command), done, as_json)
+
+
+def bring_back(
+    ctx: typer.Context, equipment_type: Type, machine: str, as_json: Json = False
+) -> None:
+    """Bring back a machine that was put away, with all that was recorded for it.
+
+    Example: faultbook machine bring-back press TEST
+    """
+    command = BringBackMachine(machine=machine)
+    say_done(run(ctx, equipment_type, command), f"{command.machine} is in the fleet.", as_json)
 
 
 def service(

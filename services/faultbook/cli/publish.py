@@ -30,10 +30,8 @@ def publish(
     for index, clash in publishing.clashes(invocation(ctx).book, events).items():
         raise Clash(f"Line {list(lines)[index]}: {clash}")
     published = publishing.publish(invocation(ctx).writer, events)
-    if published.new_machines:
-        warn(f"New machines: {', '.join(published.new_machines)}")
-    for warning in published.warnings:
-        warn(warning)
+    for notice in published.notices:
+        warn(notice)
     if as_json:
         say_json(published)
     else:

@@ -1,4 +1,4 @@
-"""`faultbook type`: the equipment types, and the settings that their figures depend on."""
+"""`faultbook type`: the settings that a type's figures depend on."""
 
 from datetime import date, timedelta
 from typing import Annotated, Any
@@ -19,23 +19,6 @@ Dates = Annotated[list[str] | None, typer.Option(metavar="DATE[..LAST]", help="M
 Bound = Annotated[
     str | None, typer.Option(metavar="TIME|none", help="By default, from the records.")
 ]
-
-
-def list_types(ctx: typer.Context, as_json: Json = False) -> None:
-    """List the equipment types in the store.
-
-    Example: faultbook type list
-    """
-    histories = [history(ctx, stream) for stream in invocation(ctx).book.types()]
-    rows = [
-        (h.plant.name, len(list(h.plant.machines)), h.plant.sessions_started, h.position)
-        for h in histories
-    ]
-    if as_json:
-        fields = ("name", "machines", "sessions", "position")
-        say_json({"types": [dict(zip(fields, row, strict=True)) for row in rows]})
-    else:
-        say_table(("Type", ">Machines", ">Sessions", ">Events"), rows)
 
 
 def show(ctx: typer.Context, equipment_type: Type, at: At = None, as_json: Json = False) -> None:

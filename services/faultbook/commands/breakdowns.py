@@ -14,7 +14,7 @@ from faultbook_replay.reliability.outages import outages_at
 from faultbook_schemas.events.envelope import AnyEvent, Fact, machine_subject
 from faultbook_schemas.events.outage import MachineDown, MachineUp, OutageCorrected, OutageImported
 from faultbook_schemas.inbound import Inbound
-from faultbook_schemas.refusal import Clash, Refusal
+from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.times import CLOCK_SLACK
 from faultbook_schemas.values import Instant, Name
 
@@ -88,12 +88,9 @@ class Publish(Command):
 
     def decide(self, history: History) -> Iterator[Fact | Draft]:
         fleet, drafts = Fleet(history), []
-        for event, verdict in zip(self.events, sort_out(history, self.events), strict=True):
-            if isinstance(verdict, Clash):
-                raise verdict
-            if verdict:
-                subject = machine_subject(fleet.machine(event.data.machine).id)
-                drafts.append(Draft(verdict.data, subject, event.time, (event.source, event.id)))
+        for event, fact in _without_repeats(history, self.events):
+            subject = machine_subject(fleet.reported(event.data.machine).id)
+            drafts.append(Draft(fact, subject, event.time, (event.source, event.id)))
         yield from fleet.added
         yield from drafts
 
@@ -102,21 +99,16 @@ class Publish(Command):
         return "publish"
 
 
-def sort_out(history: History, events: Sequence[Inbound]) -> list[NewEvent | Clash | None]:
-    """For each event: what to store, None for a repeat, or the clash with what has its id."""
+def _without_repeats(history: History, events: Sequence[Inbound]) -> Iterator[tuple[Inbound, Fact]]:
     ids = defaultdict(list)
     for event in events:
         ids[event.source].append(event.id)
     first: dict[tuple[str, str], NewEvent | AnyEvent] = {
         (source, known.id): known for source in ids for known in history.find(source, ids[source])
     }
-    verdicts: list[NewEvent | Clash | None] = []
     for event in events:
         new = NewEvent(event.source, event.id, event.time, event.fact)
         earlier = first.setdefault((event.source, event.id), new)
-        try:
-            refuse_unless_repeat(new, earlier)
-            verdicts.append(new if earlier is new else None)
-        except Clash as clash:
-            verdicts.append(clash)
-    return verdicts
+        refuse_unless_repeat(new, earlier, history.stream)
+        if earlier is new:
+            yield event, new.data

@@ -8,13 +8,13 @@ from hashlib import sha256
 
 from faultbook.commands.command import Command, Draft
 from faultbook.commands.editor import Editor
-from faultbook.commands.suspects import diagnosis_of, report_id, tell_open_sessions
+from faultbook.commands.suspects import diagnosis_of, request_of, tell_open_sessions
 from faultbook_replay.devices.projection import Devices, KnownDevice
 from faultbook_replay.history import History
 from faultbook_schemas.device import Device
 from faultbook_schemas.events import device as facts
 from faultbook_schemas.events.device import device_subject
-from faultbook_schemas.events.envelope import OWN_SOURCE, Fact
+from faultbook_schemas.events.envelope import OWN_SOURCE, Fact, own_id
 from faultbook_schemas.model_file import CauseEntry
 from faultbook_schemas.refusal import Clash
 from faultbook_schemas.rules import Strategy
@@ -76,7 +76,8 @@ class RecordDiagnosis(Command):
         if report is None:
             yield Draft(self.diagnosed, subject)
         elif not diagnosis_of(history, report):
-            yield Draft(self.diagnosed, subject, origin=(OWN_SOURCE, report_id(report)))
+            id = own_id(history.stream, request_of(report))
+            yield Draft(self.diagnosed, subject, origin=(OWN_SOURCE, id))
             yield from tell_open_sessions(history, self.diagnosed, report, history.position + 1)
 
     def signature(self) -> str:

@@ -72,7 +72,7 @@ class ImportOutages(Command):
         _require_standing(history, self.batch)
         fleet, rows = Fleet(history), []
         for outage in self.outages:
-            machine = fleet.machine(outage.machine).id
+            machine = fleet.reported(outage.machine).id
             row = OutageImported(
                 batch=self.batch,
                 key=outage.key or _new_key(machine, outage),

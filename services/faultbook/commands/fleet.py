@@ -2,6 +2,7 @@
 
 from copy import copy
 
+from faultbook.commands.types import refuse_put_away
 from faultbook_replay.history import History
 from faultbook_schemas.equipment import Machine
 from faultbook_schemas.events.plant import MachineAdded
@@ -11,10 +12,17 @@ class Fleet:
     """The command must write `added` before the events that use these machines."""
 
     def __init__(self, history: History) -> None:
-        self._machines = history.plant.machines
+        self._history, self._machines = history, history.plant.machines
         self.added: list[MachineAdded] = []
 
     def machine(self, name: str) -> Machine:
+        """The machine that a person names. Work on what is put away would show nowhere."""
+        refuse_put_away(self._history)
+        self.reported(name)
+        return self._machines.require(name)
+
+    def reported(self, name: str) -> Machine:
+        """The machine that a feed or a table names, even if it is put away: nothing is lost."""
         known = self._machines.known_as(name)
         if known and known.status != "undone":
             return known

@@ -5,6 +5,7 @@ from typing import Any
 
 from faultbook.commands.command import Command
 from faultbook.commands.fleet import Fleet
+from faultbook.commands.types import refuse_open_sessions
 from faultbook_replay.history import History
 from faultbook_schemas.equipment import Machine
 from faultbook_schemas.events.envelope import Fact
@@ -67,6 +68,38 @@ class UnmergeMachine(Command):
             )
         machines.refuse_taken(machines.entries[id].name)
         yield from _edit(machines.entries[id], status="active", merged_into=None)
+
+
+class PutAwayMachine(Command):
+    """Take a stray machine, with its outages, off the board and out of the lists and figures."""
+
+    machine: Name
+
+    def decide(self, history: History) -> Iterator[Fact]:
+        machines, sessions = history.plant.machines, history.plant.open_sessions
+        if (known := machines.known_as(self.machine)) and known.status == "retired":
+            return
+        machine = machines.require(self.machine)
+        if name_key(machine.name) != name_key(self.machine):
+            # Whoever names a slip that was merged does not mean the real machine.
+            raise Refusal(f"{self.machine!r} is now {machine.name!r}; if that is meant, name it.")
+        refuse_open_sessions(s for s, on in sessions.items() if machines.today(on) == machine.id)
+        yield from _edit(machine, status="retired")
+
+
+class BringBackMachine(Command):
+    """Bring back a machine that was put away, with all that was recorded for it."""
+
+    machine: Name
+
+    def decide(self, history: History) -> Iterator[Fact]:
+        machines = history.plant.machines
+        for machine in machines.retired():
+            if name_key(machine.name) == name_key(self.machine):
+                machines.refuse_taken(machine.name)
+                yield from _edit(machine, status="active")
+                return
+        machines.require(self.machine)
 
 
 class SetServiceDates(Command):

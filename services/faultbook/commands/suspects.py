@@ -11,7 +11,7 @@ from faultbook_replay.history import History
 from faultbook_replay.reliability.outages import outage_at
 from faultbook_replay.sessions.session import load_session
 from faultbook_schemas.events.device import DeviceDiagnosed
-from faultbook_schemas.events.envelope import OWN_SOURCE, session_subject
+from faultbook_schemas.events.envelope import session_subject
 from faultbook_schemas.events.session import SuspectsNoted
 from faultbook_schemas.knowledge import Test
 from faultbook_schemas.model_file import CauseEntry
@@ -22,15 +22,14 @@ MOST_LINKED = 10
 """The leading suspects, if this likely, become causes of the session's symptom."""
 
 
-def report_id(report: int) -> str:
-    """The id of a down's diagnosis, which keeps it from being stored twice. No request has an @."""
-    return f"readings@{report}/0"
+def request_of(report: int) -> str:
+    """The request id of a down's diagnosis, so that it is stored once. No other has an @."""
+    return f"readings@{report}"
 
 
 def diagnosis_of(history: History, *reports: int) -> list[tuple[int, DeviceDiagnosed]]:
     """The diagnoses of these downs with their positions, in the order of the downs given."""
-    order = {report_id(report): place for place, report in enumerate(reports)}
-    found = sorted(history.find(OWN_SOURCE, list(order)), key=lambda event: order[event.id])
+    found = filter(None, (history.first_of(request_of(report)) for report in reports))
     return [(e.position, e.data) for e in found if isinstance(e.data, DeviceDiagnosed)]
 
 

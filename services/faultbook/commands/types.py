@@ -1,13 +1,14 @@
-"""Creating an equipment type."""
+"""Creating an equipment type, putting a stray one away, and bringing it back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from faultbook.commands.command import Command
 from faultbook_replay.history import History
 from faultbook_replay.model.learning import FIRST_POLICY
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.events.model import PolicyAdopted
-from faultbook_schemas.events.plant import TypeCreated
+from faultbook_schemas.events.plant import TypeBroughtBack, TypeCreated, TypePutAway
+from faultbook_schemas.refusal import Clash, NotFound
 from faultbook_schemas.values import Name
 
 
@@ -18,6 +19,44 @@ class CreateType(Command):
     name: Name
 
     def decide(self, history: History) -> Iterator[Fact]:
+        refuse_put_away(history)
         if not history.position:
             yield TypeCreated(name=self.name)
             yield PolicyAdopted(policy=FIRST_POLICY, inferred=True)
+
+
+class PutAwayType(Command):
+    """Take a stray equipment type off the board and the lists. Its events stay in the log."""
+
+    def decide(self, history: History) -> Iterator[Fact]:
+        if not _is_put_away(history):
+            refuse_open_sessions(history.plant.open_sessions)
+            yield TypePutAway()
+
+
+class BringBackType(Command):
+    """Bring back an equipment type that was put away, with all that was sent for it since."""
+
+    def decide(self, history: History) -> Iterator[Fact]:
+        if _is_put_away(history):
+            yield TypeBroughtBack()
+
+
+def refuse_put_away(history: History) -> None:
+    if history.plant.put_away:
+        raise Clash(
+            f"The equipment type {history.plant.name!r} is put away; check the name, "
+            f"or have an expert run `faultbook type bring-back {history.stream}`."
+        )
+
+
+def refuse_open_sessions(sessions: Iterable[str]) -> None:
+    """What somebody is working on must not leave the board."""
+    for session in sessions:
+        raise Clash(f"Session {session} is still open on it; close that first.")
+
+
+def _is_put_away(history: History) -> bool:
+    if not history.position:
+        raise NotFound(f"There is no equipment type {history.stream!r}; check the name.")
+    return history.plant.put_away

@@ -69,10 +69,8 @@ def _store(book: Faultbook, batch: Sequence[tuple[Message, Inbound]], intake: In
     answer = _or_refusal(partial(publishing.publish, book, events))
     if not isinstance(answer, Refusal):
         intake.counts.update(stored=answer.stored, repeated=answer.repeated)
-        if answer.new_machines:
-            logger.info("New machines: %s", ", ".join(answer.new_machines))
-        for warning in answer.warnings:
-            logger.warning("%s", warning)
+        for notice in answer.notices:
+            logger.warning("%s", notice)
     elif len(batch) == 1:
         intake.refuse(batch[0][0], answer)
     elif isinstance(answer, Clash) and (clashes := publishing.clashes(book, events)):

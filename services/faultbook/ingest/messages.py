@@ -49,9 +49,11 @@ def read_message(message: Message, mapping: MessageMapping | None = None) -> Inb
     except UnicodeDecodeError:
         raise Refusal("a ce_ header is not UTF-8") from None
     if mapping and not _is_ours(attributes) and not _is_ours(parsed := _json(body)):
-        key = None if message.key is None else message.key.decode(errors="replace")
+        # A key may be any bytes. One that is not UTF-8 is refused only if the mapping uses it.
+        key = None if message.key is None else message.key.decode(errors="surrogateescape")
         return mapping.event_of(parsed, key)
-    structured = (message.header("content-type") or "").startswith("application/cloudevents")
+    media_type = (message.header("content-type") or "").lower()
+    structured = media_type.startswith("application/cloudevents")
     return parse_binary(attributes, body) if attributes and not structured else parse_inbound(body)
 
 

@@ -1,8 +1,8 @@
 """What every log promises.
 
 Positions in a stream are 1, 2, 3, … without gaps. An append is atomic, and durable when it returns.
-`(source, id)` is unique in a stream. Back ends differ only in how they decide a race for the next
-position; all reading is from `table`.
+An append refuses a `(source, id)` that another event has, in whichever stream. Back ends differ
+only in how they decide a race for the next position; all reading is from `table`.
 """
 
 from abc import ABC, abstractmethod
@@ -13,7 +13,7 @@ from datetime import datetime
 
 from faultbook.log.records import Head, NewEvent, Record, seal
 from faultbook.log.table import EventTable
-from faultbook_schemas.events.envelope import AnyEvent
+from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent
 from faultbook_schemas.refusal import Clash
 
 
@@ -52,12 +52,12 @@ class Log(ABC):
         """Store the events and return their records. A repeat is acknowledged, not stored."""
         with self.turn(stream):
             head = self.table.head(stream)
-            stored = self._stored(stream, events)
+            stored = self.known(stream, events)
             fresh: dict[tuple[str, str], NewEvent] = {}
             for event in events:
                 key = event.source, event.id
                 first = stored[key].event() if key in stored else fresh.setdefault(key, event)
-                refuse_unless_repeat(event, first)
+                refuse_unless_repeat(event, first, stream)
             if fresh:
                 if head.position != expected_position:
                     raise StalePosition
@@ -66,17 +66,30 @@ class Log(ABC):
                 stored.update(zip(fresh, records, strict=True))
         return [stored[event.source, event.id] for event in events]
 
-    def _stored(self, stream: str, events: Sequence[NewEvent]) -> dict[tuple[str, str], Record]:
+    def known(self, stream: str, events: Sequence[NewEvent]) -> dict[tuple[str, str], Record]:
+        """By source and id: the records that these events for a stream repeat or clash with."""
         ids = defaultdict(list)
         for event in events:
             ids[event.source].append(event.id)
-        found = (r for source in ids for r in self.table.find(stream, source, ids[source]))
+        found = []
+        for source in ids:
+            streams = [stream] if source == OWN_SOURCE else self.table.streams()
+            found += self.table.find(streams, source, ids[source])
+        # Release 0.1 may have stored one id in several streams. Then the stream's own counts.
+        found.sort(key=lambda record: record.stream == stream)
         return {(record.source, record.id): record for record in found}
 
 
-def refuse_unless_repeat(event: NewEvent, first: NewEvent | AnyEvent) -> None:
-    if first is not event and not event.repeats(first):
-        raise Clash(
-            f"The event {event.id!r} from {event.source!r} is already known with other content; "
-            "give a new event a new id."
-        )
+def refuse_unless_repeat(event: NewEvent, first: NewEvent | AnyEvent, stream: str) -> None:
+    if first is event:
+        return
+    if not isinstance(first, NewEvent) and first.stream != stream:
+        how = f"for the equipment type {first.stream!r}"
+    elif not event.repeats(first):
+        how = "with other content"
+    else:
+        return
+    raise Clash(
+        f"The event {event.id!r} from {event.source!r} is already known {how}; "
+        "give a new event a new id."
+    )

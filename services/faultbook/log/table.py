@@ -71,10 +71,13 @@ class EventTable:
             positions, microseconds(time), key=lambda position: self.head(stream, position).recorded
         )
 
-    def find(self, stream: str, source: str, ids: Collection[str]) -> list[Record]:
-        where = "WHERE stream = ? AND source = ? AND id IN (SELECT value FROM json_each(?))"
-        rows = self.database.query(_RECORDS + where, (stream, source, json.dumps(list(ids))))
-        return [Record(*row) for row in rows]
+    def find(self, streams: Sequence[str], source: str, ids: Collection[str]) -> list[Record]:
+        where = (
+            "INDEXED BY by_id WHERE stream IN (SELECT value FROM json_each(?))"
+            " AND source = ? AND id IN (SELECT value FROM json_each(?))"
+        )
+        asked = json.dumps(streams), source, json.dumps(list(ids))
+        return [Record(*row) for row in self.database.query(_RECORDS + where, asked)]
 
     def has_source(self, source: str) -> bool:
         one = "SELECT 1 FROM events WHERE stream = ? AND source = ? LIMIT 1"

@@ -29,7 +29,7 @@ class StoredHistory(History):
         return self._table.about(self.stream, subject, self.position, latest)
 
     def find(self, source: str, ids: Collection[str]) -> list[AnyEvent]:
-        found = self._table.find(self.stream, source, ids)
+        found = self._table.find([self.stream], source, ids)
         return [record.event() for record in found if record.position <= self.position]
 
     def fold(self, projection: type[P]) -> P:

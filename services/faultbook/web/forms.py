@@ -16,7 +16,7 @@ from faultbook.commands.command import Command
 from faultbook_replay.history import History
 from faultbook_replay.model.ranking import reading_of
 from faultbook_replay.register import E, Register
-from faultbook_schemas.events.envelope import OWN_SOURCE, Fact
+from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.knowledge import Limits
 from faultbook_schemas.refusal import Clash, Refusal
 from faultbook_schemas.times import parse_time
@@ -112,7 +112,7 @@ class Form:
 
     def was_run(self, history: History, kind: type[Command]) -> bool:
         """Whether this is a copy of a form whose command is already in the log."""
-        return bool(history.find(OWN_SOURCE, [f"{self.request(kind.__name__)}/0"]))
+        return history.first_of(self.request(kind.__name__)) is not None
 
     def run(self, stream: str, command: Command, part: str = "") -> int:
         """The position of its last event. `part` tells two commands of one kind apart."""
@@ -122,9 +122,9 @@ class Form:
         except Clash:
             # A copy's command may differ in its time. The id shows that it is the same action.
             history = self.book.history(stream)
-            if not (first := history.find(OWN_SOURCE, [f"{request}/0"])):
+            if not (first := history.first_of(request)):
                 raise
-            following = history.events(Fact, after=first[0].position - 1)
+            following = history.events(Fact, after=first.position - 1)
             return max(e.position for e in takewhile(lambda e: e.request == request, following))
 
 

@@ -1,9 +1,10 @@
 """`POST /events`: CloudEvents over HTTP, in structured, batch and binary mode."""
 
+import re
 from codecs import BOM_UTF8
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NoReturn
-from urllib.parse import unquote
+from urllib.parse import unquote_to_bytes
 
 from anyio import to_thread
 from fastapi import APIRouter, Request
@@ -24,6 +25,8 @@ BATCH = "application/cloudevents-batch+json"
 MAX_BATCH = 10_000
 QUICK_BYTES = 8192
 
+Headers = Sequence[tuple[str, str]]
+
 router = APIRouter(tags=["Publishing"])
 
 
@@ -37,28 +40,22 @@ async def publish_events(request: Request, book: AsPublisher) -> publishing.Publ
     """
     body = (await upload(request)).removeprefix(BOM_UTF8)
     mode = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    attributes = {
-        name.removeprefix("ce-"): unquote(value.encode("latin-1"))
-        for name, value in request.headers.items()
-        if name.startswith("ce-")
-    }
+    headers = [(name, value) for name, value in request.headers.items() if name.startswith("ce-")]
     # Readings go to the solver, and a long batch takes seconds.
     if b'"readings"' in body or len(body) > QUICK_BYTES:
-        published = await promptly(request, _take, mode, attributes, body)
+        published = await promptly(request, _take, mode, headers, body)
     else:
-        published = await to_thread.run_sync(_take, book, mode, attributes, body)
+        published = await to_thread.run_sync(_take, book, mode, headers, body)
     counted = request.app.state.metrics.published
     counted.labels("stored").inc(published.stored)
     counted.labels("repeated").inc(published.repeated)
     return published
 
 
-def _take(
-    book: Faultbook, mode: str, attributes: Mapping[str, str], body: bytes
-) -> publishing.Published:
+def _take(book: Faultbook, mode: str, headers: Headers, body: bytes) -> publishing.Published:
     # As the binding says, the media type decides, and only then the headers.
-    binary = bool(attributes) and mode not in (STRUCTURED, BATCH)
-    shown = to_json(attributes) + b" " if binary else b""
+    binary = bool(headers) and not mode.startswith("application/cloudevents")
+    shown = to_json(dict(headers)) + b" " if binary else b""
     try:
         sent = [body] if binary else _split(mode, body)
     except Refusal as refusal:
@@ -67,12 +64,27 @@ def _take(
     refused: dict[int, Refusal] = {}
     for index, one in enumerate(sent):
         try:
-            events.append(parse_binary(attributes, one) if binary else parse_inbound(one))
+            events.append(parse_binary(_attributes(headers), one) if binary else parse_inbound(one))
         except Refusal as refusal:
             refused[index] = refusal
     if refused := refused or dict(publishing.clashes(book, events)):
         _reject(book, refused, [shown + one for one in sent])
     return publishing.publish(book, events)
+
+
+def _attributes(headers: Headers) -> dict[str, str]:
+    """As the HTTP binding says: take off a value's quotes, then decode its percent signs once."""
+    attributes: dict[str, str] = {}
+    for name, value in headers:
+        if quoted := re.fullmatch(r'"((?:[^"\\]|\\.)*)"', value):
+            value = re.sub(r"\\(.)", r"\1", quoted[1])
+        try:
+            text = unquote_to_bytes(value.encode("latin-1")).decode()
+        except UnicodeDecodeError:
+            raise Refusal(f"{name} is not UTF-8; percent-encode the bytes of its UTF-8.") from None
+        if attributes.setdefault(name.removeprefix("ce-"), text) != text:
+            raise Refusal(f"{name} is given twice; give it once.")
+    return attributes
 
 
 def _split(mode: str, body: bytes) -> list[bytes]:

@@ -9,7 +9,7 @@ from faultbook.api.routing import TYPE, Done, Limit, Offset, Page, Routes
 from faultbook.book import Faultbook
 from faultbook.commands import breakdowns, machines, outages
 from faultbook.commands.settings import Configure
-from faultbook.commands.types import CreateType
+from faultbook.commands.types import BringBackType, CreateType, PutAwayType
 from faultbook_replay.board import Board, Watch
 from faultbook_replay.history import History
 from faultbook_replay.reliability.breakdowns import Breakdowns
@@ -23,6 +23,7 @@ from faultbook_schemas.working_hours import DatedHours
 Start = Annotated[str | None, Query(alias="from", description="The period includes this time.")]
 End = Annotated[str | None, Query(alias="to", description="The period excludes this time.")]
 Window = Annotated[str, Query(description="TIME..TIME", examples=["2026-01-05..2026-04-06"])]
+PutAway = Annotated[bool, Query(description="List those that are put away.")]
 
 
 class TypeSummary(Frozen):
@@ -30,6 +31,7 @@ class TypeSummary(Frozen):
     name: str
     position: int
     digest: str
+    put_away: bool
     settings: TypeSettings
     hours: tuple[DatedHours, ...]
 
@@ -40,6 +42,8 @@ def _create(book: Faultbook, command: CreateType, key: str | None) -> Done:
 
 routes = Routes("Plant")
 routes.post("/types", CreateType, _create)
+routes.command("/put-away", PutAwayType)
+routes.command("/bring-back", BringBackType)
 routes.command("/settings", Configure)
 routes.command("/machines", machines.AddMachines)
 routes.command("/machines/down", breakdowns.MarkDown)
@@ -48,14 +52,18 @@ routes.command("/machines/rename", machines.RenameMachine)
 routes.command("/machines/merge", machines.MergeMachines)
 routes.command("/machines/unmerge", machines.UnmergeMachine)
 routes.command("/machines/service", machines.SetServiceDates)
+routes.command("/machines/put-away", machines.PutAwayMachine)
+routes.command("/machines/bring-back", machines.BringBackMachine)
 routes.command("/outages/correct", outages.CorrectOutage)
 routes.command("/outages/void", outages.VoidOutage)
 
 
 @routes.router.get("/types")
-def list_types(book: AsReader, offset: Offset = 0, limit: Limit = 100) -> Page[TypeSummary]:
+def list_types(
+    book: AsReader, put_away: PutAway = False, offset: Offset = 0, limit: Limit = 100
+) -> Page[TypeSummary]:
     """The equipment types, by name."""
-    return Page.of([show_type(book.history(stream)) for stream in book.types()], offset, limit)
+    return Page.of([show_type(history) for history in book.histories(put_away)], offset, limit)
 
 
 @routes.query(TYPE, "reader")
@@ -66,6 +74,7 @@ def show_type(history: History) -> TypeSummary:
         name=history.plant.name,
         position=history.position,
         digest=history.digest,
+        put_away=history.plant.put_away,
         settings=history.plant.settings,
         hours=history.plant.hours,
     )
@@ -78,9 +87,10 @@ def show_board(history: History) -> Board:
 
 
 @routes.query(f"{TYPE}/machines", "reader")
-def list_machines(history: History) -> list[Machine]:
+def list_machines(history: History, put_away: PutAway = False) -> list[Machine]:
     """The fleet, by name."""
-    return sorted(history.plant.machines, key=lambda machine: machine.name)
+    fleet = history.plant.machines
+    return sorted(fleet.retired() if put_away else fleet, key=lambda machine: machine.name)
 
 
 @routes.query(f"{TYPE}/outages", "reader", slow=True)

@@ -4,7 +4,7 @@ from collections import Counter
 
 from fastapi import APIRouter, Request, Response
 
-from faultbook.api.access import AsReader
+from faultbook.api.access import AsReader, visitor
 from faultbook.report.network import network_picture
 from faultbook.web.desk.desk import Desk, shows
 from faultbook.web.page import go, page
@@ -16,10 +16,11 @@ router = APIRouter()
 
 @router.get("/types")
 def types(request: Request, book: AsReader) -> Response:
-    histories = [book.history(stream) for stream in book.types()]
-    if len(histories) == 1:
+    histories = book.histories()
+    put_away = book.histories(put_away=True) if visitor(request).may("expert") else []
+    if len(histories) == 1 and not put_away:
         return go(url("types", histories[0].stream, "model"))
-    return page(request, "desk/types.html", histories=histories)
+    return page(request, "desk/types.html", histories=histories, put_away=put_away)
 
 
 @shows(router, "/types/{stream}/model", "reader")

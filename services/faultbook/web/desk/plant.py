@@ -2,9 +2,16 @@
 
 from fastapi import APIRouter, Response
 
-from faultbook.commands.machines import AddMachines, MergeMachines, RenameMachine
+from faultbook.commands.machines import (
+    AddMachines,
+    BringBackMachine,
+    MergeMachines,
+    PutAwayMachine,
+    RenameMachine,
+)
 from faultbook.commands.outages import CorrectOutage, VoidOutage
 from faultbook.commands.settings import Configure
+from faultbook.commands.types import BringBackType, PutAwayType
 from faultbook.web.desk.desk import Desk, back, shows
 from faultbook.web.forms import FromExpert
 from faultbook_replay.reliability.breakdowns import Breakdowns
@@ -58,7 +65,8 @@ def void_outage(form: FromExpert, stream: str) -> Response:
 @shows(router, "/machines", "reader")
 def machines(desk: Desk) -> str:
     rows = sorted(desk.history.plant.machines, key=lambda machine: machine.name.casefold())
-    return desk.draw("machines.html", rows=rows, zones=zone_names())
+    put_away = desk.history.plant.machines.retired()
+    return desk.draw("machines.html", rows=rows, put_away=put_away, zones=zone_names())
 
 
 @router.post("/machines/add")
@@ -78,6 +86,30 @@ def merge_machines(form: FromExpert, stream: str) -> Response:
     command = MergeMachines(machine=form.text("name"), into=form.text("into"))
     form.run(stream, command)
     return back(form, f"{command.machine} is merged; `faultbook machine unmerge` takes that back.")
+
+
+@router.post("/machines/put-away")
+def put_machine_away(form: FromExpert, stream: str) -> Response:
+    form.run(stream, PutAwayMachine(machine=form.text("stray")))
+    return back(form, "The machine is put away, and its outages no longer count.")
+
+
+@router.post("/machines/bring-back")
+def bring_machine_back(form: FromExpert, stream: str) -> Response:
+    form.run(stream, BringBackMachine(machine=form.text("away")))
+    return back(form, "The machine is in the fleet again.")
+
+
+@router.post("/put-away")
+def put_type_away(form: FromExpert, stream: str) -> Response:
+    form.run(stream, PutAwayType())
+    return back(form, "The equipment type is put away.")
+
+
+@router.post("/bring-back")
+def bring_type_back(form: FromExpert, stream: str) -> Response:
+    form.run(stream, BringBackType())
+    return back(form, "The equipment type is in use again.")
 
 
 @router.post("/settings")

@@ -22,7 +22,7 @@ router = APIRouter()
 @router.get("/")
 def board(request: Request, book: AsReader, seen: str = "") -> Response:
     """With `seen`, the version on somebody's screen, it answers 204 unless there is a newer one."""
-    histories = [book.history(stream) for stream in book.types()]
+    histories = book.histories()
     # Minutes are shown, so the board changes with the clock as well.
     state = f"{[history.digest for history in histories]} {book.clock():%F %R}"
     version = sha256(state.encode()).hexdigest()[:16]
@@ -54,8 +54,8 @@ def new_type_form(request: Request, book: AsTechnician) -> Response:
 @router.post("/new-type")
 def add_type(request: Request, form: FromTechnician) -> Response:
     types = Register[Entry]("equipment type")
-    for stream in form.book.types():
-        types.put(Entry(id=stream, name=form.book.history(stream).plant.name))
+    for known in form.book.histories():
+        types.put(Entry(id=known.stream, name=known.plant.name))
     name, zone = form.name("name", types), form.optional("timezone")
     history = form.book.history_or_empty(name)
     commands = [CreateType(name=name), AddMachines(machines=form.lines("machines"))]
