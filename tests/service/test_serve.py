@@ -40,7 +40,8 @@ def serving(*options):
 
 
 def workers_of(service):
-    children = Path(f"/proc/{service.pid}/task/{service.pid}/children").read_text().split()
+    threads = Path(f"/proc/{service.pid}/task").glob("*/children")
+    children = [pid for thread in threads for pid in thread.read_text().split()]
     return [
         int(pid) for pid in children if b"spawn_main" in Path(f"/proc/{pid}/cmdline").read_bytes()
     ]
@@ -126,7 +127,7 @@ def test_a_report_that_hangs_or_dies_holds_up_no_technician_and_no_published_eve
             assert client.post("/events", json=DOWN).json()["stored"] == 1
         finally:
             os.kill(worker, signal.SIGKILL)
-        assert {report.result().status_code for report in reports} == {503}
+        assert sorted(report.result().status_code for report in reports) == [200] * 4 + [503]
         assert client.get("/api/v1/types/press/growth").status_code == 200
         service.kill()
         service.communicate(timeout=60)  # The pipes close only once the workers have gone too.

@@ -5,11 +5,12 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 from anyio import to_thread
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 
 from faultbook.api.access import Door
 from faultbook.api.gate import Gate
 from faultbook.api.problems import answer_problems
+from faultbook.api.query import refuse_ignored_parameters
 from faultbook.api.routes import (
     audit,
     devices,
@@ -24,7 +25,7 @@ from faultbook.api.routes import (
     refused,
     sessions,
 )
-from faultbook.api.slow import Workers
+from faultbook.api.slow import SECONDS, Workers
 from faultbook.api.watch import Metrics, Watch
 from faultbook.book import Faultbook
 from faultbook.web.app import install
@@ -45,13 +46,13 @@ def create_app(book: Faultbook, workers: int = 2) -> FastAPI:
         lifespan=_lifespan,
     )
     app.state.door = Door(book)
-    app.state.workers = {"desk": Workers(book, workers), "floor": Workers(book, workers)}
+    app.state.workers = {name: Workers(book, workers, limit) for name, limit in SECONDS.items()}
     app.state.metrics = Metrics(book, app.state.workers)
     app.add_middleware(Gate)
     app.add_middleware(Watch, app.state.metrics)
     answer_problems(app)
     for router in (events.router, operations.router, *(part.routes.router for part in PARTS)):
-        app.include_router(router)
+        app.include_router(router, dependencies=[Depends(refuse_ignored_parameters)])
     install(app)
     return app
 

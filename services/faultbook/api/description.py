@@ -22,7 +22,8 @@ SECURITY = {
 PROBLEMS = {
     "4XX": "Refused: 401 not signed in, 403 not this role, 404 no such thing, "
     "409 contradicts the log, 413 too large, 422 invalid",
-    "5XX": "Failed: after 503, send the request again with the same Idempotency-Key",
+    "5XX": "Failed: after 503, send the request again with the same Idempotency-Key; "
+    "504 past the time limit",
 }
 
 

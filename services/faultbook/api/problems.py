@@ -85,7 +85,7 @@ def problem_of(error: Exception) -> Problem:
         case RequestValidationError():
             status, detail = 422, _first_in_request(error)
         case ClientDisconnect():
-            status, detail = 400, "The connection was lost before the body ended."
+            status, detail = 400, "The client hung up before its request was done."
         case _:
             status, detail = 500, "Faultbook failed; the service's log has the reason."
     printable = detail.encode(errors="replace").decode()

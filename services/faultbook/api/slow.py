@@ -1,82 +1,104 @@
 """Reports, solvers and imports run in other processes, at low priority.
 
 A thread would not do: it would hold the interpreter's lock, and every technician would wait for it.
+Nor could it be stopped when its client hangs up, or at its time limit.
 """
 
 import asyncio
-import multiprocessing
-import os
-import signal
 import threading
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from functools import cache, partial
-from typing import TypeVar, TypeVarTuple
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, TypeVar, TypeVarTuple
 
-from anyio import to_thread
 from fastapi import Request
 from pydantic import ValidationError
+from starlette.requests import ClientDisconnect
 
 from faultbook.api.access import visitor
+from faultbook.api.worker import Job, Worker
 from faultbook.book import Faultbook
-from faultbook.store.people import Actor
 from faultbook_schemas.refusal import Refusal, Unavailable, first_problem
 
 Ts = TypeVarTuple("Ts")
 T = TypeVar("T")
 
 MAX_WAITING = 32
+SECONDS = {"desk": 600, "floor": 120}
+"""The queues, and how long a job of each may run."""
 
 
 async def slowly(request: Request, work: Callable[[Faultbook, *Ts], T], *args: *Ts) -> T:
     """`work(book, ...)` as who signed in. The function, arguments and result are pickled."""
-    desk: Workers = request.app.state.workers["desk"]
-    return await desk.run(visitor(request).actor, partial(_apply, work, args))
+    return await _queue(request, "desk").run(_job(request, work, args), partial(_hang_up, request))
 
 
 async def promptly(request: Request, work: Callable[[Faultbook, *Ts], T], *args: *Ts) -> T:
     """The same for what a stopped machine waits for, which must not queue behind reports."""
-    floor: Workers = request.app.state.workers["floor"]
-    return await floor.run(visitor(request).actor, partial(_apply, work, args))
+    return await _queue(request, "floor").run(_job(request, work, args), partial(_hang_up, request))
+
+
+async def unattended(request: Request, work: Callable[[Faultbook, *Ts], T], *args: *Ts) -> T:
+    """The same for what follows an answer, when no client is there to hang up."""
+    return await _queue(request, "desk").run(_job(request, work, args), asyncio.Event().wait)
 
 
 class Workers:
     """They start when first needed. With a count of 0, work runs in a thread of this process."""
 
-    def __init__(self, book: Faultbook, count: int) -> None:
-        self._book, self._count = book, count
-        self._pool: ProcessPoolExecutor | None = None
+    def __init__(self, book: Faultbook, count: int, seconds: float) -> None:
+        self._book, self._count, self._seconds = book, count, seconds
+        self._threads = ThreadPoolExecutor(count or 2)
+        """Each looks after one worker, by its own id."""
+        self._workers: dict[int, Worker] = {}
         self.waiting = 0
 
-    async def run(self, actor: Actor | None, work: Callable[[Faultbook], T]) -> T:
+    async def run(self, job: Job[T], hang_up: Callable[[], Awaitable[object]]) -> T:
+        """The job's result, unless `hang_up` returns first."""
         if self.waiting >= MAX_WAITING:
             raise Unavailable("Too much slow work is waiting; try again shortly.")
         self.waiting += 1
+        hung_up = threading.Event()
+        result = asyncio.wrap_future(self._threads.submit(self._do, job, hung_up))
+        watching = asyncio.ensure_future(hang_up())
         try:
-            if self._count:
-                return await self._in_a_process(actor, work)
-            return await to_thread.run_sync(work, self._book.acting_as(actor))
+            either: list[asyncio.Future[Any]] = [result, watching]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            if not result.done():
+                raise watching.exception() or ClientDisconnect
+            return result.result()
         finally:
             self.waiting -= 1
+            watching.cancel()
+            result.cancel()  # This drops a job that is queued,
+            hung_up.set()  # and this stops one that runs.
 
     def close(self) -> None:
-        """Stop unfinished work too. Nobody waits for it now, and a commit is whole or absent."""
-        if self._pool:
-            for process in self._pool._processes.values():  # kill_workers() from Python 3.14
-                process.kill()
-            self._pool.shutdown(cancel_futures=True)
-            self._pool = None
+        """Stop unfinished work too, since nobody waits for it now."""
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in list(self._workers.values()):
+            worker.process.kill()
+        if self._count:
+            self._threads.shutdown()
+        for worker in self._workers.values():
+            worker.stop()
 
-    async def _in_a_process(self, actor: Actor | None, work: Callable[[Faultbook], T]) -> T:
-        spawn = multiprocessing.get_context("spawn")
-        pool = self._pool = self._pool or ProcessPoolExecutor(self._count, spawn, _become_worker)
-        try:
-            return await asyncio.wrap_future(pool.submit(_work, self._book.store, actor, work))
-        except BrokenProcessPool:
-            if self._pool is pool:
-                self._pool = None
-            raise Unavailable("The process that did this work was stopped; try again.") from None
+    def _do(self, job: Job[T], hung_up: threading.Event) -> T:
+        if not self._count:
+            return job.do(self._book)
+        worker = self._workers.get(thread := threading.get_ident())
+        if not (worker and worker.process.is_alive()):
+            worker = self._workers[thread] = Worker(self._book.store)
+        return worker.do(job, self._seconds, hung_up)
+
+
+def _queue(request: Request, name: str) -> Workers:
+    workers: Workers = request.app.state.workers[name]
+    return workers
+
+
+def _job(request: Request, work: Callable[..., T], args: tuple[object, ...]) -> Job[T]:
+    return Job(visitor(request).actor, partial(_apply, work, args))
 
 
 def _apply(work: Callable[..., T], args: tuple[object, ...], book: Faultbook) -> T:
@@ -86,21 +108,6 @@ def _apply(work: Callable[..., T], args: tuple[object, ...], book: Faultbook) ->
         raise Refusal(first_problem(error)) from None
 
 
-_opened = cache(Faultbook)
-
-
-def _work(store: str, actor: Actor | None, work: Callable[[Faultbook], T]) -> T:
-    return work(_opened(store).acting_as(actor))
-
-
-def _become_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the service, which ends them.
-    if hasattr(os, "nice"):
-        os.nice(10)
-    threading.Thread(target=_end_with_the_service, daemon=True).start()
-
-
-def _end_with_the_service() -> None:
-    if service := multiprocessing.parent_process():
-        service.join()
-        os._exit(1)
+async def _hang_up(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass

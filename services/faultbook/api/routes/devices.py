@@ -9,7 +9,7 @@ from pydantic import Field
 from faultbook.api.access import AsExpert, AsTechnician
 from faultbook.api.gate import upload
 from faultbook.api.routing import TYPE, Body, Done, EquipmentType, Limit, RequestId, Routes
-from faultbook.api.slow import promptly, slowly
+from faultbook.api.slow import promptly, slowly, unattended
 from faultbook.api.uploads import FILE_AS_BODY, FileName, saved
 from faultbook.book import Faultbook
 from faultbook.devices import diagnosing, setting_up
@@ -109,7 +109,8 @@ async def diagnose(
     """Say which components may be broken, and where to measure next."""
     found = await promptly(request, diagnosing.diagnose, equipment_type, asked.device, asked, key)
     if not found.checked:
-        afterwards.add_task(slowly, request, diagnosing.check_answers, equipment_type, asked.device)
+        check = diagnosing.check_answers
+        afterwards.add_task(unattended, request, check, equipment_type, asked.device)
     return found
 
 

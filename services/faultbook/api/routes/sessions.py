@@ -46,15 +46,24 @@ routes.post("/sessions/{session}/correct", repairs.CorrectRepair, _correct)
 
 
 @routes.query(f"{TYPE}/sessions/open", "reader")
-def open_sessions(history: History) -> list[listing.SessionSummary]:
+def open_sessions(history: History, machine: str | None = None) -> list[listing.SessionSummary]:
     """The sessions that have not ended, oldest first."""
-    return listing.open_sessions(history)
+    return _on(history, machine, listing.open_sessions(history))
 
 
 @routes.query(f"{TYPE}/sessions", "reader", slow=True)
-def every_session(history: History) -> list[listing.SessionSummary]:
+def every_session(history: History, machine: str | None = None) -> list[listing.SessionSummary]:
     """Every session, oldest first."""
-    return listing.every_session(history)
+    return _on(history, machine, listing.every_session(history))
+
+
+def _on(
+    history: History, machine: str | None, sessions: list[listing.SessionSummary]
+) -> list[listing.SessionSummary]:
+    if machine is None:
+        return sessions
+    name = history.plant.machines.require(machine).name
+    return [session for session in sessions if session.machine == name]
 
 
 @routes.query("/sessions/{session}", "reader")
