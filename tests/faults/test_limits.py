@@ -61,7 +61,7 @@ def causes():
 QUICK = {
     "huge.csv": (DOWNTIME, sparse, "larger than"),
     "wide.csv": (DOWNTIME, text(lambda: "Machine,Start,End" + ",x" * 5_000 + "\n"), "columns"),
-    "repeated.xlsx": (DOWNTIME, repeated_text, "characters"),
+    "repeated.xlsx": (DOWNTIME, repeated_text, "unpack"),
     "packed.xlsx": (DOWNTIME, packed, "unpack"),
     "laughs.yaml": (MODEL, text(laughs), "values"),
     "deep.xdsl": (MODEL, text(lambda: "<smile>" + "<a>" * 100_000), "deep"),
@@ -69,7 +69,7 @@ QUICK = {
     "endless.jsonl": (["publish"], text(lambda: "x" * 10**7), "larger than"),
 }
 SLOWER = {
-    "far.xlsx": (DOWNTIME, far_cells, "cells"),
+    "far.xlsx": (DOWNTIME, far_cells, "unpack"),
     "huge.json": (MODEL, sparse, "larger than"),
     "huge.bif": (MODEL, sparse, "larger than"),
     "huge.yaml": (DEVICE, sparse, "larger than"),

@@ -2,7 +2,8 @@
 
 from datetime import timedelta
 
-from faultbook.importers.downtime.mapping import OutageMapping, complete
+from faultbook.importers.downtime.columns import complete
+from faultbook.importers.downtime.mapping import OutageMapping
 from faultbook.importers.downtime.rows import OutageReader
 from faultbook.importers.ledger import Ledger
 

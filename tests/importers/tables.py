@@ -54,6 +54,7 @@ WAYS = {
     "empty rows": lambda at, rows: saved(at, [*rows[:2], [], ["", ""], *rows[2:], []]),
     "loud headings": lambda at, rows: saved(at, [[f" {h.upper()} " for h in rows[0]], *rows[1:]]),
     "reversed columns": lambda at, rows: saved(at, [row[::-1] for row in rows]),
+    "a ruled line": lambda at, rows: saved(at, [rows[0], ["---"] * len(rows[0]), *rows[1:]]),
     "a total": lambda at, rows: saved(at, [*rows, ["Total", "", "12"]]),
     "the header on each page": lambda at, rows: saved(at, [*rows[:2], rows[0], *rows[2:]]),
     "a workbook": lambda at, rows: saved(at, rows, "table.xlsx"),

@@ -161,6 +161,12 @@ def test_chances_in_brackets_are_strengths(tmp_path, spelling, flags):
     }
 
 
+def test_a_remark_that_ran_over_into_the_next_row_is_no_cause(tmp_path):
+    sheet = read(saved(tmp_path, "Symptom,Cause\nDrips,Valve leaks\n,(older models)\n"))
+    assert links(sheet) == {("Valve leaks", "Drips")}
+    assert "only a remark" in dict(sheet.ledger.rejections)[3]
+
+
 def test_a_number_in_brackets_is_not_always_a_strength(tmp_path):
     text = "Symptom,Cause\nStalls at load (80%),Pump (1)\nHums,Pump (2)\nDrips,Seal\n"
     assert ("Pump (1)", "Stalls at load (80%)") in links(read(saved(tmp_path, text)))

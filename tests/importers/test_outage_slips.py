@@ -105,6 +105,18 @@ def test_a_bare_date_is_not_preferred_to_a_full_time(tmp_path):
         read(path)
 
 
+def test_times_of_day_without_a_heading_are_not_passed_over(tmp_path):
+    text = "Machine,Start,,End,\nP,2026-03-02,7:15,2026-03-03,8:00\n"
+    with pytest.raises(Refusal, match="beside 'Start' have no heading"):
+        read(saved(tmp_path, text))
+
+
+def test_an_id_that_a_spreadsheet_rounded_is_rejected(tmp_path):
+    text = "Ticket,Machine,Start,Hours\n4.00012E+11,P,2026-03-02,1\n7,1E5,2026-03-03,2\n"
+    lengths, rejected = hours(saved(tmp_path, text))
+    assert lengths == [2] and "was rounded" in rejected[2]
+
+
 def test_an_end_by_the_clock_needs_a_start_by_the_clock(tmp_path):
     with pytest.raises(Refusal, match="--down-time"):
         read(saved(tmp_path, "Machine,Date,End\nP,2026-03-02,7:15\n"))
@@ -143,6 +155,11 @@ def test_a_second_table_is_not_read_by_the_first_ones_headings(tmp_path):
     assert (lengths, list(rejected)) == ([2, 2], [3, 4])
 
 
+def test_a_row_with_words_that_could_be_headings_is_still_a_row(tmp_path):
+    text = "Machine,Start,End,Reason,Kind\nPress,Mar 2 2026 06:00,Mar 2 2026 08:00,Fault,Downtime\n"
+    assert hours(saved(tmp_path, text)) == ([2], {})
+
+
 FEED = [
     ["ts", "asset", "status"],
     ["2026-03-02 08:00", "A", "2.0"],
@@ -174,5 +191,7 @@ def test_a_feed_of_states_is_asked_for_its_column_and_its_states(tmp_path):
 
 
 def test_a_filter_finds_a_whole_number_that_is_written_with_a_point(tmp_path):
-    text = "Machine,Start,Hours,Code\nP,2026-03-02,1,3.0\nP,2026-03-03,2,30\nP,2026-03-04,4,3\n"
+    text = (
+        "Machine,Start,Hours,Code\nP,2026-03-02,1,3.0\nP,2026-03-03,2,30\nP,2026-03-04,4,3.0E+00\n"
+    )
     assert hours(saved(tmp_path, text), only=["Code=3"]) == ([1, 4], {})

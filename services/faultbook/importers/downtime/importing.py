@@ -21,8 +21,9 @@ from faultbook.commands.downtime_import import (
     seed_priors,
 )
 from faultbook.commands.editor import Editor
+from faultbook.importers.downtime.columns import complete
 from faultbook.importers.downtime.comparison import Comparison
-from faultbook.importers.downtime.mapping import OutageMapping, complete
+from faultbook.importers.downtime.mapping import OutageMapping
 from faultbook.importers.downtime.rows import OutageReader
 from faultbook.importers.downtime.states import ongoing_in
 from faultbook.importers.ledger import Ledger

@@ -10,10 +10,17 @@ from typing import TypeVar
 
 from faultbook.commands.downtime_import import Outage
 from faultbook.importers.downtime.clock_times import up_at_clock
-from faultbook.importers.downtime.mapping import NO, YES, OutageMapping, shapes_of
+from faultbook.importers.downtime.columns import shapes_of
+from faultbook.importers.downtime.mapping import NO, YES, OutageMapping
 from faultbook.importers.downtime.states import Ongoing, State, outages_of
 from faultbook.importers.ledger import Ledger
-from faultbook.importers.tables.cells import code_key, holds_nothing, name_in, quoted, remark_in
+from faultbook.importers.tables.cells import (
+    code_key,
+    holds_nothing,
+    identifier_in,
+    quoted,
+    remark_in,
+)
 from faultbook.importers.tables.quantities import Ambiguous, Numbers, read_duration, unit_in
 from faultbook.importers.tables.table import Table
 from faultbook.importers.tables.times import DateOrder, Placeholder, Times, is_clock, is_midnight
@@ -47,7 +54,11 @@ class OutageReader:
         if self._length and not mapping.duration:
             self._place[self._length] = table.columns.index(self._length)
         # Caching also makes a million rows share their few names.
-        self._name, self._remark, self._key = cache(name_in), cache(remark_in), cache(code_key)
+        self._name, self._remark, self._key = (
+            cache(identifier_in),
+            cache(remark_in),
+            cache(code_key),
+        )
         numbers = Numbers(partial(self._cells_of, self._length), mapping.decimal)
         unit = mapping.duration_unit or unit_in(self._length or "")
         duration = partial(read_duration, unit=unit, numbers=numbers)
@@ -170,7 +181,7 @@ class OutageReader:
         mapping, cell = self._mapping, partial(self._cell, cells)
         reason = self._remark(cell(mapping.reason))
         planned = self._is_planned(cell(mapping.planned_column), reason)
-        cause, ticket = self._remark(cell(mapping.cause)), name_in(cell(mapping.id))
+        cause, ticket = self._remark(cell(mapping.cause)), identifier_in(cell(mapping.id))
         return Outage(machine, down, up, planned, reason, cause, ticket)
 
     def _is_planned(self, mark: str, reason: str | None) -> bool:

@@ -30,6 +30,7 @@ _NO_TEST = re.compile(
     r"run to failure|(investigated?|replaced?|repaired?) (up)?on (\w+ )?failure"
     r"|scheduled (\w+ )?(change|replacement)\b.*|(changed|replaced) (out )?(at|with|every|on)\b.*"
 )
+_ASIDE = re.compile(r"\([^()]*\)")
 _RATINGS = {
     "remote": 1,
     "very low": 1,
@@ -154,6 +155,11 @@ class StatementReader:
         )
         if not causes:
             raise ValueError("no cause")
+        for name in (*causes, *symptoms):
+            if _ASIDE.fullmatch(name):
+                raise ValueError(
+                    f"{quoted(name)} is only a remark; join it to the name it is about"
+                )
         if not symptoms and not tests:
             raise ValueError(f"no symptom or test that would show its cause{self._no_code_hint}")
         parts = (name_in(cells[at]) for at in self._components if not holds_nothing(cells[at]))

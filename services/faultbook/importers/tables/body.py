@@ -7,6 +7,7 @@ from faultbook.importers.ledger import Ledger
 from faultbook.importers.tables.cells import UNCALCULATED, Row, quoted
 from faultbook.importers.tables.table import Table
 
+_RULE = re.compile(r"|[-=_`*:+ ]{3,}")
 _TOTAL = re.compile(r"(grand |sub ?)?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
 
 
@@ -34,7 +35,7 @@ def body_rows(
             continue
         elif problem := _misfit(table, cells) or _uncalculated(table, cells, places):
             ledger.reject(row, problem)
-        elif _is_total_or_remark(cells[: len(table.columns)]):
+        elif _is_layout(cells[: len(table.columns)]):
             ledger.counts["filtered"] += 1
         else:
             yield row, cells
@@ -56,6 +57,7 @@ def _uncalculated(table: Table, cells: list[str], places: list[int]) -> str | No
     return None
 
 
-def _is_total_or_remark(cells: list[str]) -> bool:
-    """A remark stands beside the table, and so has nothing under any heading."""
-    return not any(cells) or bool(_TOTAL.fullmatch(next(filter(None, cells))))
+def _is_layout(cells: list[str]) -> bool:
+    """Whether it is a total, a ruled line, or a remark with nothing under any heading."""
+    first = next((cell for cell in cells if not _RULE.fullmatch(cell)), None)
+    return first is None or bool(_TOTAL.fullmatch(first))

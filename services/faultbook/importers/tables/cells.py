@@ -17,7 +17,8 @@ UNCALCULATED = "#UNCALCULATED!"
 
 _NOTHING = re.compile(r"[-–—?/.]*|n\.?/?a\.?|#n/a|nan|nat|null|nil|none|\\n|tb[acd]\.?")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_WHOLE_NUMBER = re.compile(r"(-?\d+)(?:\.0+|,00?)")
+_FLOAT = re.compile(r"-?\d{1,15}(\.0+|,00?)|-?\d([.,]\d+)?[eE]\+0\d")
+_ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d\d")
 _ERRORS = {"#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#N/A"}
 
 
@@ -49,8 +50,17 @@ def holds_nothing(cell: str) -> bool:
 
 
 def code_key(cell: str) -> str:
-    """Like `name_key`, and the same for 3 and 3.0, as which some programs write every number."""
-    return name_key(whole[1] if (whole := _WHOLE_NUMBER.fullmatch(cell)) else cell)
+    """Like `name_key`, and the same for 3, 3.0 and 3.0E+00, as some programs write every number."""
+    if _FLOAT.fullmatch(cell) and (number := float(cell.replace(",", "."))).is_integer():
+        return f"{number:.0f}"
+    return name_key(cell)
+
+
+def identifier_in(cell: str) -> str | None:
+    """A name that tells one machine or ticket from another, and so must have all its digits."""
+    if _ROUNDED.fullmatch(cell):
+        raise ValueError(f"{quoted(cell)} was rounded by a spreadsheet; format its column as text")
+    return name_in(cell)
 
 
 def name_in(cell: str) -> str | None:

@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 _WORD = re.compile(r"[^\W_]+")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_DATA = re.compile(r"^\d|\d:\d\d|\d{4}")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -19,13 +20,18 @@ def _bare(heading: str) -> str:
     return "".join(words_of(_ASIDE.sub("", heading[:200])))
 
 
+def may_be_headings(cells: list[str]) -> bool:
+    """Whether a row is free of numbers, dates and times."""
+    return not any(_DATA.search(cell, 0, 40) for cell in cells)
+
+
 def stacked_headings(upper: list[str], lower: list[str]) -> list[str] | None:
     """The headings that two rows make, if the upper one groups columns that the lower one names.
 
     `Start` over `Date` and `Time` gives `Start Date` and `Start Time`. A column outside any group
     has its heading in one of the rows, or the same in both.
     """
-    if any(cell[:1].isdigit() for cell in lower):
+    if not may_be_headings(lower):
         return None
     groups: list[tuple[str, list[str]]] = []
     for above, below in zip_longest(upper, lower, fillvalue=""):

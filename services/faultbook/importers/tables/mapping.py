@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 from faultbook.importers.ledger import Ledger
 from faultbook.importers.tables.body import body_rows
 from faultbook.importers.tables.cells import Row
-from faultbook.importers.tables.headings import Headings
+from faultbook.importers.tables.headings import Headings, may_be_headings
 from faultbook.importers.tables.table import Table, open_table
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Frozen, Name, Text, name_key
@@ -82,9 +82,10 @@ class TableMapping(Frozen):
         ]
 
         def is_header(cells: list[str]) -> bool:
-            return not any(cell[:1].isdigit() for cell in cells) and all(
-                any(kind.best_of(cells) for kind in kinds) for kinds in groups
-            )
+            if not may_be_headings(cells):
+                return False
+            found = [{cell for kind in kinds for cell in kind.best_of(cells)} for kinds in groups]
+            return all(found) and len(set().union(*found)) >= len(groups)
 
         return body_rows(table, [*self.columns(), *also_used], is_header, ledger)
 

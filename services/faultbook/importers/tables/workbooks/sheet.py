@@ -1,13 +1,14 @@
 """A sheet in memory: only the rows that hold anything, so that a stray cell costs one row."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from pathlib import Path
 
 from faultbook.importers.tables.cells import MAX_COLUMNS, Row
 
 MAX_CELLS = 30_000_000
-MAX_CHARACTERS = 1_000_000_000
-"""A workbook stores a text once, however many cells repeat it. Here each of them counts."""
+MAX_UNPACKED_MEGABYTES = 500
+MAX_PACKING = 200
+"""Times its own size that a workbook may unpack to."""
 
 Choice = Callable[[dict[str, bool]], list[str]]
 """Picks the sheets to read, given whether each is visible."""
@@ -21,20 +22,26 @@ class TooLarge(Exception):
     """A workbook past a limit. The message completes a sentence that starts with its name."""
 
 
-@dataclass
 class Extent:
-    """How much the sheets of one workbook hold so far."""
+    """How much the sheets of one workbook hold so far, and may hold.
 
-    cells: int = 0
-    characters: int = 0
+    A workbook stores a text once, however many cells repeat it. Here each of them counts.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._most = min(MAX_UNPACKED_MEGABYTES * 10**6, MAX_PACKING * path.stat().st_size + 10**7)
+        self._cells = self._characters = 0
 
     def add(self, cells: int, characters: int) -> None:
-        self.cells += cells
-        self.characters += characters
-        if self.cells > MAX_CELLS:
+        self._cells += cells
+        self._characters += characters
+        if self._cells > MAX_CELLS:
             raise TooLarge(f"spans more than {MAX_CELLS:,} cells")
-        if self.characters > MAX_CHARACTERS:
-            raise TooLarge(f"holds more than {MAX_CHARACTERS:,} characters")
+        self.allow(self._cells + self._characters)
+
+    def allow(self, size: int) -> None:
+        if size > self._most:
+            raise TooLarge(f"unpacks to more than {self._most // 10**6} MB")
 
 
 class Sheet:

@@ -26,7 +26,7 @@ def read_xls(path: Path, choose: Choice) -> dict[str, Sheet]:
         for style, format in enumerate(formats)
     }
     names = choose({sheet.name: not sheet.visibility for sheet in book.sheets()})
-    extent = Extent()
+    extent = Extent(path)
     return {name: _sheet(book.sheet_by_name(name), readings, extent) for name in names}
 
 

@@ -15,11 +15,8 @@ from zipfile import BadZipFile, ZipFile
 
 from faultbook.importers.tables.cells import UNCALCULATED, Number
 from faultbook.importers.tables.workbooks.number_formats import Reading, reading_of
-from faultbook.importers.tables.workbooks.sheet import Choice, Damaged, Extent, Sheet, TooLarge
+from faultbook.importers.tables.workbooks.sheet import Choice, Damaged, Extent, Sheet
 
-MAX_UNPACKED_MEGABYTES = 500
-MAX_PACKING = 200
-"""Times its own size that a workbook may unpack to."""
 MAX_DEPTH = 50
 
 Attributes = dict[str, str]
@@ -32,18 +29,17 @@ _DAMAGE = (BadZipFile, zlib.error, expat.ExpatError, OSError, EOFError, RuntimeE
 def read_xlsx(path: Path, choose: Choice) -> dict[str, Sheet]:
     try:
         with ZipFile(path) as archive:
-            most = min(MAX_UNPACKED_MEGABYTES * 10**6, MAX_PACKING * path.stat().st_size + 10**7)
-            if sum(part.file_size for part in archive.infolist()) > most:
-                raise TooLarge(f"unpacks to more than {most // 10**6} MB")
-            book = _Workbook(archive)
+            extent = Extent(path)
+            extent.allow(sum(part.file_size for part in archive.infolist()))
+            book = _Workbook(archive, extent)
             return {name: book.sheet(name) for name in choose(book.visible)}
     except (*_DAMAGE, ValueError) as error:
         raise Damaged from error
 
 
 class _Workbook:
-    def __init__(self, archive: ZipFile) -> None:
-        self._archive, self._extent = archive, Extent()
+    def __init__(self, archive: ZipFile, extent: Extent) -> None:
+        self._archive, self._extent = archive, extent
         self._files = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
         [main] = self._related("", "officeDocument").values()
         book = self._attributes(main, "workbook/workbookPr", "workbook/calcPr", "sheets/sheet")
