@@ -330,3 +330,10 @@ def test_a_feed_of_states_goes_on_from_one_export_to_the_next(table, book):
     assert fates(table(february)) == {"corrected": 2, "filtered": 1}
     assert fates(table(january)) == {"known": 2}
     assert hours(book) == [3, 5]
+
+
+def test_an_id_is_the_same_when_another_program_writes_it_with_a_point(table, book):
+    rows = "Ticket,Machine,Start,Hours\n{},P-1,2025-01-05 06:00Z,{}\n"
+    table(rows.format("1001", ""))
+    assert fates(table(rows.format("1001.0", 2))) == {"corrected": 1}
+    assert hours(book) == [2]

@@ -11,7 +11,7 @@ from functools import cache
 
 from faultbook.commands.downtime_import import Outage
 from faultbook.importers.ledger import Ledger
-from faultbook.importers.tables.cells import quoted
+from faultbook.importers.tables.cells import code_key, quoted
 from faultbook_replay.imports import StoredRow
 from faultbook_replay.register import Register
 from faultbook_schemas.equipment import Machine
@@ -115,8 +115,8 @@ class Comparison:
 
     def _stored_key(self, outage: Outage) -> str | None:
         """An export may gain or lose its id column, so a row is also sought by what it says."""
-        if outage.ticket and name_key(outage.ticket) in self._keys:
-            return self._find(name_key(outage.ticket), outage)
+        if outage.ticket and code_key(outage.ticket) in self._keys:
+            return self._find(code_key(outage.ticket), outage)
         key = self._find(self._identity(self._machine_id(outage.machine), outage), outage)
         if key and outage.ticket:
             if self._stored[key].ticket or key in self._claimed:
@@ -146,7 +146,7 @@ class Comparison:
 
     def _labels(self, machine: str, row: Outage | StoredRow) -> tuple[Label, ...]:
         identity = self._identity(machine, row)
-        return (name_key(row.ticket), identity) if row.ticket else (identity,)
+        return (code_key(row.ticket), identity) if row.ticket else (identity,)
 
     def _start(self, outage: Outage) -> tuple[str, int]:
         return self._machine_id(outage.machine), _tick(outage.down)
@@ -161,7 +161,7 @@ class Comparison:
         return machine, _tick(row.down), self._text_key(row.reason or "")
 
     def _content(self, machine: str, row: Outage | StoredRow) -> object:
-        texts = self._cause(row), name_key(row.ticket or "")
+        texts = self._cause(row), code_key(row.ticket or "")
         return self._identity(machine, row), row.up and _tick(row.up), row.planned, texts
 
 
