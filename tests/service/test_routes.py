@@ -16,7 +16,12 @@ WRITTEN_BY = {
     "POST …/sessions": {"RecordAdvice"},
     "POST …/proposals": {"RecordProposal"},
     "POST …/imports/model": {"ImportModel"},
-    "POST …/imports/downtime": {"StartDowntimeImport", "ImportOutages", "FinishDowntimeImport"},
+    "POST …/imports/downtime": {
+        "StartDowntimeImport",
+        "HoldRows",
+        "ImportOutages",
+        "FinishDowntimeImport",
+    },
     "POST …/imports/undo": {"UndoImport"},
     "POST …/devices/import": {"ImportDevice"},
     "POST …/devices/strategy": {"ChooseStrategy", "RecordRules"},
@@ -200,3 +205,12 @@ def test_a_checkpoint_that_is_sent_back_exposes_a_cut_tail(press, book):
     last = kept["streams"]["press"]["position"]
     book.log.table.database.write("DELETE FROM events WHERE position = ?", [[last]])
     assert press.answer("POST", "log/verify", json=kept)["flaws"][0]["kind"] == "cut"
+
+
+def test_working_hours_are_given_a_date(press):
+    mondays = [{"days": ["Mon"], "start": "06:00", "end": "14:00"}]
+    press.do("types/press/settings", working_hours=mondays, hours_from="2026-02-01")
+    assert press.ask("types/press")["hours"] == [
+        {"since": None, "hours": []},
+        {"since": "2026-02-01", "hours": mondays},
+    ]

@@ -21,7 +21,7 @@ WRONG_CLOCK = 5 * 365 * DAY
 """A source that goes silent for this long was not watching: it has an outage in the wrong year."""
 
 
-def gaps_in(history: FleetHistory, covered: Iterable[Period]) -> list[Period]:
+def gaps_between(history: FleetHistory, covered: Iterable[Period]) -> list[Period]:
     """The stretches inside the observed span that nobody observed, given what the sources cover."""
     span, zone = history.observed, history.calendar.zone
     downs = sorted(o.down for machine in history.machines for o in machine.outages)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from faultbook_engines.reliability.failures import FleetHistory, history_of
-from faultbook_engines.reliability.observation import gaps_in
+from faultbook_engines.reliability.observation import gaps_between
 from faultbook_engines.reliability.periods import ALWAYS, DAY, Period, union
 from faultbook_engines.reliability.working_time import Calendar, Shift
 from faultbook_replay.history import History
@@ -89,7 +89,7 @@ class Breakdowns:
         )
         if settings.observed_from and settings.observed_until:
             return fleet
-        return fleet.with_gaps(gaps_in(fleet, self.covered))
+        return fleet.with_gaps(gaps_between(fleet, self.covered))
 
     def only(self, machines: set[str]) -> FleetHistory:
         return replace(
