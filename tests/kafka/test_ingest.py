@@ -55,6 +55,16 @@ def test_each_embedded_store_gets_the_whole_inbox(cli, publish, address, tmp_pat
     assert "name one with --inbox" in cli.refused("--store", folder, "ingest")
 
 
+def test_a_type_that_looks_mistyped_waits_as_a_dead_letter_until_it_is_added(cli, publish):
+    events = down(1, equipment_type="planner"), down(2, equipment_type="planer")
+    publish([structured(event) | {"partition": 0} for event in events])
+    assert ingest(cli) == {"stored": 1, "dead": 1}
+    assert "faultbook type add planer" in dead_letters(cli)[0]["reason"]
+    cli("type", "add", "planer")
+    cli("dead-letters", "resend", "--all")
+    assert (ingest(cli), dead_letters(cli)) == ({"stored": 1}, [])
+
+
 def test_bad_messages_become_dead_letters_and_hold_nothing_up(cli, publish):
     bad = {
         "Invalid JSON": {"value": b"\xff\x1b[2J"},

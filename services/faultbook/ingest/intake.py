@@ -53,7 +53,7 @@ def are_stored(
     table = book.log.table
     for message in messages:
         if isinstance(event := _read(message, mappings), Inbound):
-            yield any(table.find(stream, event.source, [event.id]) for stream in table.streams())
+            yield bool(table.find(table.streams(), event.source, [event.id]))
 
 
 def _read(message: Message, mappings: Mapping[str, MessageMapping]) -> Inbound | Refusal | None:
