@@ -19,7 +19,7 @@ from faultbook.ingest.member import Member, Unreadable
 from faultbook.ingest.messages import by_topic
 from faultbook.log.kafka.connection import Line
 from faultbook_schemas.mapping import MessageMapping
-from faultbook_schemas.refusal import Unavailable
+from faultbook_schemas.refusal import NotFound, Unavailable
 
 PAUSE_SECONDS = 1
 CHECK_SECONDS = 30
@@ -53,7 +53,7 @@ class Ingest:
                     if time.monotonic() > checked + CHECK_SECONDS:
                         checked = time.monotonic()
                         self._check_topics()
-                except Unavailable as error:
+                except (NotFound, Unavailable) as error:
                     if until_idle:
                         raise
                     logger.warning("%s Ingest will try again.", error)
