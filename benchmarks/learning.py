@@ -11,35 +11,37 @@ start at 1.
 import argparse
 import random
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
 from statistics import fmean, stdev
-from tempfile import TemporaryDirectory
 
 from scipy.stats import t as student
 
-from benchmarks.simulated_plant import Plant, adviser, make_plant, mean_minutes
-from benchmarks.simulated_sessions import TYPE, install, learn, network_in
+from benchmarks.simulated_plant import (
+    OwnOdds,
+    Plant,
+    adviser,
+    make_hard_plant,
+    make_plant,
+    mean_minutes,
+)
+from benchmarks.simulated_sessions import TYPE, install, learn, network_in, new_store, own_odds_in
 from faultbook import Faultbook
 from faultbook.commands.knowledge import AdoptPolicy
 from faultbook.commands.refinement import AcceptProposal, RecordProposal
-from faultbook_replay.model.learning import FIRST_POLICY
+from faultbook_engines.bayes.network import Network
+from faultbook_replay.model.policies.catalog import DEFAULT_POLICY
 from faultbook_replay.refinement.proposing import propose
 
 DRAWS = 100
 """Fresh breakdowns are about this many, plus one for each rare cause."""
+HARD_DRAWS = 400
 
 PAPER, TRUE = "The paper's policy", "True numbers + minutes"
 UNLEARNED, LEARNED = "Minutes, no learning", "Minutes + learning"
+CASES_1, FLEET = "`cases-1`", "`cases-2`, with the fleet's odds"
 
 Figures = dict[str, float]
-
-
-@contextmanager
-def new_store() -> Iterator[Faultbook]:
-    with TemporaryDirectory() as folder, Faultbook(folder) as book:
-        yield book
 
 
 def by_frequency_alone(plant: Plant) -> float:
@@ -58,15 +60,17 @@ def clean_plant(seed: int) -> tuple[Figures, Figures]:
     with new_store() as book:
 
         def now(timed: bool = True) -> float:
-            return mean_minutes(plant, adviser(network_in(book), plant if timed else None), DRAWS)
+            advice = adviser(network_in(book), plant if timed else None)
+            return mean_minutes(plant, advice, DRAWS, own_odds_in(book))
 
         install(book, plant, plant.strengths)
         minutes[PAPER], with_minutes = now(timed=False), now()
         learn(book, plant, seed, expert_every=4)
         minutes["+ learning"], minutes["+ minutes"] = now(timed=False), with_minutes
-        book.run(TYPE, AdoptPolicy(policy="priors-1"))
-        minutes["+ minutes + learning of priors alone"] = now()
-        book.run(TYPE, AdoptPolicy(policy=FIRST_POLICY))
+        for policy in ("priors-1", "cases-1"):
+            book.run(TYPE, AdoptPolicy(policy=policy))
+            minutes[f"+ minutes + learning by `{policy}`"] = now()
+        book.run(TYPE, AdoptPolicy(policy=DEFAULT_POLICY))
         minutes["+ minutes + learning (the default)"] = now()
         refinement = refine(book)
         minutes["+ minutes + learning + refinement"] = now()
@@ -103,8 +107,38 @@ def noisy_plant(seed: int) -> Figures:
         install(book, plant, known)
         before = mean_minutes(plant, adviser(network_in(book), plant), DRAWS)
         learn(book, plant, seed, wrongly_confirmed=0.1)
-        after = mean_minutes(plant, adviser(network_in(book), plant), DRAWS)
+        after = mean_minutes(plant, adviser(network_in(book), plant), DRAWS, own_odds_in(book))
     return {UNLEARNED: before, LEARNED: after}
+
+
+def hard_plant(seed: int) -> Figures:
+    """Half of the links to tests are missing. Each policy learns from its own sessions."""
+    plant, minutes = make_hard_plant(seed), {}
+    known = random.Random(seed).sample(list(plant.strengths), len(plant.strengths) // 2)
+
+    def taken(network: Network, own_odds: OwnOdds | None = None) -> float:
+        return mean_minutes(plant, adviser(network, plant), HARD_DRAWS, own_odds)
+
+    with new_store() as book:
+        install(book, plant, known)
+        minutes[UNLEARNED] = taken(network_in(book))
+        book.run(TYPE, AdoptPolicy(policy="cases-1"))
+        learn(book, plant, seed)
+        minutes[CASES_1] = taken(network_in(book))
+    with new_store() as book:
+        install(book, plant, known)
+        learn(book, plant, seed)
+        minutes[FLEET] = taken(network_in(book))
+        minutes["`cases-2` (the default)"] = taken(network_in(book), own_odds_in(book))
+    true = plant.true_network()
+    lacking = plant.strengths.keys() - set(known)
+    given = {link: strength for link, strength in true.strengths.items() if link not in lacking}
+    partial = Network(true.priors, true.leaks, given)
+    minutes["True numbers, for the given links only"] = taken(
+        partial, lambda m, _: plant.machines[m]
+    )
+    minutes[TRUE] = taken(true, lambda machine, _: plant.machines[machine])
+    return minutes
 
 
 def interval(values: Sequence[float], digits: int) -> str:
@@ -133,6 +167,7 @@ def main() -> None:
     seeds = range(options.first_seed, options.first_seed + (10 if options.full else 2))
     with ProcessPoolExecutor() as pool:
         clean, noisy = pool.map(clean_plant, seeds), pool.map(noisy_plant, seeds)
+        hard = pool.map(hard_plant, seeds)
         minutes, refinements = zip(*clean, strict=True)
         print(f"Means over {len(seeds)} simulated plants, with 95% intervals.")
         print_minutes("Policy", minutes, (PAPER, TRUE))
@@ -141,6 +176,7 @@ def main() -> None:
             values = [each[figure] for each in refinements]
             print(f"| {figure} | {interval(values, 2 if '÷' in figure else 1)} |", flush=True)
         print_minutes("Missing links and wrong repairs", list(noisy), (UNLEARNED,))
+        print_minutes("The hard plant", list(hard), (CASES_1, FLEET, TRUE))
 
 
 if __name__ == "__main__":

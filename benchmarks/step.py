@@ -183,7 +183,7 @@ def against_size() -> None:
 
         def advise(evidence: Evidence, network: Network = network, plant: Plant = plant) -> None:
             ranking = rank(network, evidence)
-            plan(network, evidence, ranking, plant.test_minutes, plant.repair_minutes)
+            plan(network, evidence, ranking, plant.efforts)
 
         taken[scale] = milliseconds(with_faultbook(network), steps)
         print(

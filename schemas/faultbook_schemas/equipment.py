@@ -8,7 +8,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from faultbook_schemas.refusal import Refusal
-from faultbook_schemas.values import Entry, Frozen, Instant, Minutes, name_key
+from faultbook_schemas.values import Entry, Frozen, Instant, Minutes, Money, name_key
 from faultbook_schemas.working_hours import MAX_SHIFTS, Day, WorkingHours
 from faultbook_schemas.zones import zone_named, zone_names
 
@@ -55,6 +55,7 @@ class TypeSettings(Frozen):
     )
     closed_dates: tuple[Day, ...] = Field((), max_length=MAX_CLOSED_DATES)
     shortest_failure_minutes: Minutes | None = None
+    hour_cost: Money | None = Field(None, description="Of an hour down, to weigh money in advice")
     observed_from: Instant | None = Field(None, description="By default, the first record's day")
     observed_until: Instant | None = Field(
         None, description="By default, now or a table's last day"

@@ -8,7 +8,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from faultbook_schemas.values import Entry, Frozen, Minutes, Name, Probability, Text, name_key
+from faultbook_schemas.values import (
+    Entry,
+    Frozen,
+    Minutes,
+    Money,
+    Name,
+    Probability,
+    Text,
+    name_key,
+)
 
 Word = Literal["rarely", "sometimes", "usually", "always"]
 # Even "always" stops short of 1, so that one mistaken result cannot rule a cause out for good.
@@ -43,6 +52,8 @@ Absorbed = Annotated[
 ]
 
 PLAIN_OUTCOMES = ("normal", "abnormal")
+ANSWERS = ("no", "yes")
+"""The same, as answers to the question whether a symptom is there."""
 
 
 def spread(total: float, outcomes: tuple[str, ...]) -> tuple[float, ...]:
@@ -92,6 +103,7 @@ class Remedy(Frozen):
 
     name: Name
     minutes: Minutes | None = None
+    cost: Money | None = None
 
 
 class Cause(Entry):
@@ -114,6 +126,13 @@ class Test(Entry):
     instructions: Text | None = None
     warning: Text | None = None
     minutes: Minutes | None = None
+    cost: Money | None = None
+
+    @property
+    def is_question(self) -> bool:
+        """A symptom with nothing to carry out: whoever is at the machine just knows the answer."""
+        to_run = self.limits, self.instructions, self.warning, self.minutes, self.cost
+        return self.symptom and not any(to_run)
 
 
 class Link(Frozen):
@@ -124,3 +143,23 @@ class Link(Frozen):
     strength: Chances
     word: Word | None = None
     absorbed: Absorbed = ()
+    silent: int = Field(
+        0, ge=0, description="Earlier sessions without a result, which do not count against it"
+    )
+    status: Literal["stated", "guessed", "removed"] = Field(
+        "stated",
+        description="Nobody chose a guessed link's strength. A removed link is not learned again",
+    )
+
+
+class Tuning(Frozen):
+    """The settings of the policy `cases-2`. A worth is how many cases a start counts as."""
+
+    stated_worth: float = Field(8, gt=0, description="Of a stated link to a test")
+    symptom_worth: float = Field(4, gt=0, description="Of a stated link to a symptom")
+    guess_worth: float = Field(4, ge=0, description="Of a guessed link")
+    usual_worth: float = Field(1, gt=0, description="Of a test's usual rate, where links start")
+    evenness: Probability = Field(0, description="How far that rate is drawn to all tests' mean")
+    silence: Probability = Field(0, description="How far a test without a result counts as normal")
+    symptom_silence: Probability = Field(1, description="The same, for a symptom")
+    least_abnormal: int = Field(2, ge=0, description="The abnormal results that make a link")

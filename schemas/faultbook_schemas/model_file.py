@@ -15,7 +15,7 @@ from faultbook_schemas.knowledge import (
     Word,
     spread,
 )
-from faultbook_schemas.values import Frozen, Minutes, Name, Probability, Text, name_key
+from faultbook_schemas.values import Frozen, Minutes, Money, Name, Probability, Text, name_key
 
 
 def _named(remedy: object) -> object:
@@ -38,6 +38,7 @@ class TestEntry(Frozen):
     instructions: Text | None = None
     warning: Text | None = None
     minutes: Minutes | None = None
+    cost: Money | None = None
 
     @property
     def all_outcomes(self) -> tuple[str, ...]:
@@ -56,6 +57,7 @@ class LinkEntry(Frozen):
     cause: Name
     test: Name
     strength: Probability | Chances | Word | None = None
+    learned: bool = Field(False, description="In an export: repairs made it, and nobody stated it")
 
 
 class ModelFile(Frozen):

@@ -42,6 +42,8 @@ Text = Annotated[str, Field(max_length=MAX_TEXT)]
 Instant = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 Minutes = Annotated[float, Field(gt=0, le=1_000_000)]
+Money = Annotated[float, Field(ge=0, le=1e12)]
+"""In whichever one currency the plant uses."""
 Role = Literal["publisher", "technician", "expert", "auditor", "admin"]
 
 

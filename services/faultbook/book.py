@@ -4,6 +4,7 @@ import random
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -14,6 +15,7 @@ from typing import Self
 from uuid import uuid4
 
 from faultbook.commands.command import Command, Draft
+from faultbook.commands.learning import KeepLearning
 from faultbook.commands.sessions import RecordAdvice, StartSession, Step
 from faultbook.commands.types import CreateType
 from faultbook.log.contract import StalePosition
@@ -25,8 +27,7 @@ from faultbook.store.location import default_store, open_log, people_file
 from faultbook.store.people import Actor, People
 from faultbook.store.snapshots import Snapshots
 from faultbook_replay.history import History, Point
-from faultbook_replay.sessions.advice import advise
-from faultbook_replay.sessions.guidance import Guidance, guidance
+from faultbook_replay.sessions.guidance import Guidance, advice_for, guidance
 from faultbook_replay.sessions.session import load_session, stream_of_session
 from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent, own_id
@@ -108,13 +109,34 @@ class Faultbook:
             raise NotFound(f"There is no store at {self.store} yet; check --store, or write to it.")
 
     def history_or_empty(self, equipment_type: str) -> History:
-        stream = stream_of(equipment_type)
         self._catch_up()
+        return self._known(equipment_type)
+
+    def _known(self, equipment_type: str) -> History:
+        """A type's history as far as this host has read the log."""
+        stream = stream_of(equipment_type)
         head = self.log.table.head(stream)
         return StoredHistory(self.log.table, self._folds, stream, head, self.clock(), live=True)
 
     def run(self, equipment_type: str, command: Command, request: str | None = None) -> Receipt:
         """Carry out a command, durably. A repeat of its request id returns the first answer."""
+        receipt = self._commit(equipment_type, command, request)
+        self._keep_learning(equipment_type, receipt)
+        return receipt
+
+    def _keep_learning(self, equipment_type: str, receipt: Receipt) -> int:
+        """Follow a write with a new default policy or tuning, if one is due. Gives the position.
+
+        It comes second, so that the write was decided on the model that its author saw. If it
+        fails, it is still due after a later write.
+        """
+        written = [record.type for record in receipt.records]
+        with suppress(Unavailable):
+            if written and (due := KeepLearning.after(self._known(equipment_type), written)):
+                return self.acting_as(None)._commit(equipment_type, due, None).position
+        return receipt.position
+
+    def _commit(self, equipment_type: str, command: Command, request: str | None) -> Receipt:
         if request is not None and not re.fullmatch(REQUEST_ID, request):
             raise Refusal("A request id is up to 128 letters, digits, '-', '_', '.' and ':'.")
         request = request or uuid4().hex
@@ -135,23 +157,30 @@ class Faultbook:
         self, equipment_type: str, command: StartSession, request: str | None = None
     ) -> Guidance:
         """Open a session, and give its first advice."""
-        receipt = self.run(equipment_type, command, request)
-        return self._guide_after(receipt.events[-1].session or "", receipt.position)
+        receipt = self._commit(equipment_type, command, request)
+        position = self._keep_learning(equipment_type, receipt)
+        return self._guide_after(receipt.events[-1].session or "", position)
 
     def step(self, step: Step, request: str | None = None) -> Guidance:
         """Take a step in a session, and give the advice that follows."""
         stream = stream_of_session(step.session)
-        return self._guide_after(step.session, self.run(stream, step, request).position)
+        position = self._keep_learning(stream, self._commit(stream, step, request))
+        return self._guide_after(step.session, position)
 
     def guide(self, session: str, at: int | None = None) -> Guidance:
         """A session's advice, worked out under no lock and recorded as shown."""
         history = self.history(stream_of_session(session), at)
         state = load_session(history, session)
-        advice = advise(history.model, state)
+        advice = advice_for(history, state)
         record = RecordAdvice(session=state.id, advice=advice.shown(history.position))
         if record.is_news(state):
             self.run(history.stream, record)
-        return guidance(history, state, advice)
+        return guidance(history, state, advice, self.people.names)
+
+    def look_at(self, history: History, session: str) -> Guidance:
+        """A session's advice in this history. Nothing is recorded."""
+        state = load_session(history, session)
+        return guidance(history, state, advice_for(history, state), self.people.names)
 
     def _catch_up(self) -> None:
         self.log.catch_up()

@@ -35,7 +35,7 @@ def random_command(rng, history):
         (2, desk.Rename(kind=kind, name=one, to=other)),
         (1, desk.Retire(kind=kind, name=one)),
         (2, desk.Merge(kind=kind, name=one, into=other)),
-        (0.3, desk.AdoptPolicy(policy=rng.choice(["priors-1", "cases-1"]))),
+        (0.3, desk.AdoptPolicy(policy=rng.choice(["priors-1", "cases-1", "cases-2"]))),
         (1, ImportModel(model=ModelFile.model_validate(file))),
         (1, StartSession(machine="P-1", symptom=test)),
         (1, AddCause(session=session, name=cause)),

@@ -62,7 +62,7 @@ def test_advice_that_was_recorded_late_is_judged_by_the_model_that_it_names(work
     id = worked.start("press", StartSession(machine="P-1", symptom="Ram slow")).session
     worked.run("press", Observe(session=id, test="Pump noisy", outcome="normal"))
     then = worked.history("press")
-    advice = advise(then.model, load_session(then, id)).shown(then.position)
+    advice = advise(then.model, load_session(then, id), None).shown(then.position)
     worked.run("press", desk.Retire(kind="cause", name="Seal"))
     assert worked.run("press", RecordAdvice(session=id, advice=advice)).records
     assert not deep_check(worked.history("press")).discrepancies

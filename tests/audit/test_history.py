@@ -14,7 +14,7 @@ from faultbook_replay.audit.blame import blame
 from faultbook_replay.audit.changes import model_history
 from faultbook_replay.audit.diff import diff
 from faultbook_replay.audit.transcript import every_line, transcript
-from faultbook_replay.model.learning import policy_of
+from faultbook_replay.model.grounds import grounds
 from faultbook_schemas.events.refinement import RefinementAccepted
 from faultbook_schemas.knowledge import Link
 from tests.audit.histories import breakdown, random_requests
@@ -145,12 +145,14 @@ def test_every_strength_can_be_worked_out_again_from_its_blame(book, seed):
         breakdown(book, rng.choice(["Seal", "Pump"]), results)
     checked = 0
     for _, history in random_requests(book, rng, 40):
-        worth = policy_of(history.model).strength_worth or 1
         for number in blame(history).numbers:
             if number.number == "strength":
-                hits, cases = sum(case.level == 1 for case in number.cases), len(number.cases)
-                expected = (worth * number.stated[0] + hits) / (worth + cases)
-                assert number.in_use[0] == pytest.approx(expected)
+                cases = len(number.cases)
+                basis = grounds(history, number.cause, number.test)
+                worth, cases = basis.worth or 1, cases + basis.silence * len(number.silent)
+                hits = sum(bool(case.level) for case in number.cases)
+                expected = (worth * basis.start + hits) / (worth + cases)
+                assert sum(number.in_use) == pytest.approx(expected)
                 checked += bool(cases)
     assert checked
 

@@ -4,6 +4,7 @@ import pytest
 
 from faultbook_engines.bayes.explaining import Outlook, effects, outlook
 from faultbook_engines.bayes.network import Evidence, Finding, Network
+from faultbook_engines.bayes.ranking import rank
 from tests.bayes.brute_force import Joint, random_evidence, random_network
 
 
@@ -25,7 +26,7 @@ def test_an_outlook_gives_each_outcomes_chance_and_leader(seed):
     network = random_network(seed, causes=9, density=0.7, extremes=False)
     evidence = random_evidence(seed, network)
     evidence = replace(evidence, findings=tuple(f for f in evidence.findings if f.test != "t6"))
-    outlooks = outlook(network, evidence, "t6")
+    outlooks = outlook(network, evidence, rank(network, evidence), "t6")
     assert [o.probability for o in outlooks] == pytest.approx(
         Joint(network, evidence).chances("t6")
     )
@@ -38,4 +39,6 @@ def test_an_outlook_gives_each_outcomes_chance_and_leader(seed):
 
 def test_an_impossible_outcome_has_no_leader():
     network = Network({"seal": 0.1}, {"drip": (0.0,)}, {})
-    assert outlook(network, Evidence(), "drip")[1] == Outlook(0.0, None, 0.0)
+    assert outlook(network, Evidence(), rank(network, Evidence()), "drip")[1] == Outlook(
+        0.0, None, 0.0
+    )

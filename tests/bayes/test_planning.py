@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.simulated_plant import OPENING, adviser, make_plant, mean_minutes
 from faultbook_engines.bayes.network import Evidence, Finding, Network
-from faultbook_engines.bayes.planning import plan
+from faultbook_engines.bayes.planning import Efforts, plan
 from faultbook_engines.bayes.ranking import rank
 from faultbook_engines.bayes.searching import Search
 from tests.bayes.brute_force import Joint, random_network
@@ -19,7 +19,9 @@ def advice(test_minutes, repair_minutes, seal=0.05, ruled_out=frozenset(), skip=
         {("seal", "stopped"): (0.8,), ("pump", "stopped"): (0.8,), ("seal", "drip"): (0.95,)},
     )
     evidence = Evidence((Finding("stopped", 1, ruled_out),), "stopped", ruled_out)
-    return plan(network, evidence, rank(network, evidence), test_minutes, repair_minutes, skip)
+    return plan(
+        network, evidence, rank(network, evidence), Efforts(test_minutes, repair_minutes), skip
+    )
 
 
 def test_without_minutes_the_most_informative_test_runs_until_a_cause_is_sure_enough():
@@ -88,7 +90,7 @@ def young(leak, *findings):
     strengths = {("seal", "stopped"): (0.8,), ("seal", "drip"): (0.8,)}
     network = Network({"seal": 0.1}, {"stopped": (leak,), "drip": (0.01,)}, strengths)
     evidence = Evidence((Finding("stopped", 1), *findings), "stopped")
-    return plan(network, evidence, rank(network, evidence), {"drip": 3}, {"seal": 240})
+    return plan(network, evidence, rank(network, evidence), Efforts({"drip": 3}, {"seal": 240}))
 
 
 @pytest.mark.parametrize("leak", [0.01, 0.03, 0.07])

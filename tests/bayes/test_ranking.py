@@ -4,10 +4,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from faultbook_engines.bayes import posterior
+from benchmarks.dense import dense_case, gibbs
+from faultbook_engines.bayes import ranking as rankings
+from faultbook_engines.bayes.explaining import outlook
+from faultbook_engines.bayes.folding import fold
 from faultbook_engines.bayes.information import _entropy_as_powers
 from faultbook_engines.bayes.network import Evidence, Finding, ImpossibleEvidence, Network
 from faultbook_engines.bayes.ranking import posteriors, rank
+from faultbook_engines.bayes.scenarios import Weighing, listed
 from tests.bayes.brute_force import Joint, random_evidence, random_network
 
 
@@ -95,16 +99,49 @@ def test_hundreds_of_unlikely_findings_do_not_underflow():
 
 
 def test_evidence_past_the_budget_gets_a_close_and_repeatable_approximation(monkeypatch):
-    monkeypatch.setattr(posterior, "MOST_WORK", 2e4)
+    monkeypatch.setattr(rankings, "MOST_WORK", 2e4)
     errors = []
-    for seed in range(10):
+    for seed in range(5):
         network = random_network(seed, 14, 30, density=0.3, extremes=False, most_outcomes=2)
         evidence = all_abnormal(network, 24)
         ranking, truth = rank(network, evidence), Joint(network, evidence).causes()
         assert not ranking.exact
         assert ranking == rank(network, evidence)
         errors.append(max(abs(ranking.causes[cause] - truth[cause]) for cause in truth))
-    assert np.median(errors) < 0.03
+    assert max(errors) < 0.02
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_list_of_scenarios_agrees_with_brute_force(seed):
+    network = random_network(seed, causes=9, tests=12, density=0.7, extremes=seed % 2)
+    evidence = random_evidence(seed, network)
+    if not Joint(network, evidence).possible:
+        evidence = Evidence()
+    joint, found = Joint(network, evidence), listed(Weighing(fold(network, evidence)), 1e4)
+    tests = np.array([network.test_index[test] for test in joint.tests()], dtype=np.intp)
+    assert found.causes() == pytest.approx(list(joint.causes().values()), abs=1e-10)
+    assert found.something_else == pytest.approx(joint.something_else(), abs=1e-10)
+    bits = found.bits(network, tests, evidence.ruled_out)
+    assert bits == pytest.approx(list(joint.tests().values()), abs=1e-9)
+
+
+def test_a_dense_learned_model_is_ranked_exactly_from_a_short_list():
+    dense = random_network(1, causes=15, tests=30, density=1, extremes=False, most_outcomes=2)
+    network = Network(dict.fromkeys(dense.causes, 0.005), dense.leaks, dense.strengths)
+    evidence = all_abnormal(network, 6)
+    ranking, joint = rank(network, evidence), Joint(network, evidence)
+    assert ranking.exact and len(ranking.scenarios.weights) < 2**15
+    assert ranking.causes == pytest.approx(joint.causes(), abs=1e-10)
+    assert ranking.tests == pytest.approx(joint.tests(), abs=1e-4)
+    chances = [each.probability for each in outlook(network, evidence, ranking, "t20")]
+    assert chances == pytest.approx(joint.chances("t20"), abs=1e-10)
+
+
+def test_thirty_abnormal_findings_in_a_dense_network_agree_with_another_sampler():
+    case = dense_case(seed=7, total=0.1, weakest=0.05, normal=0)
+    ranking = rank(*case)
+    assert not ranking.exact
+    assert ranking.causes == pytest.approx(gibbs(*case, seed=1, sweeps=200), abs=0.03)
 
 
 def test_ties_keep_the_order_of_the_network():

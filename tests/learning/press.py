@@ -40,8 +40,9 @@ def install(book, **numbers):
 
 
 def session(book, *repaired, **results):
-    """Open a session, enter these results in order, and confirm these causes, if any."""
-    id = book.start("press", StartSession(machine="P1", symptom="Stalls")).session
+    """On a machine with no past: open a session, enter these results, and confirm these causes."""
+    machine = f"P{book.history('press').plant.sessions_started + 1}"
+    id = book.start("press", StartSession(machine=machine, symptom="Stalls")).session
     for test, outcome in results.items():
         book.step(Observe(session=id, test=test, outcome=outcome))
     if repaired:

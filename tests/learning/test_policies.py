@@ -31,16 +31,18 @@ def test_one_repair_does_not_swing_the_priors_of_a_large_model(book):
     assert in_use(book, "Pump") == pytest.approx(2 * in_use(book, "Seal"))
 
 
-def test_a_result_trains_the_confirmed_causes_link_or_else_the_leak_and_never_the_symptom(book):
+def test_by_cases_1_a_result_trains_its_causes_link_or_else_the_leak_and_never_the_symptom(book):
     press.install(book)
+    book.run("press", AdoptPolicy(policy="cases-1"))
     press.session(book, "Seal", Drip="normal", Noise="abnormal")
     assert in_use(book, "Seal", "Drip") == pytest.approx(0.9 * 8 / 9)
     assert in_use(book, test="Noise") == pytest.approx((0.01 * 100 + 1) / 101)
     assert (in_use(book, "Pump", "Noise"), in_use(book, "Seal", "Stalls")) == (0.8, 0.8)
 
 
-def test_a_result_that_two_confirmed_causes_could_explain_trains_neither(book):
+def test_by_cases_1_a_result_that_two_confirmed_causes_could_explain_trains_neither(book):
     press.install(book, more_links=({"cause": "Pump", "test": "Drip"},))
+    book.run("press", AdoptPolicy(policy="cases-1"))
     press.session(book, "Seal", "Pump", Drip="abnormal")
     assert (in_use(book, "Seal", "Drip"), in_use(book, "Pump", "Drip")) == (0.9, 0.8)
 

@@ -13,7 +13,7 @@ from faultbook.commands.command import Command
 # These carry what an importer or a solver worked out, so a client never sends one itself.
 WRITTEN_BY = {
     "POST /events": {"Publish"},
-    "POST …/sessions": {"RecordAdvice"},
+    "POST …/sessions": {"RecordAdvice", "KeepLearning"},
     "POST …/proposals": {"RecordProposal"},
     "POST …/imports/model": {"ImportModel"},
     "POST …/imports/downtime": {

@@ -41,7 +41,9 @@ def test_something_else_starts_at_a_tenth_however_large_the_model(book, causes):
 def test_a_new_cause_is_linked_to_the_symptom_and_selected(when):
     assert when(AddCause, name="Air in the oil") == [
         changes.CauseAdded(cause=Cause(id="c4", name="Air in the oil")),
-        changes.Linked(link=Link(cause="c4", test="t1", strength=(0.8,)), inferred=True),
+        changes.Linked(
+            link=Link(cause="c4", test="t1", strength=(0.8,), status="guessed"), inferred=True
+        ),
         CauseSelected(cause="c4"),
     ]
     assert when(AddCause, name="AIR in the  oil") == [CauseSelected(cause="c4")]
@@ -59,7 +61,7 @@ def test_a_new_test_is_linked_to_the_selected_cause_with_its_word_and_number(whe
 def test_a_confirmed_repair_links_its_cause_to_the_symptom(when):
     linked, _ = when(ConfirmRepair, causes=("Low oil",))
     assert linked == changes.Linked(
-        link=Link(cause="c3", test="t1", strength=(0.8,)), inferred=True
+        link=Link(cause="c3", test="t1", strength=(0.8,), status="guessed"), inferred=True
     )
 
 

@@ -69,7 +69,7 @@ def plant(service):
             "authorization": f"Bearer {token}",
             "content-type": "application/cloudevents+json",
         }
-        event = press.down(datetime.now(UTC) - timedelta(minutes=5), kind, machine=machine)
+        event = press.down(datetime.now(UTC) - timedelta(minutes=5), kind, kind, machine=machine)
         httpx.post(f"{service.address}/events", json=event, headers=headers).raise_for_status()
 
     def results():

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from faultbook.commands.breakdowns import MarkDown, MarkUp
-from faultbook.commands.knowledge import PutCause, PutLink, PutTest
+from faultbook.commands.knowledge import AdoptPolicy, PutCause, PutLink, PutTest
 from faultbook.commands.machines import AddMachines
 from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.session_steps import Observe
@@ -118,6 +118,7 @@ def test_a_long_list_comes_in_pages_that_miss_nothing(desk, book):
 @pytest.fixture
 def proposal(desk, book):
     """The model holds that a wet rod is the seal, and the repairs say that it is the pump."""
+    book.run("press", AdoptPolicy(policy="cases-1"))  # The default would learn that by itself.
     book.run("press", PutCause(name="Weak pump", prior=0.02))
     for _ in range(3):
         repair(book, "Weak pump", "wet")

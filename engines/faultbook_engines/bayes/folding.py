@@ -5,6 +5,7 @@ abnormal one also says "something proposed this outcome". With one cause, that t
 that cause alone. With several it couples them, and is left for `posterior` to deal with.
 """
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -103,9 +104,9 @@ def chance_from_log_odds(log_odds: Floats) -> Floats:
 
 def _prior_log_odds(network: Network, evidence: Evidence) -> Floats:
     log_odds = np.log(network.prior) - np.log1p(-network.prior)
-    for cause, likelihood in evidence.likelihoods.items():
+    for cause, factor in (*evidence.likelihoods.items(), *evidence.own_odds.items()):
         if 0 < network.priors.get(cause, 0) < 1:
-            log_odds[network.cause_index[cause]] += np.log(likelihood)
+            log_odds[network.cause_index[cause]] += math.log(factor) if factor else -np.inf
     return log_odds
 
 

@@ -57,6 +57,14 @@ def about_all(network: Network, observed: set[str]) -> Questions:
     return _join([narrow, *wanted]) if wanted else narrow
 
 
+def probes_for(network: Network, tests: Indices) -> tuple[int, int]:
+    """About how many probes these tests take, and how many factors those of the wide ones have."""
+    widths = network.width[tests]
+    wide = widths[widths > NARROW]
+    each = len(_entropy_as_powers()[0]) * (network.most_outcomes - 1) if len(wide) else 0
+    return int((2 ** widths[widths <= NARROW]).sum()) + each * len(wide), each * int(wide.sum())
+
+
 def about(network: Network, test: int) -> Questions:
     width = int(network.width[test])
     return _narrow(network, np.array([test]), width) if width <= NARROW else _wide(network, test)

@@ -37,14 +37,16 @@ class Finding:
 class Evidence:
     """What is known at one step of a session.
 
-    Causes that are `ruled_out` do not act on tests yet to be run. `likelihoods` multiply the prior
-    odds of causes, and come from a device's diagnosis.
+    Causes that are `ruled_out` do not act on tests yet to be run. Two kinds of factor multiply the
+    prior odds of causes: `likelihoods` from a device's diagnosis of this breakdown, and `own_odds`
+    from the machine's past.
     """
 
     findings: tuple[Finding, ...] = ()
     symptom: str | None = None
     ruled_out: frozenset[str] = frozenset()
     likelihoods: Mapping[str, float] = field(default_factory=dict)
+    own_odds: Mapping[str, float] = field(default_factory=dict)
 
 
 class ImpossibleEvidence(Refusal):

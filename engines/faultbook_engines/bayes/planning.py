@@ -1,20 +1,22 @@
-"""The next step: run a test, or try a repair.
+"""The next step: run a test, or try a repair; and perhaps, first, a question.
 
-Without minutes this is the paper's policy. With them, the aim is the fewest expected minutes to the
-repair that ends the breakdown. Looking ahead supposes that one of the suspects is that repair:
+Without minutes or money, the most informative test runs until a cause is sure enough. With them,
+the aim is the least expected effort until the repair that ends the breakdown. Effort is in minutes,
+money included. Looking ahead supposes that one of the suspects is that repair:
 
 - Repairs alone are best tried by probability per minute, which gives their expected minutes.
 - A test saves the fall in those minutes that its outcome is expected to bring.
 - A test can wait until the best repair has failed, and is then not always needed. So it comes first
-  only if it saves more now than it would then. When none does, it is time to repair.
+  only if it saves more now than it would then.
+- When none does, the best repair is still checked first by any test that makes the two together a
+  faster way to find the fault. Otherwise it is time to repair.
 
-"Something else" is one more suspect, which no test points to. So a quick test that would confirm
-the only known cause comes before its long repair. Once something else is all but sure, no repair
-is advised: it is time to add a cause.
+"Something else" is one more suspect, which no test points to. When it is all but sure, or likelier
+than not and the better bet, no repair is advised: it is time to add a cause.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import median
 
 import numpy as np
@@ -25,9 +27,15 @@ from faultbook_engines.bayes.ranking import Ranking
 from faultbook_engines.bayes.searching import Search
 
 SURE_ENOUGH = 0.8
+LIKELIER_THAN_NOT = 0.5
 LEAST_BITS = 0.01
+QUESTION_BITS = 0.1
+"""What the answer about another symptom must tell, to be asked for."""
+QUESTION_MINUTES = 0.5
 TESTS_PER_REPAIR = 10
 """How much longer a repair is taken to be than a test, where minutes are known for only one."""
+USUAL_REPAIR = 30.0
+"""The minutes that a repair is taken to last, where only money is known."""
 
 LOOKING = 0.25
 """How long it is taken to be to look for a cause that the model lacks, in usual repairs."""
@@ -39,64 +47,96 @@ _INSTANT = 0.01  # Minutes. Nothing is free, and minutes are divided by.
 
 
 @dataclass(frozen=True)
+class Efforts:
+    """What is known of the effort of tests and repairs. Missing minutes are taken as the median.
+
+    Money is given as the minutes of downtime that cost as much.
+    """
+
+    test_minutes: Mapping[str, float] = field(default_factory=dict)
+    repair_minutes: Mapping[str, float] = field(default_factory=dict)
+    test_money: Mapping[str, float] = field(default_factory=dict)
+    repair_money: Mapping[str, float] = field(default_factory=dict)
+    questions: frozenset[str] = frozenset()
+    """The tests that need only be asked about."""
+
+    @property
+    def are_known(self) -> bool:
+        return any((self.test_minutes, self.repair_minutes, self.test_money, self.repair_money))
+
+
+@dataclass(frozen=True)
 class Plan:
-    """At most one of `test` and `repair` is set.
+    """At most one of `test` and `repair` is set. A `question` is worth asking before either.
 
     `savings` has the net minutes that each test would save against repairing with no more tests,
     in the order in which they are advised. `minutes_left` supposes that the cause is a known one.
     """
 
-    test: str | None
-    repair: str | None
-    minutes_left: float | None
-    savings: dict[str, float]
-    by_minutes: bool
+    test: str | None = None
+    repair: str | None = None
+    question: str | None = None
+    minutes_left: float | None = None
+    savings: dict[str, float] = field(default_factory=dict)
+    by_minutes: bool = False
 
 
 def plan(
     network: Network,
     evidence: Evidence,
     ranking: Ranking,
-    test_minutes: Mapping[str, float],
-    repair_minutes: Mapping[str, float],
+    efforts: Efforts,
     skip: frozenset[str] = frozenset(),
 ) -> Plan:
-    """The mappings hold the minutes that are known. The rest are taken to be the median."""
     causes = {c: p for c, p in ranking.causes.items() if p > 0 and c not in evidence.ruled_out}
-    tests = [test for test, bits in ranking.tests.items() if bits > 0 and test not in skip]
-    if causes and (test_minutes or repair_minutes):
+    tests = [
+        test
+        for test, bits in ranking.tests.items()
+        if bits > (QUESTION_BITS if test in efforts.questions else 0) and test not in skip
+    ]
+    unknown = ranking.something_else or 0.0
+    if causes and efforts.are_known:
         suspects, blame = _suspects(network, evidence, causes)
-        unknown = ranking.something_else or 0.0
-        step = _by_minutes(network, suspects, blame, unknown, tests, test_minutes, repair_minutes)
+        advised, step = _by_effort(network, suspects, blame, unknown, tests, efforts)
     else:
-        step = _by_information(causes, tests, ranking)
-    if step.repair and (ranking.something_else or 0.0) >= SURE_ENOUGH:
-        return replace(step, repair=None, minutes_left=None)
-    return step
+        advised, step = _by_information(causes, tests, ranking)
+    question = advised[0] if advised and advised[0] in efforts.questions else None
+    if test := next((test for test in advised if test not in efforts.questions), None):
+        return replace(step, question=question, test=test, repair=None)
+    if not step.repair or unknown >= SURE_ENOUGH:
+        return replace(step, question=question, repair=None, minutes_left=None)
+    return replace(step, question=question)
 
 
-def _by_information(causes: dict[str, float], tests: list[str], ranking: Ranking) -> Plan:
+_Options = tuple[list[str], Plan]
+"""The tests that are worth running now, best first, and the plan if none is run."""
+
+
+def _by_information(causes: dict[str, float], tests: list[str], ranking: Ranking) -> _Options:
     cause, probability = next(iter(causes.items()), (None, 0.0))
-    if probability < SURE_ENOUGH and tests and ranking.tests[tests[0]] >= LEAST_BITS:
-        return Plan(tests[0], None, None, {}, False)
-    return Plan(None, cause, None, {}, False)
+    telling = [test for test in tests if ranking.tests[test] >= LEAST_BITS]
+    return telling if probability < SURE_ENOUGH else [], Plan(repair=cause)
 
 
-def _by_minutes(
+def _by_effort(
     network: Network,
     suspects: list[str],
     if_known: Floats,
     unknown: float,
     tests: list[str],
-    test_minutes: Mapping[str, float],
-    repair_minutes: Mapping[str, float],
-) -> Plan:
-    usual_test, usual_repair = _usual_minutes(test_minutes, repair_minutes)
-    known_repairs = (repair_minutes.get(cause, usual_repair) for cause in suspects)
+    efforts: Efforts,
+) -> _Options:
+    usual_test, usual_repair = _usual_minutes(efforts.test_minutes, efforts.repair_minutes)
+    known = {**dict.fromkeys(efforts.questions, QUESTION_MINUTES), **efforts.test_minutes}
+    costs = np.maximum([known.get(test, usual_test) for test in tests], _INSTANT)
+    known_repairs = (efforts.repair_minutes.get(cause, usual_repair) for cause in suspects)
     repairs = np.maximum([*known_repairs, LOOKING * usual_repair], _INSTANT)
-    costs = np.maximum([test_minutes.get(test, usual_test) for test in tests], _INSTANT)
     search = Search(network, suspects, repairs, tests, costs)
-    left = search.minutes_left(np.append(if_known, 0.0)) if repair_minutes else None
+    left = search.minutes_left(np.append(if_known, 0.0)) if efforts.repair_minutes else None
+    if efforts.test_money or efforts.repair_money:
+        costs = costs + np.array([efforts.test_money.get(test, 0.0) for test in tests])
+        repairs = repairs + np.append([efforts.repair_money.get(c, 0.0) for c in suspects], 0.0)
+        search = Search(network, suspects, repairs, tests, costs)
 
     blame = np.append(if_known * (1 - unknown), unknown)
     first = int(np.argmax((if_known / repairs[:-1]).round(14)))
@@ -104,15 +144,23 @@ def _by_minutes(
     saved = search.saved(blame)
     net_later = search.saved(after_failure) - after_failure.sum() * costs
     urgent = saved - costs > np.maximum(net_later, 0.0) + 1e-9
-    order = np.lexsort((-(saved / costs).round(9), ~urgent)).tolist()
-    net = (saved - costs).tolist()
-    savings = {tests[n]: net[n] for n in order}
-    if urgent.any():
-        return Plan(tests[order[0]], None, left, savings, True)
-    return Plan(None, suspects[first], left, savings, True)
+    checking = search.gain_from_checking(first, blame)
+    merit = np.where(urgent, saved / costs, checking).round(9)
+    order = np.lexsort((-merit, ~urgent)).tolist()
+    advised = [tests[n] for n in order if urgent[n] or checking[n] > 1e-9]
+
+    # Whatever is found by looking must be repaired too.
+    is_hunch = (
+        unknown >= LIKELIER_THAN_NOT and blame[first] / repairs[first] < unknown / usual_repair
+    )
+    savings = {tests[n]: float(saved[n] - costs[n]) for n in order}
+    repair = None if is_hunch else suspects[first]
+    return advised, Plan(repair=repair, minutes_left=left, savings=savings, by_minutes=True)
 
 
 def _usual_minutes(tests: Mapping[str, float], repairs: Mapping[str, float]) -> tuple[float, float]:
+    if not tests and not repairs:
+        return USUAL_REPAIR / TESTS_PER_REPAIR, USUAL_REPAIR
     test = median(tests.values()) if tests else median(repairs.values()) / TESTS_PER_REPAIR
     return test, median(repairs.values()) if repairs else max(test, _INSTANT) * TESTS_PER_REPAIR
 

@@ -9,22 +9,23 @@ probe only tilts its own causes' chances to p', so
 Z is worked out for all the probes side by side, by whichever exact method counts less work.
 """
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from faultbook_engines.bayes.enumeration import Enumeration
-from faultbook_engines.bayes.folding import Coupling, Folded
-from faultbook_engines.bayes.loosening import loosen
+from faultbook_engines.bayes.folding import Folded
 from faultbook_engines.bayes.network import CERTAIN, Floats, Indices, chance_of, hazard_of
 from faultbook_engines.bayes.recursion import Recursion
 
-MOST_WORK = 6e8
-"""Terms of arithmetic for one pass: about a second."""
+QUICK = 6e5
+"""Terms of arithmetic that take about a millisecond."""
 
 _CHUNK = 2**16  # Numbers in the state at once, so that it stays in the processor's cache.
+
+
+Method = Recursion | Enumeration
 
 
 @dataclass(frozen=True)
@@ -61,18 +62,11 @@ class Probes:
 class Expectations:
     values: Floats
     something_else: float | None
-    exact: bool
 
 
-def expect(folded: Folded, asked: Sequence[Probes]) -> Expectations:
+def expect(folded: Folded, method: Method, asked: Sequence[Probes]) -> Expectations:
     """The posterior mean of each probe, and the chance that only the leak gave the symptom."""
     probes = Probes.join([*asked, _symptom_left_quiet(folded), _CONSTANT])
-    method = _cheapest(folded.couplings, folded, probes.count)
-    exact = method.work * probes.count <= MOST_WORK
-    if not exact:
-        folded = loosen(folded, keep=_affordable(folded, probes.count))
-        method = _cheapest(folded.couplings, folded, probes.count)
-
     with np.errstate(divide="ignore"):
         prior = folded.present[probes.cause]
         if_present = probes.if_present * prior
@@ -90,7 +84,7 @@ def expect(folded: Folded, asked: Sequence[Probes]) -> Expectations:
         if folded.has_symptom:
             log_leak = np.log(-np.expm1(-folded.couplings[0].leak))
             something_else = float(np.exp(min(0.0, log_leak + log_values[-2] - log_values[-1])))
-    return Expectations(np.exp(log_values[:-2] - log_values[-1]), something_else, exact)
+    return Expectations(np.exp(log_values[:-2] - log_values[-1]), something_else)
 
 
 _NONE = np.zeros(0, dtype=np.intp)
@@ -104,23 +98,12 @@ def _symptom_left_quiet(folded: Folded) -> Probes:
     return Probes(1, np.zeros_like(causes), causes, np.ones(len(causes)), np.exp(-hazards))
 
 
-def _cheapest(
-    couplings: Sequence[Coupling], folded: Folded, probes: int
-) -> Recursion | Enumeration:
-    recursion = Recursion(couplings, len(folded.present))
-    if recursion.work * probes < MOST_WORK / 1000:
+def cheapest(folded: Folded, probes: int) -> Method:
+    recursion = Recursion(folded.couplings, len(folded.present))
+    if recursion.work * probes < QUICK:
         return recursion
-    enumeration = Enumeration(couplings)
+    enumeration = Enumeration(folded.couplings)
     return enumeration if enumeration.work < recursion.work else recursion
-
-
-def _affordable(folded: Folded, probes: int) -> int:
-    """How many of the couplings can stay exact. One alone costs nothing."""
-
-    def too_dear(count: int) -> bool:
-        return _cheapest(folded.couplings[:count], folded, probes).work * probes > MOST_WORK / 2
-
-    return bisect_left(range(1, len(folded.couplings) + 1), True, key=too_dear)
 
 
 def _columns(

@@ -4,14 +4,26 @@ A test is valued by its mutual information with all the causes jointly, as in eq
 paper on query-based diagnostics.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from faultbook_engines.bayes.folding import fold
-from faultbook_engines.bayes.information import about_all
-from faultbook_engines.bayes.network import Evidence, Floats, Network
-from faultbook_engines.bayes.posterior import Probes, expect
+from faultbook_engines.bayes.folding import Folded, fold
+from faultbook_engines.bayes.information import about_all, probes_for
+from faultbook_engines.bayes.network import Evidence, Floats, Indices, Network
+from faultbook_engines.bayes.posterior import QUICK, Method, Probes, cheapest, expect
+from faultbook_engines.bayes.sampling import sampled
+from faultbook_engines.bayes.scenarios import Scenarios, Weighing, listed
+
+MOST_WORK = 1000 * QUICK
+"""Terms of arithmetic for an exact answer: about a second."""
+MOST_LISTED = 200_000
+WIDE = 12
+"""A test with more causes than this has its bits to 1e-3, and not to 1e-9."""
+THINNED = 2000
+"""The scenarios that give such bits."""
+
+_TERMS_A_CELL = 20  # A logarithm and its like take as long as so many terms of the recursion.
 
 
 @dataclass(frozen=True)
@@ -25,27 +37,67 @@ class Ranking:
     tests: dict[str, float]
     something_else: float | None
     exact: bool
+    scenarios: Scenarios | None = field(default=None, compare=False, repr=False)
+    """Those that it was worked out from, if any. They answer further questions quickly."""
 
 
 def rank(network: Network, evidence: Evidence) -> Ranking:
     observed = {finding.test for finding in evidence.findings}
-    questions = about_all(network, observed)
-    count = len(network.causes)
-    asked = Probes.presence(np.arange(count)), questions.ignoring(network, evidence.ruled_out)
-    answer = expect(fold(network, evidence), asked)
-    causes = best_first(network.causes, np.minimum(answer.values[:count], 1.0))
-    if not answer.exact:  # Without the tests' probes, far more findings can stay exact.
-        causes = posteriors(network, evidence)
-    tests = best_first(network.tests, questions.bits(answer.values[count:], len(network.tests)))
-    for test in observed:
-        del tests[test]
-    return Ranking(causes, tests, answer.something_else, answer.exact)
+    names = tuple(test for test in network.tests if test not in observed)
+    tests = np.array([network.test_index[test] for test in names], dtype=np.intp)
+    folded, count = fold(network, evidence), len(network.causes)
+    probes, factors = probes_for(network, tests)
+    way = _way(folded, count + probes, factors)
+    if isinstance(way, Scenarios):
+        causes, bits = way.causes(), _bits(way, network, tests, evidence.ruled_out)
+        something_else, exact, scenarios = way.something_else, way.exact, way
+    else:
+        questions = about_all(network, observed)
+        asked = Probes.presence(np.arange(count)), questions.ignoring(network, evidence.ruled_out)
+        answer = expect(folded, way, asked)
+        causes = answer.values[:count]
+        bits = questions.bits(answer.values[count:], len(network.tests))[tests]
+        something_else, exact, scenarios = answer.something_else, True, None
+    ranked = best_first(network.causes, np.minimum(causes, 1.0))
+    return Ranking(ranked, best_first(names, bits), something_else, exact, scenarios)
 
 
 def posteriors(network: Network, evidence: Evidence) -> dict[str, float]:
     """The causes of `rank` alone, for less work."""
-    answer = expect(fold(network, evidence), [Probes.presence(np.arange(len(network.causes)))])
-    return best_first(network.causes, np.minimum(answer.values, 1.0))
+    causes = chances_of(fold(network, evidence), np.arange(len(network.causes)))
+    return best_first(network.causes, np.minimum(causes, 1.0))
+
+
+def chances_of(folded: Folded, causes: Indices, effort: float = 1.0) -> Floats:
+    """The posteriors of these causes. Less `effort` makes an approximation quicker and rougher."""
+    way = _way(folded, len(causes), effort=effort)
+    if isinstance(way, Scenarios):
+        return way.causes()[causes]
+    return expect(folded, way, [Probes.presence(causes)]).values
+
+
+def _way(folded: Folded, probes: int, factors: int = 0, effort: float = 1.0) -> Method | Scenarios:
+    """The quickest exact way to answer so many probes; or else, a sample.
+
+    A list of scenarios is tried for no longer than the probes would take.
+    """
+    method = cheapest(folded, probes + 2)
+    work = method.work * (probes + 2)
+    if (total := work + 5 * _TERMS_A_CELL * factors) < min(5 * QUICK, MOST_WORK):
+        return method
+    weighing = Weighing(folded)
+    cells = _TERMS_A_CELL * (len(folded.couplings) + len(weighing.causes) / 8 + 4)
+    found = listed(weighing, min(min(total, MOST_WORK / 4) / cells, MOST_LISTED))
+    return found or (method if work <= MOST_WORK else sampled(weighing, effort))
+
+
+def _bits(found: Scenarios, network: Network, tests: Indices, ruled_out: frozenset[str]) -> Floats:
+    fine = (network.width[tests] <= WIDE) & found.exact
+    rough = max(THINNED, 2 * found.holding(0.995)) if found.exact else THINNED
+    bits = np.zeros(len(tests))
+    bits[fine] = found.bits(network, tests[fine], ruled_out)
+    bits[~fine] = found.thinned(rough).bits(network, tests[~fine], ruled_out)
+    return bits
 
 
 def best_first(names: tuple[str, ...], values: Floats) -> dict[str, float]:

@@ -70,6 +70,26 @@ class Search:
         gain += own * np.bincount(i, own[j] * (due - counted), len(own))
         return self._by_test(gain)
 
+    def gain_from_checking(self, suspect: int, blame: Floats) -> Floats:
+        """The minutes that each test gains by deciding whether to repair this suspect next.
+
+        A minute is worth the chance of finding the fault that the next best repair has in it. So a
+        repair is worth its own chance less the worth of its minutes, and after an outcome that
+        leaves it worth nothing, it is put off.
+        """
+        rates, minutes = blame / self._repairs, self._repairs[suspect]
+        rate = min(np.delete(rates, suspect).max(), rates[suspect])
+        if not rate:
+            return np.zeros(len(self._costs))
+        own = self._suspect == suspect
+        moves = blame[self._suspect] * (self._linked - self._unlinked)
+        moved = np.array([self._by_test(outcome) for outcome in moves])[:, self._test[own]]
+        chances = blame.sum() * self._unlinked[:, own] + moved
+        worth = blame[suspect] * self._linked[:, own] / rate - chances * minutes
+        gains = -self._costs
+        gains[self._test[own]] += np.maximum(-worth, 0.0).sum(axis=0)
+        return gains
+
     def minutes_left(self, blame: Floats) -> float:
         """An estimate for tests and repairs together: one sweep, by what each finds per minute.
 

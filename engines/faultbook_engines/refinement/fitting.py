@@ -18,7 +18,7 @@ import numpy as np
 
 from faultbook_engines.bayes.network import Network
 from faultbook_engines.refinement.constraints import MARGIN, Constraint, Trial
-from faultbook_engines.refinement.linking import linked, with_links
+from faultbook_engines.refinement.linking import Pair, linked, with_links
 from faultbook_engines.refinement.numbers import Numbers
 from faultbook_engines.refinement.tangents import improved
 
@@ -43,8 +43,12 @@ def refine(
     frozen: Collection[str],
     breakdowns: float,
     rounds: Rounds = iter,
+    barred: Collection[Pair] = (),
 ) -> Trial:
-    """Priors never move, nor do the numbers of `frozen` tests. The model rests on `breakdowns`."""
+    """Refine a model that rests on so many `breakdowns`.
+
+    Priors never move, nor do the numbers of `frozen` tests. No `barred` pair is linked.
+    """
     best = now = Trial(network, [constraint.original for constraint in constraints])
     held, led = now.holds, np.array([constraint.led for constraint in constraints])
     if held.all():
@@ -57,7 +61,7 @@ def refine(
 
     for done, step in enumerate(rounds(REACHING + SETTLING)):
         if done == len(REACHING):
-            now = with_links(now, constraints, frozen)
+            now = with_links(now, constraints, frozen, barred)
             added = [pair for pair in now.network.strengths if pair not in network.strengths]
             numbers = Numbers(linked(network, added), frozen, breakdowns)
             worth = 2 * worth * (now.leads > -MARGIN)

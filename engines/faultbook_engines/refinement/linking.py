@@ -28,12 +28,18 @@ TRIED = 4
 """The best of those, which are tried on every case."""
 
 
-def with_links(now: Trial, constraints: Sequence[Constraint], frozen: Collection[str]) -> Trial:
+def with_links(
+    now: Trial, constraints: Sequence[Constraint], frozen: Collection[str], barred: Collection[Pair]
+) -> Trial:
     suggested: dict[Pair, list[Constraint]] = defaultdict(list)
     for constraint, found in zip(constraints, now.standings, strict=True):
         if found.rank > 1:
             for pair in _suggestions(constraint.choice, found):
-                if pair not in now.network.strengths and pair[1] not in frozen:
+                if (
+                    pair not in now.network.strengths
+                    and pair[1] not in frozen
+                    and pair not in barred
+                ):
                     suggested[pair].append(constraint)
     # Among many sessions, some link will mend one or two of them by coincidence.
     sessions = np.array([constraint.sessions for constraint in constraints])

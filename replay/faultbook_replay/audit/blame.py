@@ -1,6 +1,7 @@
 """Where each number in use comes from: the change that stated it, and the cases that moved it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from faultbook_replay.audit.changes import Stamp, selector
@@ -8,12 +9,14 @@ from faultbook_replay.audit.diff import Number, NumberId, numbers_in_use
 from faultbook_replay.audit.edits import Edit, Moment, moments
 from faultbook_replay.audit.wording import counted, event_words
 from faultbook_replay.history import History
-from faultbook_replay.model.grounds import CasesBehind, Lesson, cases_behind
-from faultbook_replay.model.model import Model, link_key
+from faultbook_replay.model.grounds import Lesson, cases_behind
+from faultbook_replay.model.knowledge import link_key
+from faultbook_replay.model.model import Model
 from faultbook_schemas.values import Frozen
 
 STATING = {"prior", "weight", "past_repairs", "strength", "leak", "absorbed"}
 """The fields from which a learning policy starts."""
+LEARNED = "Learned from confirmed repairs."
 
 
 class Statement(Stamp):
@@ -30,8 +33,13 @@ class BlamedNumber(Frozen):
     stated: tuple[float, ...] | None
     """None where nobody gave a number, and the learning policy chose the start."""
     stated_by: Statement
+    """For a learned link, the first repair that showed it."""
+    learned: bool = False
+    """Repairs made this link, and nobody stated it."""
     past_repairs: int = 0
     cases: tuple[Lesson, ...]
+    silent: tuple[str, ...] = ()
+    """The sessions of a link's cause that count against it, having no result of its test."""
 
 
 class Blame(Frozen):
@@ -45,14 +53,14 @@ class Blame(Frozen):
 def blame(history: History, cause: str | None = None, test: str | None = None) -> Blame:
     """Every number, or those of a cause, of a test or, given both, of their link."""
     model = history.model
-    repairs = sum(tally.sessions for tally in model.tallies.values())
     return Blame(
         position=history.position,
         policy=model.policy,
         words=(
-            f"The policy {model.policy!r} has learned from {counted(repairs, 'repair')}. Priors "
-            "share one total, so each also moves with the other causes and their repairs. A "
-            "symptom's leak, unless stated, follows the share of repairs whose cause was new."
+            f"The policy {model.policy!r} has learned from {counted(model.repairs, 'repair')}. "
+            "Priors share one total, so each also moves with the other causes and their repairs. "
+            "A learned link starts from its test's usual rate over all repairs. A symptom's leak, "
+            "unless stated, follows the share of repairs whose cause was new."
         ),
         numbers=tuple(_numbers(history, cause, test)),
     )
@@ -61,15 +69,29 @@ def blame(history: History, cause: str | None = None, test: str | None = None) -
 def _numbers(history: History, cause: str | None, test: str | None) -> Iterator[BlamedNumber]:
     model, selected = history.model, selector(history.model, cause, test)
     statements, cases = _statements(history), cases_behind(history)
+
+    @cache
+    def learned_at(position: int) -> Statement:
+        return Statement.of(history.event(position), history.plant.zone, words=LEARNED)
+
+    def first_shown(id: NumberId, own: Sequence[Lesson]) -> Statement:
+        shown = [case for case in own if case.level != 0] or cases.of(id.cause, None)
+        return learned_at(shown[0].position)
+
     for id, in_use in numbers_in_use(model).items():
         if selected(id.cause, id.test):
             part = link_key(id.cause, id.test) if id.cause and id.test else id.cause or id.test
+            own = cases.of(id.cause, id.test)
+            learned = model.is_learned(id.cause or "", id.test or "")
             yield BlamedNumber(
                 number=id.number,
                 in_use=in_use,
-                stated_by=statements[part or ""],
+                stated_by=first_shown(id, own) if learned else statements[part or ""],
+                learned=learned,
+                cases=own,
+                silent=cases.silent(id.cause, id.test),
                 **id.names(model),
-                **_grounds(id, model, cases),
+                **_as_stated(id, model),
             )
 
 
@@ -87,16 +109,12 @@ def _states_a_number(edit: Edit) -> bool:
     return edit.adds or not STATING.isdisjoint(edit.fields)
 
 
-def _grounds(id: NumberId, model: Model, cases: CasesBehind) -> dict[str, Any]:
+def _as_stated(id: NumberId, model: Model) -> dict[str, Any]:
     cause, test = id.cause or "", id.test or ""
     if id.number == "leak":
-        return {"stated": model.tests[test].leak, "cases": cases.leaks.get(test, ())}
+        return {"stated": model.tests[test].leak}
     if id.number == "strength":
-        stated = model.links[link_key(cause, test)].strength
-        return {"stated": stated, "cases": cases.strengths.get((cause, test), ())}
+        return {"stated": link.strength if (link := model.link(cause, test)) else None}
     entry = model.causes[cause]
-    return {
-        "stated": None if entry.prior is None else (entry.prior,),
-        "past_repairs": entry.past_repairs,
-        "cases": cases.priors.get(cause, ()),
-    }
+    prior = None if entry.prior is None else (entry.prior,)
+    return {"stated": prior, "past_repairs": entry.past_repairs}

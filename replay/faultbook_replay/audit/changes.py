@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pydantic import JsonValue
 
-from faultbook_replay.audit.edits import Edit, Kind, Moment, moments
+from faultbook_replay.audit.edits import Edit, Kind, Moment, exists, moments
 from faultbook_replay.audit.wording import Action, action_of, edit_words, event_words, part_names
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
@@ -102,7 +102,9 @@ def changes(
 
 def part_change(edit: Edit, model: Model) -> PartChange:
     before, after = (
-        record and record.model_dump(mode="json", include=set(edit.fields))
+        record.model_dump(mode="json", include=set(edit.fields))
+        if record and (exists(record) or edit.kind != "link")
+        else None
         for record in (edit.before, edit.after)
     )
     return PartChange(
@@ -137,4 +139,5 @@ def _taught(fact: Fact) -> Iterator[tuple[str | None, str | None]]:
     yield None, None
     if isinstance(fact, RepairConfirmed | RepairWithdrawn):
         yield None, fact.case.symptom
+        yield from ((fix.cause, fact.case.symptom) for fix in fact.case.fixes)
         yield from product((fix.cause for fix in fact.case.fixes), (None, *fact.case.results))

@@ -7,6 +7,7 @@ from typing import Any
 
 from faultbook_replay.audit.duplicates import alike_pairs
 from faultbook_replay.history import History
+from faultbook_replay.model.links import telling_links
 from faultbook_replay.model.model import Model
 from faultbook_replay.register import Register
 from faultbook_replay.reliability.breakdowns import Breakdowns
@@ -83,9 +84,9 @@ def duplicates(register: Register[Any]) -> Iterator[Duplicate]:
 def look_alikes(model: Model) -> Iterator[LookAlikes]:
     """Strengths are left aside: a result that either cause can give does not settle which it is."""
     signs: dict[str, set[tuple[str, int]]] = {cause.id: set() for cause in model.causes}
-    for (cause, test), chances in model.network.strengths.items():
-        if any(chances):
-            signs[cause].add((model.tests[test].name, chances.index(max(chances))))
+    for link in telling_links(model):
+        if any(chances := link.strength):
+            signs[link.cause].add((model.tests[link.test].name, chances.index(max(chances))))
     groups = defaultdict(list)
     for cause, shown in signs.items():
         groups[tuple(sorted(shown))].append(model.causes[cause].name)

@@ -11,7 +11,7 @@ from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_schemas.events.envelope import AnyEvent, Fact
 from faultbook_schemas.knowledge import Link
-from faultbook_schemas.values import Entry, Frozen
+from faultbook_schemas.values import Frozen
 
 Kind = Literal["cause", "test", "link", "policy"]
 
@@ -59,7 +59,7 @@ class Edit(NamedTuple):
 
 
 def exists(record: Frozen | None) -> bool:
-    return record is not None and not (isinstance(record, Entry) and record.status == "undone")
+    return record is not None and getattr(record, "status", None) not in ("undone", "removed")
 
 
 def parts(model: Model) -> dict[Kind, Mapping[str, Frozen]]:

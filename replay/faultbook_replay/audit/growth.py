@@ -76,8 +76,8 @@ def growth(history: History) -> Growth:
         latest=latest,
         causes=len(list(model.causes)),
         tests=len(list(model.tests)),
-        links=len(list(model.active_links())),
-        repairs=sum(tally.sessions for tally in model.tallies.values()),
+        links=len(model.network.strengths),
+        repairs=model.repairs,
         added_outside_sessions=outside,
         sessions=tuple(sessions),
     )

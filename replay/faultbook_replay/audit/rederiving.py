@@ -14,9 +14,10 @@ from faultbook_replay.devices.rederive import rederive
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.register import E, Register
-from faultbook_replay.sessions.advice import RECORDED, advise
+from faultbook_replay.sessions.advice import METHOD, RECORDED, advise
 from faultbook_replay.sessions.session import Session
 from faultbook_schemas.events.envelope import AnyEvent, session_subject
+from faultbook_schemas.events.plant import TypeConfigured
 from faultbook_schemas.events.session import AdviceShown, SessionStarted
 from faultbook_schemas.values import Frozen
 
@@ -62,9 +63,11 @@ def _check_advice(history: History) -> Iterator[Discrepancy | None]:
     # Advice is written some time after it is worked out, so `as_of` is not in log order.
     shown = [(e.data.as_of, e.position, e.session or "") for e in history.events(AdviceShown)]
     model_at = models_of(history, None)
+    costs = [(e.position, e.data.settings.hour_cost) for e in history.events(TypeConfigured)][::-1]
     for as_of, position, session in sorted(shown):
         events = history.upto(position).about(session_subject(session))
-        difference = _difference(model_at(as_of), events, as_of)
+        hour_cost = next((cost for since, cost in costs if since <= as_of), None)
+        difference = _difference(model_at(as_of), hour_cost, events, as_of)
         yield (
             Discrepancy(position=position, kind="advice", about=session, difference=difference)
             if difference
@@ -72,13 +75,20 @@ def _check_advice(history: History) -> Iterator[Discrepancy | None]:
         )
 
 
-def _difference(model: Model, events: list[AnyEvent], as_of: int) -> str | None:
-    """How the advice that ends these events differs from what their beginning gives."""
+def _difference(
+    model: Model, hour_cost: float | None, events: list[AnyEvent], as_of: int
+) -> str | None:
+    """How the advice that ends these events differs from what their beginning gives.
+
+    Of advice from another release's method, only exact rankings can be derived again.
+    """
     known = [event for event in events if event.position <= as_of]
     if not known or known == events or not isinstance(known[0].data, SessionStarted):
         return f"it cannot have been worked out at position {as_of}"
-    recorded, derived = events[-1].data, advise(model, Session.of(known))
+    recorded, derived = events[-1].data, advise(model, Session.of(known), hour_cost)
     assert isinstance(recorded, AdviceShown)
+    if recorded.method != METHOD and not (recorded.exact and derived.ranking.exact):
+        return None
     differences = [
         *_in_ranking(recorded.causes, derived.ranking.causes, model.causes),
         *_in_ranking(recorded.tests, derived.ranking.tests, model.tests),
@@ -101,9 +111,16 @@ def _in_ranking(
 
 
 def _in_plan(recorded: AdviceShown, derived: AdviceShown, model: Model) -> Iterator[str]:
-    registers: dict[str, Register[Any]] = {"next_test": model.tests, "next_repair": model.causes}
+    registers: dict[str, Register[Any]] = {
+        "question": model.tests,
+        "next_test": model.tests,
+        "next_repair": model.causes,
+    }
+    passed_over = {"causes", "tests"}
+    if recorded.method != METHOD:
+        passed_over |= {*registers, "by_minutes", "minutes_left", "method"}
     for (field, was), (_, should) in zip(recorded, derived, strict=True):
-        if field not in ("causes", "tests") and not _same(was, should):
+        if field not in passed_over and not _same(was, should):
             if field in registers:
                 was, should = (id and name_in(registers[field], id) for id in (was, should))
             yield _instead(field.replace("_", " "), was, should)

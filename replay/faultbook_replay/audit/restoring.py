@@ -7,6 +7,7 @@ Confirmed repairs are facts and no part of either.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, TypeVar
 
@@ -51,7 +52,9 @@ def revert_range(
 
 def rollback(history: History, point: int, reason: str | None = None) -> ModelRestored | None:
     """Make every cause, test and link as it was at a position. None if they all are."""
-    return _Reversal(history, point + 1, history.position).fact(point=point, reason=reason)
+    return _Reversal(history, point + 1, history.position, whole=True).fact(
+        point=point, reason=reason
+    )
 
 
 def _request_at(history: History, position: int) -> list[AnyEvent]:
@@ -64,9 +67,12 @@ def _request_at(history: History, position: int) -> list[AnyEvent]:
 
 
 class _Reversal:
-    def __init__(self, history: History, first: int, last: int) -> None:
+    def __init__(self, history: History, first: int, last: int, whole: bool = False) -> None:
         self.history, self.last, self.now = history, last, history.model
         self.before, self.after = history.at(first - 1).model, history.at(last).model
+        if whole and not self.before.policy_is_chosen:
+            # Whoever rolls back does not thereby choose the default of an earlier release.
+            self.before = replace(self.before, policy=self.now.default_policy)
         edits = map(self._back, between(self.before, self.after))
         self.edits = [edit for edit in edits if edit.before != edit.after]
         """From the model as it is now to the model as it will be."""
@@ -95,7 +101,9 @@ class _Reversal:
 
     def _back(self, edit: Edit) -> Edit:
         now, wanted = parts(self.now)[edit.kind].get(edit.id), edit.before
-        if not exists(wanted) and not exists(now):
+        # A learned link has no record, so taking back its removal leaves none.
+        lifts_removal = edit.kind == "link" and not exists(edit.after)
+        if not exists(wanted) and not exists(now) and not lifts_removal:
             return edit._replace(before=now, after=now)
         if isinstance(now, Entry) and exists(wanted):
             wanted = now.model_copy(update=dict(self._fields_back(edit, now)))
@@ -141,7 +149,7 @@ class _Reversal:
     def _refuse_if_built_upon(self) -> None:
         leaving = {e.id for e in self.edits if _how_gone(e.after) and not _how_gone(e.before)}
         for later in between(self.before, self.result):
-            if isinstance(later.after, Link) and later.before is None:
+            if isinstance(later.after, Link) and later.adds:
                 needs, how = set(later.about), "was added"
             elif isinstance(later.after, Entry) and "merged_into" in later.fields:
                 needs, how = {later.after.merged_into}, "was merged"

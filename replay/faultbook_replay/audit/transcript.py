@@ -23,6 +23,7 @@ class RecordedAdvice(Frozen):
     causes: tuple[RankedCause, ...]
     tests: tuple[RankedTest, ...]
     something_else: float | None
+    question: str | None
     next_test: str | None
     next_repair: str | None
     by_minutes: bool
@@ -65,14 +66,14 @@ def every_line(history: History) -> Iterator[Line]:
 
 def _lines(moments: Iterable[Moment], history: History, undone: set[int]) -> Iterator[Line]:
     zone = history.plant.zone
-    advised: dict[str | None, str | None] = {}
+    advised: dict[str | None, set[str | None]] = {}
     for moment in moments:
         event, fact = moment.event, moment.event.data
         details = _details(fact, Names(moment.model, history))
         if isinstance(fact, steps.AdviceShown):
-            advised[event.session] = fact.next_test
+            advised[event.session] = {fact.question, fact.next_test}
         elif isinstance(fact, steps.TestObserved) and event.session in advised:
-            details["as_advised"] = advised[event.session] == fact.result.test
+            details["as_advised"] = fact.result.test in advised[event.session]
         words, is_undone = event_words(moment, history), event.position in undone
         yield Line.of(event, zone, type=event.type, words=words, undone=is_undone, **details)
 
@@ -108,6 +109,7 @@ def _by_name(advice: steps.AdviceShown, names: Names) -> RecordedAdvice:
         tests=tuple(
             RankedTest(name=names.test(id), information=i) for id, i in advice.tests.items()
         ),
+        question=advice.question and names.test(advice.question),
         next_test=advice.next_test and names.test(advice.next_test),
         next_repair=advice.next_repair and names.cause(advice.next_repair),
         **advice.model_dump(

@@ -15,14 +15,14 @@ from faultbook_replay.register import Register
 from faultbook_schemas.events import device, imports, outage
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.events.envelope import Fact
-from faultbook_schemas.events.model import ModelChange, ModelRestored, PolicyAdopted
+from faultbook_schemas.events.model import ModelChange, ModelRestored, PolicyAdopted, PolicyTuned
 from faultbook_schemas.events.plant import MachineAdded, TypeCreated
 from faultbook_schemas.events.refinement import RefinementAccepted
 from faultbook_schemas.knowledge import Link, Remedy
 from faultbook_schemas.values import Entry
 
 Action = Literal["added", "changed", "renamed", "retired", "merged", "brought back", "removed"]
-UNSPOKEN = ("status", "merged_into", "word", "absorbed")
+UNSPOKEN = ("status", "merged_into", "word", "absorbed", "silent")
 """Fields that the sentence says in another way, or that only the fold needs."""
 LISTED = 3
 """How many causes, suspects or edits one sentence names."""
@@ -55,6 +55,8 @@ def event_words(moment: Moment, history: History) -> str:
 
 
 def action_of(edit: Edit) -> Action:
+    if edit.kind == "link" and edit.before and not exists(edit.before) and not edit.after:
+        return "brought back"  # Repairs may make it again.
     if not exists(edit.after):
         return "removed"
     if edit.adds:
@@ -78,7 +80,7 @@ def edit_words(edit: Edit, model: Model) -> str:
     fields = [field for field in fields if field not in UNSPOKEN]
     if action == "added":
         details = [_detail(new, field) for field in fields if field != "name"]
-    elif action == "removed":
+    elif not exists(new):
         details = []
     else:
         fields = fields or (["strength"] if isinstance(new, Link) else [])
@@ -115,8 +117,13 @@ def value_words(value: object) -> str:
             return f"{value:.6g}"
         case str():
             return repr(value)
-        case Remedy(name=name, minutes=minutes):
-            return f"{name!r} ({minutes:g} min)" if minutes else repr(name)
+        case Remedy(name=name, minutes=minutes, cost=cost):
+            effort = [minutes and f"{minutes:g} min", cost and f"costs {cost:,.12g}"]
+            return (
+                f"{name!r} ({', '.join(map(str, filter(None, effort)))})"
+                if any(effort)
+                else repr(name)
+            )
         case tuple():
             return ", ".join(map(value_words, value))
     return str(value)
@@ -178,6 +185,10 @@ def _step_words(fact: Fact, names: Names) -> str | None:
             suspects = (f"{' + '.join(s.components)} {s.probability:.0%}" for s in fact.suspects)
             listed = ", ".join(list(suspects)[:LISTED]) or "nothing"
             return f"The readings of {fact.device!r} pointed to {listed}."
+        case steps.PastNoted():
+            came_back = f"The fault of {fact.returned} had come back. " if fact.returned else ""
+            moved = f"The machine's past moved the odds of {counted(len(fact.odds), 'cause')}."
+            return came_back + moved
         case steps.AdviceShown():
             return _advice_words(fact, names)
         case steps.RepairConfirmed():
@@ -198,6 +209,8 @@ def _advice_words(advice: steps.AdviceShown, names: Names) -> str:
         step = f"to repair {names.cause(advice.next_repair)!r}"
     else:
         step = "to add a cause"
+    if advice.question:
+        step = f"to say whether {names.test(advice.question)!r} is so too, or else {step}"
     if advice.minutes_left is not None:
         step += f", with about {advice.minutes_left:.0f} min to go"
     likely = [f"{names.cause(id)!r} {p:.0%}" for id, p in advice.causes.items()][:LISTED]
@@ -221,6 +234,9 @@ def _plant_words(fact: Fact, machine: str) -> str | None:
             return f"Voided outage {fact.outage} of {machine}{_because(fact.reason)}."
         case MachineAdded():
             return f"Added the machine {fact.machine.name!r}."
+        case PolicyTuned():
+            settings = ", ".join(f"{_label(name)} {value:g}" for name, value in fact.tuning)
+            return f"Tuned the learning policy on {counted(fact.repairs, 'repair')}: {settings}."
         case TypeCreated():
             return f"Created the equipment type {fact.name!r}."
         case device.DeviceImported():

@@ -42,8 +42,8 @@ class Case:
         advice = next((fact for fact in shown if isinstance(fact, steps.AdviceShown)), None)
         if advice is None:
             return None
-        advised = advice.next_test if self.kind == "test" else advice.next_repair
-        return advice if advised in self.chosen else None
+        advised = {advice.question, advice.next_test, advice.next_repair}
+        return None if advised.isdisjoint(self.chosen) else advice
 
     def choice(self, model: Model) -> Choice | None:
         """The case in a model's terms. None if that model could not have made this choice."""

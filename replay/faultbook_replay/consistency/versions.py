@@ -5,7 +5,8 @@ from copy import copy
 from dataclasses import dataclass
 
 from faultbook_replay.history import History, Point
-from faultbook_replay.model.model import Model, link_key
+from faultbook_replay.model.knowledge import link_key
+from faultbook_replay.model.model import Model
 from faultbook_replay.register import E, Register
 from faultbook_schemas.knowledge import DEFAULT_STRENGTH, Cause, Link, Test
 from faultbook_schemas.model_file import ModelFile, TestEntry, per_outcome

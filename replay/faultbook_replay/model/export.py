@@ -16,12 +16,19 @@ def model_file(model: Model, position: int | None = None) -> ModelFile:
             name=test.name,
             leak=_plain(network.leaks[test.id]),
             outcomes=None if test.outcomes == PLAIN_OUTCOMES else test.outcomes,
-            **test.model_dump(include={"symptom", "limits", "instructions", "warning", "minutes"}),
+            **test.model_dump(
+                include={"symptom", "limits", "instructions", "warning", "minutes", "cost"}
+            ),
         )
         for test in model.tests
     )
     links = (
-        LinkEntry(cause=model.causes[cause].name, test=model.tests[test].name, strength=_plain(to))
+        LinkEntry(
+            cause=model.causes[cause].name,
+            test=model.tests[test].name,
+            strength=_plain(to),
+            learned=model.is_learned(cause, test),
+        )
         for (cause, test), to in network.strengths.items()
     )
     return ModelFile(

@@ -1,47 +1,52 @@
-"""The model: what people stated, and a tally of the repairs that they confirmed."""
+"""The model: a fold of what people stated and of confirmed repairs, and the numbers in use."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 
 from faultbook_engines.bayes.network import Network
-from faultbook_replay.model.learning import FIRST_POLICY, network_of
-from faultbook_replay.model.tally import Tally
+from faultbook_replay.model.knowledge import Knowledge, link_key
+from faultbook_replay.model.policies.catalog import DEFAULT_POLICY, policy_named
+from faultbook_replay.model.policies.estimates import Estimates
+from faultbook_replay.model.tally import count
 from faultbook_replay.projection import Projection
-from faultbook_replay.register import Register
 from faultbook_schemas.events import model as changes
 from faultbook_schemas.events.envelope import AnyEvent, Fact
 from faultbook_schemas.events.refinement import RefinementAccepted
-from faultbook_schemas.events.session import Case, RepairConfirmed, RepairWithdrawn
-from faultbook_schemas.knowledge import Cause, Link, Test
+from faultbook_schemas.events.session import RepairConfirmed, RepairWithdrawn
+from faultbook_schemas.knowledge import DEFAULT_STRENGTH, Link, spread
 
 
 @dataclass
-class Model(Projection):
-    VERSION = 1
-    FOLDS = (changes.ModelChange, RepairConfirmed, RepairWithdrawn)
+class Model(Knowledge, Projection):
+    VERSION = 2
+    FOLDS = (changes.ModelChange, changes.PolicyTuned, RepairConfirmed, RepairWithdrawn)
 
-    causes: Register[Cause] = field(default_factory=lambda: Register("cause"))
-    tests: Register[Test] = field(default_factory=lambda: Register("test"))
-    links: dict[str, Link] = field(default_factory=dict)
-    """By `link_key`. Those of retired causes and tests stay, for when these come back."""
-    tallies: dict[str, Tally] = field(default_factory=dict)
-    """One for each set of causes that were confirmed together."""
-    policy: str = FIRST_POLICY
+    policy: str = DEFAULT_POLICY
+    policy_is_chosen: bool = False
+    """Somebody chose the policy, so no later default replaces it."""
+    default_policy: str = DEFAULT_POLICY
+    """The last policy that Faultbook adopted by itself."""
+    tuned_on: int = 0
+    """The number of repairs behind the tuning."""
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        return policy_named(self.policy)(self)
 
     @cached_property
     def network(self) -> Network:
         """The numbers in use, by id."""
-        return network_of(self)
+        return self.estimates.network()
 
-    def link(self, cause: str, test: str) -> Link | None:
-        return self.links.get(link_key(cause, test))
+    @property
+    def tells_machines_apart(self) -> bool:
+        """Whoever chose an earlier policy keeps its odds, which are the same for all machines."""
+        return self.policy == DEFAULT_POLICY or not self.policy_is_chosen
 
-    def active_links(self) -> Iterator[Link]:
-        causes, tests = self.causes.entries, self.tests.entries
-        for link in self.links.values():
-            if causes[link.cause].status == tests[link.test].status == "active":
-                yield link
+    def is_learned(self, cause: str, test: str) -> bool:
+        """Whether repairs made this link, without anybody saying so."""
+        return (cause, test) in self.network.strengths and not self.link(cause, test)
 
     def apply(self, event: AnyEvent) -> None:
         self.take(event.data)
@@ -49,16 +54,17 @@ class Model(Projection):
     def take(self, fact: Fact) -> None:
         if not isinstance(fact, self.FOLDS):
             return
+        vars(self).pop("estimates", None)
         vars(self).pop("network", None)
         match fact:
             case RepairConfirmed(case=case):
-                self._count(case, +1)
+                count(self.tallies, case)
             case RepairWithdrawn(case=case):
-                self._count(case, -1)
-            case changes.Linked(link=link):
-                self.links[link_key(link.cause, link.test)] = link
+                count(self.tallies, case, -1)
+            case changes.Linked():
+                self._link(fact)
             case changes.Unlinked():
-                del self.links[link_key(fact.cause, fact.test)]
+                self._unlink(fact)
             case changes.CauseAdded() | changes.CauseEdited():
                 self.causes.put(fact.cause)
             case changes.CauseRenamed():
@@ -76,18 +82,40 @@ class Model(Projection):
             case changes.TestMerged():
                 self.tests.change(fact.test, status="merged", merged_into=fact.into)
             case changes.PolicyAdopted(policy=policy):
-                self.policy = policy
+                self.policy, self.policy_is_chosen = policy, not fact.inferred
+                self.default_policy = policy if fact.inferred else self.default_policy
+            case changes.PolicyTuned():
+                self.tuning, self.tuned_on = fact.tuning, fact.repairs
             case RefinementAccepted():
-                self.links.update((link_key(link.cause, link.test), link) for link in fact.links)
+                self._put(fact.links)
                 for test in fact.tests:
                     self.tests.put(test)
             case changes.ModelRestored():
                 self._restore(fact)
 
-    def _count(self, case: Case, sign: int) -> None:
-        causes = tuple(sorted(fix.cause for fix in case.fixes))
-        key = "+".join(causes)
-        self.tallies[key] = self.tallies.get(key, Tally(causes)).counting(case, sign)
+    def _link(self, fact: changes.Linked) -> None:
+        link = fact.link
+        default = spread(DEFAULT_STRENGTH, self.tests.entries[link.test].outcomes)
+        is_old = "status" not in link.model_fields_set  # Release 0.1 did not mark its guesses.
+        if is_old and fact.inferred and not link.word and link.strength == default:
+            link = link.model_copy(update={"status": "guessed"})
+        self._put([link])
+
+    def _put(self, links: Iterable[Link]) -> None:
+        for link in links:
+            if self.is_removed(link.cause, link.test):  # It goes last, as any new link does.
+                del self.links[link_key(link.cause, link.test)]
+            self.links[link_key(link.cause, link.test)] = link
+
+    def _unlink(self, fact: changes.Unlinked) -> None:
+        key = link_key(fact.cause, fact.test)
+        if fact.inferred:
+            del self.links[key]
+        else:
+            nothing = spread(0, self.tests.entries[fact.test].outcomes)
+            self.links[key] = Link(
+                cause=fact.cause, test=fact.test, strength=nothing, status="removed"
+            )
 
     def _restore(self, restored: changes.ModelRestored) -> None:
         self.causes.redirect(restored.cause_names)
@@ -98,9 +126,7 @@ class Model(Projection):
             self.tests.put(test)
         for pair in restored.unlinked:
             del self.links[link_key(*pair)]
-        self.links.update((link_key(link.cause, link.test), link) for link in restored.links)
-        self.policy = restored.policy or self.policy
-
-
-def link_key(cause: str, test: str) -> str:
-    return f"{cause}>{test}"
+        self._put(restored.links)
+        if restored.policy:
+            self.policy = restored.policy
+            self.policy_is_chosen = restored.policy != self.default_policy

@@ -1,14 +1,16 @@
 """The rankings for findings that are given by name, outside any session."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from math import isfinite
 
 from faultbook_engines.bayes import ranking
 from faultbook_engines.bayes.network import Evidence, Finding, ImpossibleEvidence
+from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
+from faultbook_replay.sessions.machine_past import machine_past
 from faultbook_schemas.events.session import Result
-from faultbook_schemas.knowledge import PLAIN_OUTCOMES, Test
+from faultbook_schemas.knowledge import ANSWERS, PLAIN_OUTCOMES, Test
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Frozen, name_key
 
@@ -32,7 +34,12 @@ class Rankings(Frozen):
     exact: bool
 
 
-def rank(model: Model, observed: Iterable[tuple[str, str | float]] = ()) -> Rankings:
+def rank(
+    model: Model,
+    observed: Iterable[tuple[str, str | float]] = (),
+    own_odds: Callable[[str | None], Mapping[str, float]] = lambda symptom: {},
+) -> Rankings:
+    """With the fleet's odds, unless `own_odds` gives a machine's for the symptom among these."""
     levels: dict[str, int] = {}
     for name, answer in observed:
         test = model.tests.require(name)
@@ -40,7 +47,8 @@ def rank(model: Model, observed: Iterable[tuple[str, str | float]] = ()) -> Rank
         if levels.setdefault(test.id, level) != level:
             raise Refusal(f"{test.name!r} is given two different outcomes; keep one.")
     symptom = next((t for t, level in levels.items() if level and model.tests[t].symptom), None)
-    evidence = Evidence(tuple(Finding(test, level) for test, level in levels.items()), symptom)
+    findings = tuple(Finding(test, level) for test, level in levels.items())
+    evidence = Evidence(findings, symptom, own_odds=own_odds(symptom))
     try:
         found = ranking.rank(model.network, evidence)
     except ImpossibleEvidence as conflict:
@@ -57,6 +65,16 @@ def rank(model: Model, observed: Iterable[tuple[str, str | float]] = ()) -> Rank
     )
 
 
+def rank_for(
+    history: History, observed: Iterable[tuple[str, str | float]], machine: str | None
+) -> Rankings:
+    """With the odds of the machine of this name, or without one the fleet's."""
+    if machine is None:
+        return rank(history.model, observed)
+    id = history.plant.machines.require(machine).id
+    return rank(history.model, observed, lambda symptom: machine_past(history, id, symptom).odds)
+
+
 def conflict_in_words(model: Model, tests: Iterable[str]) -> str:
     names = " and ".join(repr(model.tests[test].name) for test in tests)
     return f"By this model the results of {names} are impossible; retract one, or link a cause."
@@ -68,6 +86,8 @@ def result_of(test: Test, answer: str | float) -> Result:
     # Whatever its own words, a test has a normal outcome, and one with two has an abnormal one.
     plain = PLAIN_OUTCOMES if len(test.outcomes) == 2 else PLAIN_OUTCOMES[:1]
     levels = {outcome: level for level, outcome in enumerate(plain)} | levels
+    if test.symptom and test.outcomes == PLAIN_OUTCOMES:
+        levels |= {answer: level for level, answer in enumerate(ANSWERS)}
     reading = None
     if test.limits and name_key(str(answer)) not in levels:
         reading = reading_of(str(answer), test.limits.unit or "")

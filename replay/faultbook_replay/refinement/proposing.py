@@ -10,7 +10,6 @@ from faultbook_engines.refinement.constraints import Constraint
 from faultbook_engines.refinement.fitting import Rounds, refine
 from faultbook_replay.consistency.cases import Case, cases_of
 from faultbook_replay.history import History
-from faultbook_replay.model.learning import policy_of
 from faultbook_replay.model.model import Model
 from faultbook_replay.sessions.session import Session, load_session, session_id
 from faultbook_schemas.events.refinement import HeldOut, NewNumber, Proposal
@@ -48,11 +47,11 @@ def propose(
         Constraint(d.choice, sum(1 / alike[c.session.id, c.kind] for c in d.cases), d.standing)
         for d in demands
     ]
-    # A symptom is abnormal by selection, and its strengths would be priors by another name.
+    # Repairs teach a symptom's strengths directly. Here they would be priors by another name.
     symptoms = [test.id for test in model.tests if test.symptom]
-    repairs = sum(tally.sessions for tally in model.tallies.values())
-    breakdowns = policy_of(model).worth_of_priors(len(network.causes)) + repairs
-    refined = refine(network, constraints, symptoms, breakdowns, rounds)
+    breakdowns = model.estimates.priors_worth + model.repairs
+    removed = {(k.cause, k.test) for k in model.links.values() if k.status == "removed"}
+    refined = refine(network, constraints, symptoms, breakdowns, rounds, removed)
 
     def ranks(held: bool, holds: bool) -> dict[int, int]:
         pairs = zip(demands, refined.standings, strict=True)
@@ -94,7 +93,8 @@ def _demands(model: Model, sessions: Sequence[Session], experts: Collection[str]
             continue
         seen = choice.evidence
         findings, likelihoods = frozenset(seen.findings), frozenset(seen.likelihoods.items())
-        key = choice.chosen, choice.unavailable, seen.symptom, seen.ruled_out, findings, likelihoods
+        odds = likelihoods, frozenset(seen.own_odds.items())
+        key = choice.chosen, choice.unavailable, seen.symptom, seen.ruled_out, findings, odds
         try:
             demand = demands.get(key) or _Demand(choice, standing(model.network, choice))
         except ImpossibleEvidence:

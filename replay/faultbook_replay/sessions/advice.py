@@ -1,10 +1,11 @@
 """What to do next in a session: a pure function of the model and the session so far."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from faultbook_engines.bayes.network import Evidence, ImpossibleEvidence
-from faultbook_engines.bayes.planning import Plan, plan
+from faultbook_engines.bayes.planning import Efforts, Plan, plan
 from faultbook_engines.bayes.ranking import Ranking, rank
 from faultbook_replay.model.model import Model
 from faultbook_replay.sessions.session import Session
@@ -14,6 +15,8 @@ from faultbook_schemas.values import name_key
 
 RECORDED = 5
 """How many of the leading causes and tests the log keeps. The rest can be derived again."""
+METHOD = 2
+"""Raise it when the same evidence would give another next step, or another approximation."""
 
 
 @dataclass(frozen=True)
@@ -31,31 +34,44 @@ class Advice:
             tests=dict(islice(self.ranking.tests.items(), RECORDED)),
             something_else=self.ranking.something_else,
             exact=self.ranking.exact,
+            question=self.plan.question,
             next_test=self.plan.test,
             next_repair=self.plan.repair,
             by_minutes=self.plan.by_minutes,
             minutes_left=self.plan.minutes_left,
             conflict=self.conflict,
+            method=METHOD,
         )
 
 
-def advise(model: Model, session: Session) -> Advice:
+def advise(model: Model, session: Session, hour_cost: float | None) -> Advice:
+    """`hour_cost` is what an hour down costs. Without it, money is not weighed."""
     evidence = session.evidence(model)
     try:
         full = rank(model.network, evidence)
     except ImpossibleEvidence as conflict:
-        nothing = Plan(None, None, None, {}, by_minutes=False)
-        return Advice(evidence, Ranking({}, {}, None, exact=True), nothing, conflict.tests)
+        return Advice(evidence, Ranking({}, {}, None, exact=True), Plan(), conflict.tests)
     skipped = frozenset(map(model.tests.today, session.skipped))
-    test_minutes = {test.id: test.minutes for test in model.tests if test.minutes}
-    repair_minutes = {
-        cause: minutes
-        for cause, remedies in remedies_left(model, session).items()
-        if remedies and (minutes := _expected_minutes(remedies))
-    }
-    step = plan(model.network, evidence, full, test_minutes, repair_minutes, skipped)
+    efforts = efforts_of(model, remedies_left(model, session), hour_cost)
+    step = plan(model.network, evidence, full, efforts, skipped)
     tests = {test: bits for test, bits in full.tests.items() if test not in skipped}
-    return Advice(evidence, Ranking(full.causes, tests, full.something_else, full.exact), step)
+    return Advice(evidence, replace(full, tests=tests), step)
+
+
+def efforts_of(
+    model: Model, remedies: dict[str, tuple[Remedy, ...]], hour_cost: float | None
+) -> Efforts:
+    """Money is weighed as the minutes of downtime that cost as much."""
+    repairs = {c: _expected([r.minutes for r in own if r.minutes]) for c, own in remedies.items()}
+    money = {cause: _expected([r.cost or 0 for r in own]) for cause, own in remedies.items()}
+    per_unit = 60 / hour_cost if hour_cost else 0
+    return Efforts(
+        test_minutes={test.id: test.minutes for test in model.tests if test.minutes},
+        repair_minutes={cause: minutes for cause, minutes in repairs.items() if minutes},
+        test_money={t.id: t.cost * per_unit for t in model.tests if t.cost and per_unit},
+        repair_money={cause: cost * per_unit for cause, cost in money.items() if cost * per_unit},
+        questions=frozenset(test.id for test in model.tests if test.is_question),
+    )
 
 
 def untried_remedies(model: Model, session: Session, cause: Cause) -> list[Remedy]:
@@ -63,15 +79,18 @@ def untried_remedies(model: Model, session: Session, cause: Cause) -> list[Remed
 
 
 def remedies_left(model: Model, session: Session) -> dict[str, tuple[Remedy, ...]]:
-    """By cause: those that have not been tried."""
+    """By cause: those that have not been tried, and last any that did not hold on this machine."""
     left = {cause.id: cause.remedies for cause in model.causes}
+    for fix in session.past.not_held:
+        if own := left.get(id := model.causes.today(fix.cause)):
+            used = name_key(fix.remedy or own[0].name)
+            left[id] = tuple(sorted(own, key=lambda remedy: name_key(remedy.name) == used))
     for failed in session.failed_repairs:
         if failed.remedy and (id := model.causes.today(failed.cause)) in left:
             left[id] = tuple(r for r in left[id] if name_key(r.name) != name_key(failed.remedy))
     return left
 
 
-def _expected_minutes(remedies: tuple[Remedy, ...]) -> float:
-    """They are tried in order, and each is as likely as another to be the one that works."""
-    minutes = [remedy.minutes for remedy in remedies if remedy.minutes]
-    return sum(each * (len(minutes) - n) / len(minutes) for n, each in enumerate(minutes))
+def _expected(efforts: Sequence[float]) -> float:
+    """Of remedies that are tried in order, each as likely as another to be the one that works."""
+    return sum(each * (len(efforts) - n) / len(efforts) for n, each in enumerate(efforts))

@@ -1,15 +1,18 @@
 """A session and its advice by name: all that a technician's screen shows."""
 
+from collections.abc import Callable, Mapping
 from datetime import datetime
 
 from faultbook_engines.bayes.explaining import effects, outlook
+from faultbook_engines.bayes.network import ImpossibleEvidence
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.ranking import RankedCause, RankedTest, conflict_in_words
-from faultbook_replay.sessions.advice import Advice, remedies_left
-from faultbook_replay.sessions.session import Session
+from faultbook_replay.sessions.advice import Advice, advise, remedies_left
+from faultbook_replay.sessions.session import ENDINGS, Session, load_session
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.knowledge import Limits, Remedy
+from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Frozen
 
 
@@ -42,6 +45,7 @@ class TestToRun(Frozen):
     instructions: str | None
     warning: str | None
     minutes: float | None
+    cost: float | None
     chosen: bool
     """The technician selected it, whatever the advice was."""
 
@@ -50,6 +54,20 @@ class Note(Frozen):
     text: str
     time: datetime
     actor: str | None
+
+
+class CameBack(Frozen):
+    """The last repair of this symptom on this machine, when that was only days ago."""
+
+    session: str
+    time: datetime
+    fixes: tuple[str, ...]
+    """Each cause, with what was done about it where that is known."""
+    actor: str | None
+    person: str | None
+    notes: tuple[Note, ...]
+    not_held: bool
+    """It lasted less than a day."""
 
 
 class LastStep(Frozen):
@@ -66,13 +84,18 @@ class Guidance(Frozen):
     machine: str
     symptom: str
     outage: int | None
+    came_back: CameBack | None
     seen: tuple[Seen, ...]
     skipped: tuple[str, ...]
     causes: tuple[LikelyCause, ...]
     something_else: float | None
     tests: tuple[RankedTest, ...]
+    questions: tuple[RankedTest, ...]
+    """The other symptoms, which are asked about and not run."""
     exact: bool
     conflict: str | None
+    question: TestToRun | None
+    """A symptom to ask about first. The next test or repair holds if nobody can say."""
     next_test: TestToRun | None
     next_repair: str | None
     minutes_left: float | None
@@ -84,9 +107,25 @@ class Guidance(Frozen):
     confirmed: tuple[str, ...]
 
 
-def guidance(history: History, session: Session, advice: Advice) -> Guidance:
+Names = Callable[[], Mapping[str, str]]
+"""Gives people's names by actor, which are kept outside the log."""
+
+
+def advice_for(history: History, session: Session) -> Advice:
+    return advise(history.model, session, history.plant.settings.hour_cost)
+
+
+def guidance(history: History, session: Session, advice: Advice, names: Names) -> Guidance:
     model, ranking, is_open = history.model, advice.ranking, not session.ending
     causes, tests, remedies = model.causes, model.tests, remedies_left(model, session)
+    asked, to_run = _question_and_test(model, session, advice) if is_open else (None, None)
+
+    def ranked(questions: bool) -> tuple[RankedTest, ...]:
+        found = ((tests[id], bits) for id, bits in ranking.tests.items())
+        return tuple(
+            RankedTest(name=t.name, information=i) for t, i in found if t.is_question == questions
+        )
+
     return Guidance(
         session=session.id,
         position=history.position,
@@ -94,6 +133,7 @@ def guidance(history: History, session: Session, advice: Advice) -> Guidance:
         machine=history.plant.machines[session.started.machine].name,
         symptom=tests[session.started.symptom.test].name,
         outage=session.started.outage,
+        came_back=_came_back(history, session, names),
         seen=tuple(
             Seen(
                 test=tests[r.test].name, outcome=r.outcome, abnormal=r.level > 0, reading=r.reading
@@ -111,24 +151,46 @@ def guidance(history: History, session: Session, advice: Advice) -> Guidance:
             for id, probability in ranking.causes.items()
         ),
         something_else=ranking.something_else,
-        tests=tuple(
-            RankedTest(name=tests[t].name, information=i) for t, i in ranking.tests.items()
-        ),
+        tests=ranked(questions=False),
+        questions=ranked(questions=True),
         exact=ranking.exact,
         conflict=conflict_in_words(model, advice.conflict) if advice.conflict else None,
-        next_test=_test_to_run(model, session, advice) if is_open else None,
+        question=asked,
+        next_test=to_run,
         next_repair=causes[advice.plan.repair].name if is_open and advice.plan.repair else None,
         minutes_left=advice.plan.minutes_left if is_open else None,
         selected_cause=causes[session.selected_cause].name if session.selected_cause else None,
         suspects=tuple(session.suspects.values()),
-        notes=tuple(
-            Note(text=event.data.text, time=event.time, actor=event.actor)
-            for event in session.events
-            if isinstance(event.data, steps.NoteLeft)
-        ),
+        notes=_notes(session),
         can_undo=is_open and bool(session.last_step),
         last_step=_last_step(model, session) if is_open and session.last_step else None,
         confirmed=tuple(causes[f.cause].name for f in session.case.fixes) if session.case else (),
+    )
+
+
+def _notes(session: Session) -> tuple[Note, ...]:
+    return tuple(
+        Note(text=event.data.text, time=event.time, actor=event.actor)
+        for event in session.events
+        if isinstance(event.data, steps.NoteLeft)
+    )
+
+
+def _came_back(history: History, session: Session, names: Names) -> CameBack | None:
+    earlier = load_session(history, session.past.returned) if session.past.returned else None
+    if not (earlier and earlier.case and earlier.ended):
+        return None
+    # An expert may have corrected it since, but the repair is that of whoever ended the session.
+    actor = next(event.actor for event in earlier.events if isinstance(event.data, ENDINGS))
+    causes = ((history.model.causes[fix.cause].name, fix.remedy) for fix in earlier.case.fixes)
+    return CameBack(
+        session=earlier.id,
+        time=earlier.ended.astimezone(history.plant.zone),
+        fixes=tuple(f"{cause} ({remedy})" if remedy else cause for cause, remedy in causes),
+        actor=actor,
+        person=names().get(actor) if actor else None,
+        notes=_notes(earlier),
+        not_held=bool(session.past.not_held),
     )
 
 
@@ -148,11 +210,21 @@ def _last_step(model: Model, session: Session) -> LastStep:
     return LastStep(position=event.position, words=words)
 
 
-def _test_to_run(model: Model, session: Session, advice: Advice) -> TestToRun | None:
-    selected = session.selected_test and model.tests.today(session.selected_test)
-    chosen = selected in advice.ranking.tests
-    if not (id := selected if chosen else advice.plan.test):
-        return None
+def _question_and_test(
+    model: Model, session: Session, advice: Advice
+) -> tuple[TestToRun | None, TestToRun | None]:
+    """As advised, unless the technician has turned to a test or symptom of their own."""
+    selected = model.tests.today(session.selected_test or "")
+    question, test = advice.plan.question, advice.plan.test
+    if selected in advice.ranking.tests:
+        question, test = (selected, test) if model.tests[selected].is_question else (None, selected)
+    return (
+        _test_to_run(model, advice, question, question == selected) if question else None,
+        _test_to_run(model, advice, test, test == selected) if test else None,
+    )
+
+
+def _test_to_run(model: Model, advice: Advice, id: str, chosen: bool) -> TestToRun:
     test = model.tests[id]
     prospects = tuple(
         Prospect(
@@ -162,10 +234,12 @@ def _test_to_run(model: Model, session: Session, advice: Advice) -> TestToRun | 
             leader_probability=then.leader_probability,
         )
         for outcome, then in zip(
-            test.outcomes, outlook(model.network, advice.evidence, id), strict=True
+            test.outcomes, outlook(model.network, advice.evidence, advice.ranking, id), strict=True
         )
     )
-    details = test.model_dump(include={"name", "limits", "instructions", "warning", "minutes"})
+    details = test.model_dump(
+        include={"name", "limits", "instructions", "warning", "minutes", "cost"}
+    )
     return TestToRun(prospects=prospects, chosen=chosen, **details)
 
 
@@ -180,6 +254,8 @@ class Why(Frozen):
     cause: str
     prior: float
     repairs: int
+    own_odds: float
+    """The factor on its odds from this machine's own past."""
     reasons: tuple[Reason, ...]
 
 
@@ -187,14 +263,18 @@ def why(model: Model, session: Session, name: str) -> Why:
     """Why a cause is ranked where it is: its record, and what each finding did, greatest first."""
     cause, evidence = model.causes.require(name), session.evidence(model)
     levels = {finding.test: finding.outcome for finding in evidence.findings}
+    try:
+        moved = effects(model.network, evidence, cause.id)
+    except ImpossibleEvidence as conflict:
+        raise Refusal(conflict_in_words(model, conflict.tests)) from None
     reasons = (
         Reason(test=model.tests[t].name, outcome=model.tests[t].outcomes[levels[t]], effect=effect)
-        for t, effect in effects(model.network, evidence, cause.id).items()
+        for t, effect in moved.items()
     )
-    tallies = (t for t in model.tallies.values() if cause.id in map(model.causes.today, t.causes))
     return Why(
         cause=cause.name,
         prior=model.network.priors[cause.id],
-        repairs=cause.past_repairs + sum(tally.sessions for tally in tallies),
+        repairs=cause.past_repairs + sum(tally.sessions for tally in model.sessions_of(cause.id)),
+        own_odds=evidence.own_odds.get(cause.id, 1.0),
         reasons=tuple(sorted(reasons, key=lambda reason: -abs(reason.effect))),
     )

@@ -20,6 +20,7 @@ EVIDENCE = (
     steps.RepairFailed,
     steps.CauseRuledOut,
 )
+ENDINGS = (steps.RepairConfirmed, steps.SessionClosed)
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Session:
     added: set[str] = field(default_factory=set)
     """The causes and tests that the model did not know before this session."""
     suspects: dict[str, steps.SuspectsNoted] = field(default_factory=dict)
+    past: steps.PastNoted = field(default_factory=steps.PastNoted)
     advice: steps.AdviceShown | None = None
     undone: set[int] = field(default_factory=set)
     ending: AnyEvent | None = None
@@ -114,9 +116,10 @@ class Session:
             for id, factor in noted.likelihoods.items():
                 if (cause := model.causes.today(id)) in priors:
                     likelihoods[cause] = likelihoods.get(cause, 1.0) * factor
+        own_odds = {model.causes.today(id): odds for id, odds in self.past.odds.items()}
         known = tuple(finding for finding in findings.values() if finding.test in leaks)
         opening = symptom if symptom in leaks else None
-        return Evidence(known, opening, frozenset(ruled_out), likelihoods)
+        return Evidence(known, opening, frozenset(ruled_out), likelihoods, own_odds)
 
     def _apply(self, event: AnyEvent) -> None:
         match event.data:
@@ -142,6 +145,8 @@ class Session:
                 self.added.add(entry.id)
             case steps.SuspectsNoted() as noted:
                 self.suspects[noted.device] = noted
+            case steps.PastNoted() as past:
+                self.past = past
             case steps.SessionResumed():
                 self.holder = event.actor
             case steps.RepairConfirmed() | steps.RepairWithdrawn() | steps.SessionClosed():

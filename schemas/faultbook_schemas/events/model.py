@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from faultbook_schemas.events.envelope import Fact
-from faultbook_schemas.knowledge import Cause, Link, Test
+from faultbook_schemas.knowledge import Cause, Link, Test, Tuning
 from faultbook_schemas.values import Name, Text
 
 
@@ -15,6 +15,13 @@ class PolicyAdopted(ModelChange, type="model.policy-adopted.v1"):
     """From here on, this rule turns stated numbers and confirmed repairs into those in use."""
 
     policy: str
+
+
+class PolicyTuned(Fact, type="model.policy-tuned.v1"):
+    """The settings under which the type's own repairs were best foreseen. They hold from now."""
+
+    tuning: Tuning
+    repairs: int = Field(ge=0, description="How many of the standing repairs it was tuned on")
 
 
 class CauseAdded(ModelChange, type="model.cause-added.v1"):
@@ -88,7 +95,7 @@ class Linked(ModelChange, type="model.linked.v1"):
 
 
 class Unlinked(ModelChange, type="model.unlinked.v1"):
-    """A link was removed."""
+    """A link was removed. Unless that was inferred, repairs do not make it again."""
 
     cause: str
     test: str

@@ -112,12 +112,22 @@ class AdviceShown(Fact, type="session.advice-shown.v1"):
     by_minutes: bool = False
     minutes_left: float | None = None
     conflict: tuple[str, ...] = Field((), description="Tests whose results cannot all be true")
+    question: str | None = Field(None, description="A symptom to ask about before the next step")
+    method: int = Field(1, description="The version of the rules that chose the next step")
 
 
 class Fix(Frozen):
     cause: str
     name: Name = Field(description="The cause's name at the time, for readers without the model")
     remedy: Name | None = None
+
+
+class PastNoted(Fact, type="session.past-noted.v1"):
+    """The machine's own repairs inform the session."""
+
+    odds: dict[str, float] = Field({}, description="By cause: the factor on the fleet's odds")
+    returned: str | None = Field(None, description="The session whose fault has come back")
+    not_held: tuple[Fix, ...] = Field((), description="The repairs that did not last a day")
 
 
 class Case(Frozen):
@@ -127,6 +137,7 @@ class Case(Frozen):
     symptom: str
     results: dict[str, int] = Field(description="By test: the level seen; never the symptom's")
     novel: bool = Field(description="One of the causes was added in this session")
+    symptom_level: int | None = Field(None, ge=1, description="Unknown in release 0.1")
 
 
 class RepairConfirmed(Fact, type="session.repair-confirmed.v1"):

@@ -119,7 +119,10 @@ class Routes:
         self.commands.append(kind)
 
     def query(self, path: str, need: Need, slow: bool = False) -> Callable[[F], F]:
-        """GET a function of a History. Its other parameters are the request's; a list is paged."""
+        """GET a function of a History, and perhaps of the `book`.
+
+        Its other parameters are the request's. A list is paged.
+        """
 
         def register(ask: F) -> F:
             _, *own = signature(ask).parameters.values()
@@ -135,7 +138,11 @@ class Routes:
                 *_asker(need),
                 _named("at", At, None),
                 *([_named("equipment_type", EquipmentType)] if TYPE in path else []),
-                *(parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in own),
+                *(
+                    parameter.replace(kind=Parameter.KEYWORD_ONLY)
+                    for parameter in own
+                    if parameter.name != "book"
+                ),
                 *([_named("offset", Offset, 0), _named("limit", Limit, 100)] if paged else []),
             ]
             answer = PageAt.__class_getitem__(get_args(result)) if paged else result
@@ -184,6 +191,8 @@ def _run(book: Faultbook, command: Command, key: str | None, equipment_type: str
 def _ask(book: Faultbook, ask: Callable[..., Any], paged: bool, given: dict[str, Any]) -> object:
     stream = given.pop("equipment_type", None) or stream_of_session(given["session"])
     history = book.history(stream, given.pop("at"))
+    if "book" in signature(ask).parameters:
+        given["book"] = book
     if not paged:
         return ask(history, **given)
     offset, limit = given.pop("offset"), given.pop("limit")

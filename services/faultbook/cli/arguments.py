@@ -1,5 +1,6 @@
 """The arguments and options that several commands share."""
 
+import re
 from typing import Annotated, Any
 
 import typer
@@ -19,7 +20,9 @@ Reason = Annotated[str | None, typer.Option(help="Why, for the record.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what it would do, and do nothing.")]
 Remedies = Annotated[
     list[str] | None,
-    typer.Option("--remedy", metavar="NAME[=MINUTES]", help="A way to repair it; may be repeated."),
+    typer.Option(
+        "--remedy", metavar="NAME[=MINUTES[+COST]]", help="A way to repair it; may be repeated."
+    ),
 ]
 Strength = Annotated[
     str | None,
@@ -36,6 +39,7 @@ Unit = Annotated[str | None, typer.Option(help="The unit of the reading.")]
 Instructions = Annotated[str | None, typer.Option(help="How to run the test.")]
 SafetyWarning = Annotated[str | None, typer.Option(help="The hazard to know of before running it.")]
 TestMinutes = Annotated[float | None, typer.Option(help="How long the test takes.")]
+TestCost = Annotated[float | None, typer.Option(help="What the test costs in money.")]
 
 
 def remedies_of(options: list[str] | None) -> tuple[Remedy, ...]:
@@ -43,9 +47,11 @@ def remedies_of(options: list[str] | None) -> tuple[Remedy, ...]:
 
 
 def _remedy(option: str) -> Remedy:
-    name, equals, minutes = option.rpartition("=")
-    if equals and minutes.strip().replace(".", "", 1).isdecimal():
-        return Remedy(name=name, minutes=float(minutes))
+    name, equals, effort = option.rpartition("=")
+    number = r"\s*(\d+\.?\d*|\.\d+)\s*"
+    if equals and effort and (found := re.fullmatch(rf"(?:{number})?(?:\+{number})?", effort)):
+        minutes, cost = (float(text) if text else None for text in found.groups())
+        return Remedy(name=name, minutes=minutes, cost=cost)
     return Remedy(name=option)
 
 

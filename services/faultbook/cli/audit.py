@@ -107,7 +107,7 @@ def show_blame(
             (
                 *_which(n),
                 _chances(n.in_use),
-                _chances(n.stated),
+                "learned" if n.learned else _chances(n.stated),
                 *_stamp(n.stated_by, names),
                 _cases(n),
             )
@@ -165,4 +165,5 @@ def _cases(number: BlamedNumber) -> str:
     if earlier := cases[:-CASES_SHOWN]:
         cases = [f"{len(earlier):,} earlier", *cases[-CASES_SHOWN:]]
     before_the_log = [f"{number.past_repairs:,} before the log"] if number.past_repairs else []
-    return ", ".join(before_the_log + cases)
+    silent = [f"{len(number.silent):,} without a result"] if number.silent else []
+    return ", ".join(before_the_log + cases + silent)

@@ -28,10 +28,18 @@ def cases(
         say_json(found)
         return
     subject = " → ".join(repr(name) for name in (found.cause, found.test) if name)
-    start = "the learning policy's value" if found.stated is None else f"{found.stated:.4g}"
-    say(f"The {found.kind} of {subject} is {found.in_use:.4g}, starting from {start}.")
+    start = found.stated if found.start is None else found.start
+    since = "the learning policy's value" if start is None else f"{start:.4g}"
+    say(f"The {found.kind} of {subject} is {found.in_use:.4g}, starting from {since}.")
+    if found.learned:
+        say("This link was learned from repairs, and starts from the test's usual rate.")
     if found.worth is not None:
         say(f"The start counts as {found.worth:g} cases. Confirmed sessions: {len(found.cases)}.")
+    if found.silent:
+        say(
+            f"Sessions of this cause without a result: {len(found.silent)}, which "
+            f"`--cause` alone lists. Each counts as {found.silence:g} of a normal result."
+        )
     if found.past_repairs:
         say(f"Repairs imported from before the log: {found.past_repairs}.")
     if found.absorbed:

@@ -1,5 +1,6 @@
 """`faultbook model`: editing at the desk; and `faultbook replay model`."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
@@ -7,10 +8,12 @@ import typer
 from faultbook.cli import arguments as arg
 from faultbook.cli.arguments import At, Json, Type
 from faultbook.cli.invocation import history, invocation, run
-from faultbook.cli.output import say, say_done, say_json, say_table
+from faultbook.cli.output import say, say_done, say_json, say_table, warn
 from faultbook.cli.session import mention_if_new
 from faultbook.commands import knowledge as edits
+from faultbook_replay.audit.wording import counted
 from faultbook_replay.model.export import model_file
+from faultbook_replay.model.links import telling_links
 
 KindOf = Annotated[edits.Kind, typer.Argument(metavar="cause|test")]
 
@@ -31,6 +34,7 @@ def cause(
     details = arg.given(remedies=arg.remedies_of(remedies), prior=prior)
     say_done(run(ctx, equipment_type, edits.PutCause(name=name, **details)), "Saved.", as_json)
     mention_if_new(before.causes, name)
+    _mention_unweighed(ctx, equipment_type, (r.cost for r in details.get("remedies", ())))
 
 
 def test(
@@ -45,6 +49,7 @@ def test(
     instructions: arg.Instructions = None,
     warning: arg.SafetyWarning = None,
     minutes: arg.TestMinutes = None,
+    cost: arg.TestCost = None,
     leak: Annotated[float | None, typer.Option(help="How often it is abnormal anyway.")] = None,
     as_json: Json = False,
 ) -> None:
@@ -61,10 +66,17 @@ def test(
         instructions=instructions,
         warning=warning,
         minutes=minutes,
+        cost=cost,
         leak=leak,
     )
     say_done(run(ctx, equipment_type, command), "Saved.", as_json)
     mention_if_new(before.tests, name)
+    _mention_unweighed(ctx, equipment_type, [cost])
+
+
+def _mention_unweighed(ctx: typer.Context, stream: str, costs: Iterable[float | None]) -> None:
+    if any(costs) and not history(ctx, stream).plant.settings.hour_cost:
+        warn("Advice weighs money once `faultbook type set --hour-cost` says what an hour costs.")
 
 
 def link(
@@ -86,7 +98,7 @@ def link(
 def unlink(
     ctx: typer.Context, equipment_type: Type, cause: str, test: str, as_json: Json = False
 ) -> None:
-    """Remove the link between a cause and a test.
+    """Remove the link between a cause and a test. Repairs do not make it again.
 
     Example: faultbook model unlink press "Worn seal" "Oil pressure"
     """
@@ -155,8 +167,11 @@ def replay(ctx: typer.Context, equipment_type: Type, at: At = None, as_json: Jso
         say_json(model_file(model, past.position).written())
         return
     shows: dict[str, list[str]] = {cause: [] for cause in network.priors}
-    for (cause_id, test_id), strength in network.strengths.items():
-        shows[cause_id].append(f"{model.tests[test_id].name} ({sum(strength):.2f})")
+    for link in (telling := telling_links(model)):
+        learned = ", learned" if link.learned else ""
+        shows[link.cause].append(
+            f"{model.tests[link.test].name} ({sum(link.strength):.2f}{learned})"
+        )
     say(
         f"At position {past.position}: {len(network.priors)} causes, {len(network.leaks)} tests, "
         f"{len(network.strengths)} links."
@@ -166,3 +181,5 @@ def replay(ctx: typer.Context, equipment_type: Type, at: At = None, as_json: Jso
         ["Cause", ">Prior", "Shows in"],
         ((model.causes[id].name, f"{prior:.4f}", "\n".join(shows[id])) for id, prior in by_prior),
     )
+    if faint := len(network.strengths) - len(telling):
+        say(f"Not listed: {counted(faint, 'learned link')} of little weight, which --json has.")

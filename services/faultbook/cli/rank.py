@@ -18,6 +18,9 @@ def rank(
     observe: Annotated[
         list[str] | None, typer.Option(metavar="TEST=OUTCOME", help="A finding; may be repeated.")
     ] = None,
+    machine: Annotated[
+        str | None, typer.Option(metavar="NAME", help="With its own past; otherwise the fleet's.")
+    ] = None,
     at: At = None,
     everything: Annotated[bool, typer.Option("--all", help=f"Not just the first {SHOWN}.")] = False,
     as_json: Json = False,
@@ -29,8 +32,8 @@ def rank(
     findings = [finding.rpartition("=") for finding in observe or ()]
     if any(not test for test, _, _ in findings):
         raise typer.BadParameter("write it as TEST=OUTCOME", param_hint="--observe")
-    model = history(ctx, equipment_type, at).model
-    found = ranking.rank(model, [(test, outcome) for test, _, outcome in findings])
+    observed = [(test, outcome) for test, _, outcome in findings]
+    found = ranking.rank_for(history(ctx, equipment_type, at), observed, machine)
     if as_json:
         say_json(found)
         return

@@ -3,9 +3,10 @@
 import typer
 
 from faultbook.cli.invocation import invocation
-from faultbook.cli.output import say, say_json, say_table, warn
+from faultbook.cli.output import clock, say, say_json, say_table, warn
 from faultbook.commands.sessions import Step
-from faultbook_replay.sessions.guidance import Guidance, TestToRun, Why
+from faultbook_replay.sessions.guidance import CameBack, Guidance, TestToRun, Why
+from faultbook_schemas.knowledge import ANSWERS, PLAIN_OUTCOMES, Remedy
 
 SHOWN = 5
 BAR = 20
@@ -26,6 +27,8 @@ def show(guidance: Guidance, as_json: bool = False) -> None:
         causes = " and ".join(guidance.confirmed)
         say(f"Repaired: {causes}." if causes else f"Ended: {guidance.state}.")
         return
+    if guidance.came_back:
+        _show_came_back(guidance.came_back)
     _show_findings(guidance)
     say()
     _show_causes(guidance)
@@ -35,10 +38,20 @@ def show(guidance: Guidance, as_json: bool = False) -> None:
 
 def show_why(why: Why) -> None:
     say(f"{why.cause}: confirmed {why.repairs} times so far, and its prior is {why.prior:.1%}.")
+    if why.own_odds != 1:
+        say(f"This machine's own past multiplies its odds by {why.own_odds:.2g}.")
     say_table(
         ["Finding", "Outcome", ">Effect"],
         ((reason.test, reason.outcome, f"{reason.effect:+.1%}") for reason in why.reasons),
     )
+
+
+def _show_came_back(earlier: CameBack) -> None:
+    say("The last repair did not hold." if earlier.not_held else "This fault has come back.")
+    who, when = f" by {earlier.person}" if earlier.person else "", clock(earlier.time)
+    say(f"  Repaired{who} at {when}, in {earlier.session}: {' and '.join(earlier.fixes)}")
+    for note in earlier.notes:
+        say(f"  Its note: {note.text}")
 
 
 def _show_findings(guidance: Guidance) -> None:
@@ -69,31 +82,46 @@ def _show_causes(guidance: Guidance) -> None:
 
 
 def _show_next(guidance: Guidance) -> None:
-    if guidance.next_test:
+    if asked := guidance.question:
+        say(f"Is this so as well? {asked.name}")
+        _show_prospects(asked, answers(asked))
+    elif guidance.next_test:
         _show_test(guidance.next_test)
     elif guidance.next_repair:
         cause = next(cause for cause in guidance.causes if cause.name == guidance.next_repair)
         say(f"Next, repair: {cause.name}")
         for remedy in cause.remedies:
-            say(f"  {remedy.name}{_about(remedy.minutes)}")
+            say(f"  {remedy.name}{_about(remedy)}")
     else:
-        say("Nothing that is known explains this. Add the cause that you suspect.")
+        say("No known cause is likely enough to be worth a repair. Add the cause that you suspect.")
     if guidance.minutes_left is not None:
         say(f"About {guidance.minutes_left:.0f} min to go.")
 
 
 def _show_test(test: TestToRun) -> None:
-    say(f"{'Your' if test.chosen else 'Next'} test: {test.name}{_about(test.minutes)}")
+    say(f"{'Your' if test.chosen else 'Next'} test: {test.name}{_about(test)}")
     if test.warning:
         say(f"  WARNING: {test.warning}")
     if test.instructions:
         say(f"  {test.instructions}")
     if test.limits:
         say(f"  Normal is {test.limits}.")
-    for prospect in test.prospects:
+    _show_prospects(test, [prospect.outcome for prospect in test.prospects])
+
+
+def answers(question: TestToRun) -> list[str]:
+    """A symptom's name says what is wrong, so "normal" would be an odd answer to it."""
+    outcomes = [prospect.outcome for prospect in question.prospects]
+    return list(ANSWERS) if tuple(outcomes) == PLAIN_OUTCOMES else outcomes
+
+
+def _show_prospects(test: TestToRun, words: list[str]) -> None:
+    for word, prospect in zip(words, test.prospects, strict=True):
         if prospect.leader:
-            say(f"  If {prospect.outcome}: {prospect.leader}, {prospect.leader_probability:.0%}")
+            say(f"  If {word}: {prospect.leader}, {prospect.leader_probability:.0%}")
 
 
-def _about(minutes: float | None) -> str:
-    return f" ({minutes:.0f} min)" if minutes else ""
+def _about(step: TestToRun | Remedy) -> str:
+    effort = [f"{step.minutes:.0f} min"] if step.minutes else []
+    effort += [f"costs {step.cost:,.12g}"] if step.cost else []
+    return f" ({', '.join(effort)})" if effort else ""

@@ -12,7 +12,6 @@ from faultbook.commands import session_steps as steps
 from faultbook.commands.sessions import StartSession
 from faultbook_replay.register import E, Register
 from faultbook_replay.sessions import guidance, listing
-from faultbook_replay.sessions.advice import advise
 from faultbook_replay.sessions.session import load_session, stream_of_session
 
 
@@ -53,8 +52,7 @@ def show(ctx: typer.Context, session: SessionId, as_json: Json = False) -> None:
     Example: faultbook session show press-17
     """
     past = history(ctx, stream_of_session(session))
-    state = load_session(past, session)
-    screen.show(guidance.guidance(past, state, advise(past.model, state)), as_json)
+    screen.show(invocation(ctx).book.look_at(past, session), as_json)
 
 
 def list_sessions(

@@ -45,6 +45,7 @@ def add_test(
     instructions: arg.Instructions = None,
     warning: arg.SafetyWarning = None,
     minutes: arg.TestMinutes = None,
+    cost: arg.TestCost = None,
     as_json: Json = False,
 ) -> None:
     """Add a test, and link it to the selected cause.
@@ -62,6 +63,7 @@ def add_test(
         instructions=instructions,
         warning=warning,
         minutes=minutes,
+        cost=cost,
     )
     screen.take(ctx, step, as_json)
     mention_if_new(before.tests, name)

@@ -36,6 +36,7 @@ def show(ctx: typer.Context, equipment_type: Type, at: At = None, as_json: Json 
         "Working hours": "\n".join(map(str, plant.hours)),
         "Closed dates": ", ".join(map(str, settings.closed_dates)) or None,
         "Shortest failure, minutes": settings.shortest_failure_minutes,
+        "Cost of an hour down": settings.hour_cost,
         "Observed from": clock(settings.observed_from, plant.zone) or "as the records suggest",
         "Observed until": clock(settings.observed_until, plant.zone) or "as the records suggest",
     }
@@ -64,6 +65,10 @@ def configure(
     shortest_failure: Annotated[
         float | None, typer.Option(metavar="MINUTES", help="Leave out shorter outages; 0 for none.")
     ] = None,
+    hour_cost: Annotated[
+        float | None,
+        typer.Option(metavar="MONEY", help="What an hour down costs, to weigh costs in advice."),
+    ] = None,
     observed_from: Bound = None,
     observed_until: Bound = None,
     as_json: Json = False,
@@ -85,6 +90,8 @@ def configure(
     if closed or reopened:
         dates = {*plant.settings.closed_dates, *_dates(closed)} - _dates(reopened)
         changes["closed_dates"] = sorted(dates)
+    if hour_cost is not None:
+        changes["hour_cost"] = hour_cost or None
     if shortest_failure is not None:
         changes["shortest_failure_minutes"] = shortest_failure or None
     for name, bound in (("observed_from", observed_from), ("observed_until", observed_until)):

@@ -16,7 +16,7 @@ from faultbook.commands.breakdowns import MarkDown, MarkUp
 from faultbook.commands.sessions import StartSession, Step
 from faultbook_replay.model.model import Model
 from faultbook_replay.reliability.outages import outage_at
-from faultbook_replay.sessions.guidance import Guidance, why
+from faultbook_replay.sessions.guidance import Guidance, TestToRun, why
 from faultbook_replay.sessions.listing import open_sessions
 from faultbook_replay.sessions.session import load_session, stream_of_session
 from faultbook_schemas.refusal import Refusal, first_problem
@@ -90,6 +90,11 @@ class Dialogue:
     def model(self) -> Model:
         return self.book.history(self.stream).model
 
+    @property
+    def asked(self) -> TestToRun | None:
+        """The question or test that an answer is about."""
+        return self.guidance.question or self.guidance.next_test
+
     def run(self) -> None:
         self._show()
         while self.guidance.state == "open":
@@ -115,8 +120,11 @@ class Dialogue:
 
     def _prompt(self) -> str:
         menu = "r repair, c add a cause, a add a test, ? more"
-        if not (test := self.guidance.next_test):
+        if not (test := self.asked):
             return f"[{menu}]"
+        if self.guidance.question:
+            answers = (f"{n} {answer}" for n, answer in enumerate(screen.answers(test), 1))
+            return f"[{', '.join(answers)}, x can't tell, {menu}]"
         if test.limits:
             unit = f" in {test.limits.unit}" if test.limits.unit else ""
             return f"[the reading{unit}, x can't run, {menu}]"
@@ -126,7 +134,7 @@ class Dialogue:
     def _step_for(self, answer: str) -> Step | None:
         if answer.lower() in self.actions:
             return self.actions[answer.lower()][1]()
-        if answer in ("", "?") or not (test := self.guidance.next_test):
+        if answer in ("", "?") or not (test := self.asked):
             for key, (label, _) in self.actions.items():
                 say(f"  {key}  {label}")
             say("  q  leave, with the session open")
@@ -166,7 +174,7 @@ class Dialogue:
         return session_steps.SelectTest(session=self.session, test=self._test())
 
     def skip(self) -> Step:
-        test = self.guidance.next_test.name if self.guidance.next_test else self._test()
+        test = self.asked.name if self.asked else self._test()
         return session_steps.Skip(session=self.session, test=test)
 
     def retract(self) -> Step:

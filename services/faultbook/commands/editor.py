@@ -1,9 +1,9 @@
 """Changes to a model while a command decides, each of which sees those before it."""
 
-from typing import Any
+from typing import Any, Literal
 
-from faultbook_replay.model.learning import starting_priors
 from faultbook_replay.model.model import Model
+from faultbook_replay.model.policies.shared import starting_priors
 from faultbook_schemas.events import model as changes
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.knowledge import DEFAULT_STRENGTH, Cause, Link, Test, Word
@@ -90,21 +90,40 @@ class Editor:
     def link(
         self, cause: Cause, test: Test, strength: Strength | None = None, inferred: bool = False
     ) -> None:
-        """Without a strength, an existing link stays as it is."""
+        """Link a cause to a test. Without a strength, a link that people made stays as it is.
+
+        A link that somebody removed comes back only when somebody asks for it.
+        """
         existing = self.model.link(cause.id, test.id)
-        if existing and strength is None:
+        if strength is None and (
+            existing or (inferred and self.model.is_removed(cause.id, test.id))
+        ):
             return
         try:
             chances = per_outcome(DEFAULT_STRENGTH if strength is None else strength, test.outcomes)
         except ValueError as error:
             raise Refusal(f"The strength does not fit {test.name!r}: {error}.") from None
         word = strength if isinstance(strength, str) else None
-        link = Link(cause=cause.id, test=test.id, strength=chances, word=word)
-        if link != existing:
+        status: Literal["guessed", "stated"] = (
+            "guessed" if inferred and strength is None else "stated"
+        )
+        link = Link(cause=cause.id, test=test.id, strength=chances, word=word, status=status)
+        if not existing or link != existing.model_copy(update={"silent": 0}):
+            link = link.model_copy(update={"silent": self._sessions_before(cause, test)})
             self.do(changes.Linked(link=link, inferred=inferred))
 
+    def _sessions_before(self, cause: Cause, test: Test) -> int:
+        """The cause's sessions so far, if the test is so new that their silence says nothing."""
+        today = self.model.tests.today
+        for tally in self.model.tallies.values():
+            for counts in (tally.results, tally.openings):
+                if any(any(seen) and today(id) == test.id for id, seen in counts.items()):
+                    return 0
+        return sum(tally.sessions for tally in self.model.sessions_of(cause.id))
+
     def unlink(self, cause: Cause, test: Test) -> None:
-        if self.model.link(cause.id, test.id):
+        """Remove a link, whether people made it or repairs did."""
+        if (cause.id, test.id) in self.model.network.strengths:
             self.do(changes.Unlinked(cause=cause.id, test=test.id))
 
 

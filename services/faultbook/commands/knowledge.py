@@ -6,7 +6,8 @@ from typing import Literal
 from faultbook.commands.command import Command
 from faultbook.commands.editor import Editor
 from faultbook_replay.history import History
-from faultbook_replay.model.learning import POLICIES
+from faultbook_replay.model.knowledge import link_key
+from faultbook_replay.model.policies.catalog import POLICIES
 from faultbook_replay.sessions.session import refuse_losing_symptoms
 from faultbook_schemas.events import model as changes
 from faultbook_schemas.events.envelope import Fact
@@ -130,7 +131,7 @@ class Merge(Edit):
         for link in list(editor.model.links.values()):
             if gone.id in (link.cause, link.test):
                 moved: Link = link.model_copy(update={self.kind: kept.id})
-                if not editor.model.link(moved.cause, moved.test):
+                if link_key(moved.cause, moved.test) not in editor.model.links:
                     editor.do(changes.Linked(link=moved, inferred=True))
 
 
@@ -158,16 +159,20 @@ def _merge_tests(editor: Editor, gone: Test, kept: Test) -> None:
         warning=" ".join(warnings) or None,
         instructions=kept.instructions or gone.instructions,
         minutes=kept.minutes or gone.minutes,
+        cost=kept.cost or gone.cost,
     )
 
 
 class AdoptPolicy(Edit):
-    """Choose the rule by which confirmed repairs move the model's numbers."""
+    """Choose the rule by which confirmed repairs move the model's numbers.
+
+    A type whose policy nobody chose takes each release's default.
+    """
 
     policy: Name
 
     def edit(self, editor: Editor) -> None:
         if self.policy not in POLICIES:
             raise Refusal(f"There is no policy {self.policy!r}; there is {', '.join(POLICIES)}.")
-        if self.policy != editor.model.policy:
+        if self.policy != editor.model.policy or not editor.model.policy_is_chosen:
             editor.do(changes.PolicyAdopted(policy=self.policy))

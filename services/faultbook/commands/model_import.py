@@ -57,7 +57,7 @@ def merge_file(editor: Editor, file: ModelFile) -> None:
             details = cause_entry.model_dump(exclude_defaults=True, exclude={"name"})
             remedies = {name_key(remedy.name): remedy for remedy in cause.remedies}
             for remedy in cause_entry.remedies:
-                if remedy.minutes or name_key(remedy.name) not in remedies:
+                if remedy.minutes or remedy.cost or name_key(remedy.name) not in remedies:
                     remedies[name_key(remedy.name)] = remedy
             editor.edit_cause(cause, **details | {"remedies": tuple(remedies.values())})
     editor.keep_scale()
@@ -77,9 +77,7 @@ def merge_file(editor: Editor, file: ModelFile) -> None:
 def _without_echoes(model: Model, file: ModelFile) -> ModelFile:
     """An export holds learned numbers. Stated again, they would count their repairs twice."""
     network = model.network
-    has_learned = any(t.sessions for t in model.tallies.values()) or any(
-        c.past_repairs for c in model.causes
-    )
+    has_learned = model.repairs or any(cause.past_repairs for cause in model.causes)
 
     def cause(entry: CauseEntry) -> CauseEntry:
         known = model.causes.find(entry.name)
@@ -91,17 +89,18 @@ def _without_echoes(model: Model, file: ModelFile) -> ModelFile:
         echo = known and _echoes(entry.leak, network.leaks[known.id])
         return entry.model_copy(update={"leak": None}) if echo else entry
 
-    def link(entry: LinkEntry) -> LinkEntry:
+    def link(entry: LinkEntry) -> LinkEntry | None:
+        """A learned link is left to be learned, or to stay removed."""
         one, other = model.causes.find(entry.cause), model.tests.find(entry.test)
-        echo = (
-            one and other and _echoes(entry.strength, network.strengths.get((one.id, other.id), ()))
-        )
-        return entry.model_copy(update={"strength": None}) if echo else entry
+        pair = (one.id, other.id) if one and other else ("", "")
+        if _echoes(entry.strength, network.strengths.get(pair, ())):
+            return None if model.is_learned(*pair) else entry.model_copy(update={"strength": None})
+        return None if entry.learned and model.is_removed(*pair) else entry
 
     return ModelFile(
         causes=tuple(map(cause, file.causes)),
         tests=tuple(map(test, file.tests)),
-        links=tuple(map(link, file.links)),
+        links=tuple(filter(None, map(link, file.links))),
     )
 
 

@@ -1,11 +1,12 @@
 """Recording a proposal, and an expert's decision on it. The optimiser has already run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from math import ceil
 
 from faultbook.commands.command import Command
 from faultbook_replay.history import History
-from faultbook_replay.model.learning import results_seen
 from faultbook_replay.model.model import Model
+from faultbook_replay.model.policies.estimates import Numbers, Source
 from faultbook_replay.refinement.review import State, proposed, state_of
 from faultbook_schemas.events.refinement import (
     Proposal,
@@ -70,21 +71,57 @@ class RejectProposal(Command):
 
 
 def _acceptance(model: Model, number: int, proposal: Proposal) -> RefinementAccepted:
-    """The results so far are already in these numbers, and must not be learned a second time."""
-    network = model.network
+    """The event after which just the proposal's numbers have moved.
+
+    A link that it states takes results away from its test's other numbers. Those must not move
+    for that, so they are stated as they are.
+    """
     wanted = {(new.cause, new.test): new.after for new in proposal.numbers}
-    pairs = {(cause, test) for cause, test in wanted if cause} | network.strengths.keys()
-    seen = results_seen(model, pairs)
-    # A new link takes results away from its test's other numbers, which must not move for that.
-    for (cause, test), counts in results_seen(model, network.strengths).items():
-        if seen.get((cause, test)) != counts:
-            in_use = network.strengths[cause, test] if cause else network.leaks[test]
-            wanted.setdefault((cause, test), in_use)
-    links, tests = [], []
-    for (cause, test), to in wanted.items():
-        absorbed = tuple(seen.get((cause, test), ()))
-        if cause:
-            links.append(Link(cause=cause, test=test, strength=to, absorbed=absorbed))
-        else:
-            tests.append(model.tests[test].model_copy(update={"leak": to, "absorbed": absorbed}))
-    return RefinementAccepted(proposal=number, links=tuple(links), tests=tuple(tests))
+    in_use = _numbers(model)
+    while True:
+        accepted = _absorbing(model, number, wanted)
+        after = _numbers(_taking(model, accepted))
+        moved = {
+            source: chances
+            for source, chances in in_use.items()
+            if source not in wanted and after.get(source) != chances
+        }
+        if not moved:
+            return accepted
+        wanted |= moved
+
+
+def _absorbing(model: Model, number: int, wanted: Mapping[Source, Numbers]) -> RefinementAccepted:
+    """The results so far are already in these numbers, and must not be learned a second time."""
+    links = [
+        Link(cause=cause, test=test, strength=to) for (cause, test), to in wanted.items() if cause
+    ]
+    tests = [
+        model.tests[test].model_copy(update={"leak": to, "absorbed": ()})
+        for (cause, test), to in wanted.items()
+        if not cause
+    ]
+    fresh = _taking(model, RefinementAccepted(proposal=number, links=links, tests=tests)).estimates
+
+    def absorbed(cause: str | None, test: str) -> dict[str, object]:
+        counted = fresh.of(cause, test)
+        silent = {"silent": ceil(counted.silent)} if cause else {}
+        return {"absorbed": tuple(map(ceil, counted.seen)), **silent}
+
+    return RefinementAccepted(
+        proposal=number,
+        links=tuple(link.model_copy(update=absorbed(link.cause, link.test)) for link in links),
+        tests=tuple(test.model_copy(update=absorbed(None, test.id)) for test in tests),
+    )
+
+
+def _taking(model: Model, accepted: RefinementAccepted) -> Model:
+    after = model.fork()
+    after.take(accepted)
+    return after
+
+
+def _numbers(model: Model) -> dict[Source, Numbers]:
+    """The strengths, and the leaks of tests. That of a symptom follows from its links."""
+    numbers: dict[Source, Numbers] = {(c, t): to for (c, t), to in model.network.strengths.items()}
+    return numbers | {(None, t.id): model.network.leaks[t.id] for t in model.tests if not t.symptom}

@@ -1,6 +1,7 @@
 """Repairs that fail, repairs that end a session, and putting a confirmed repair right later."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from pydantic import Field
 
@@ -15,7 +16,7 @@ from faultbook_replay.sessions.session import Session, load_session
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.events.envelope import session_subject
 from faultbook_schemas.events.model import Linked, Unlinked
-from faultbook_schemas.knowledge import Cause, Remedy
+from faultbook_schemas.knowledge import Cause, Link, Remedy
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Name, Text, name_key
 
@@ -81,7 +82,7 @@ class CorrectRepair(Command):
         if case := session.case:
             repair = session.ending.position
             editor.do(steps.RepairWithdrawn(repair=repair, case=case, reason=self.reason))
-            _unlink_what_it_inferred(editor, session)
+            _unlink_what_it_inferred(editor, history, case)
         elif not self.causes:
             raise Refusal(f"Session {session.id} has no confirmed repair to withdraw.")
         if self.causes:
@@ -128,17 +129,24 @@ def _case(editor: Editor, session: Session, causes: list[Cause], remedy: str | N
             if finding.test != evidence.symptom and not finding.without & ids
         },
         novel=bool(ids & session.added),
+        symptom_level=session.started.symptom.level,
     )
 
 
-def _unlink_what_it_inferred(editor: Editor, session: Session) -> None:
-    """A link that only the wrong repair vouched for goes with it."""
-    assert session.ending
-    for event in session.events:
-        if event.request == session.ending.request and isinstance(event.data, Linked):
-            link = event.data.link
-            others = (t for t in editor.model.tallies.values() if link.cause in t.causes)
-            if editor.model.link(link.cause, link.test) == link and not any(
-                t.sessions for t in others
-            ):
-                editor.do(Unlinked(cause=link.cause, test=link.test, inferred=True))
+def _unlink_what_it_inferred(editor: Editor, history: History, withdrawn: steps.Case) -> None:
+    """A link to the symptom that only withdrawn repairs vouched for goes with the last of them."""
+    model = editor.model
+    symptom = model.tests.today(withdrawn.symptom)
+    for cause in dict.fromkeys(model.causes.today(fix.cause) for fix in withdrawn.fixes):
+        openings = (item for tally in model.sessions_of(cause) for item in tally.openings.items())
+        vouched = any(model.tests.today(id) == symptom and any(seen) for id, seen in openings)
+        link = model.link(cause, symptom)
+        if link and link.status == "guessed" and not vouched and _came_with_a_repair(history, link):
+            editor.do(Unlinked(cause=cause, test=symptom, inferred=True))
+
+
+def _came_with_a_repair(history: History, link: Link) -> bool:
+    pair = link.cause, link.test
+    made = [e for e in history.events(Linked) if (e.data.link.cause, e.data.link.test) == pair]
+    repairs = history.events(steps.RepairConfirmed, after=made[-1].position) if made else ()
+    return any(repair.request == made[-1].request for repair in islice(repairs, 1))

@@ -8,7 +8,7 @@ from faultbook_replay.sessions.session import Session
 from faultbook_schemas.events.session import CauseSelected, TestSelected
 from faultbook_schemas.knowledge import Cause, Chances, Limits, Outcomes, Remedy, Word
 from faultbook_schemas.model_file import CauseEntry, TestEntry
-from faultbook_schemas.values import Minutes, Name, Probability, Text, name_key
+from faultbook_schemas.values import Minutes, Money, Name, Probability, Text, name_key
 
 
 class AddCause(Step):
@@ -38,6 +38,7 @@ class AddTest(Step):
     instructions: Text | None = None
     warning: Text | None = None
     minutes: Minutes | None = None
+    cost: Money | None = None
 
     def take(self, session: Session, editor: Editor, history: History) -> None:
         entry = TestEntry(**self.model_dump(exclude={"session", "cause", "strength"}))

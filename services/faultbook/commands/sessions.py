@@ -10,9 +10,10 @@ from faultbook.commands.suspects import note_outage
 from faultbook_replay.history import History
 from faultbook_replay.model.ranking import result_of
 from faultbook_replay.reliability.outages import outage_at
+from faultbook_replay.sessions.machine_past import machine_past
 from faultbook_replay.sessions.session import Session, load_session, session_id
 from faultbook_schemas.events.envelope import Fact, session_subject
-from faultbook_schemas.events.session import AdviceShown, Result, SessionStarted
+from faultbook_schemas.events.session import AdviceShown, PastNoted, Result, SessionStarted
 from faultbook_schemas.knowledge import Test
 from faultbook_schemas.model_file import TestEntry
 from faultbook_schemas.refusal import Clash, Refusal
@@ -42,6 +43,8 @@ class StartSession(Command):
             machine=machine.id, symptom=self._result(symptom), outage=outage.id if outage else None
         )
         subject = session_subject(session_id(history.stream, history.plant.sessions_started + 1))
+        if (past := machine_past(history, machine.id, symptom.id)) != PastNoted():
+            editor.do(past)
         yield from fleet.added
         yield from (Draft(fact, subject) for fact in (started, *editor.facts))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from faultbook.commands.command import Command
 from faultbook_replay.history import History
-from faultbook_replay.model.learning import FIRST_POLICY
+from faultbook_replay.model.policies.catalog import DEFAULT_POLICY
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.events.model import PolicyAdopted
 from faultbook_schemas.events.plant import TypeBroughtBack, TypeCreated, TypePutAway
@@ -22,7 +22,7 @@ class CreateType(Command):
         refuse_put_away(history)
         if not history.position:
             yield TypeCreated(name=self.name)
-            yield PolicyAdopted(policy=FIRST_POLICY, inferred=True)
+            yield PolicyAdopted(policy=DEFAULT_POLICY, inferred=True)
 
 
 class PutAwayType(Command):

@@ -119,7 +119,9 @@ class Guided(Unaided):
     def session_on(self, machine: str) -> Work:
         self.start(machine)
         while not self.breakdown.fixed and (self.guidance.something_else or 0) < PATIENCE:
-            if self.guidance.next_test:
+            if self.guidance.question:
+                yield from self.answer(self.guidance.question.name)
+            elif self.guidance.next_test:
                 yield from self.test(self.guidance.next_test.name)
             elif self.guidance.next_repair:
                 yield from self.repair(self.truth.faults[self.guidance.next_repair])
@@ -129,6 +131,10 @@ class Guided(Unaided):
             yield from self.work()
         if not self.breakdown.fixed:
             yield from self.enter(repairs.Close(session=self.session))
+
+    def answer(self, symptom: str) -> Work:
+        """A simulated breakdown shows just one symptom."""
+        yield from self.enter(Observe(session=self.session, test=symptom, outcome="no"))
 
     def enter(self, step: Step, minutes: float = MINUTES_TO_TAP) -> Work:
         yield minutes

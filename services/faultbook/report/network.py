@@ -13,6 +13,7 @@ import numpy as np
 
 from faultbook.report.drawing import AMBER, BLUE, INK, MUTED, RULE, SLATE, label
 from faultbook.report.network_layout import rows_of
+from faultbook_replay.model.links import telling_links
 from faultbook_replay.model.model import Model
 
 MOST_CAUSES, MOST_TESTS, MOST_COLUMNS = 150, 200, 16
@@ -33,11 +34,9 @@ class _Picture:
         self.model, self.priors = model, model.network.priors
         self.causes = sorted(self.priors, key=lambda cause: -self.priors[cause])[:MOST_CAUSES]
         shown = set(self.causes)
-        self.links = {
-            pair: sum(chances)
-            for pair, chances in model.network.strengths.items()
-            if pair[0] in shown
-        }
+        telling = [link for link in telling_links(model) if link.cause in shown]
+        self.links = {(link.cause, link.test): sum(link.strength) for link in telling}
+        self.learned = {(link.cause, link.test) for link in telling if link.learned}
         self.columns, self.tests = self._sort_tests()
         linked = [[(cause, test) in self.links for test in self.tests] for cause in self.causes]
         rows = rows_of(np.array(linked, dtype=bool).reshape(len(self.causes), len(self.tests)))
@@ -69,7 +68,7 @@ class _Picture:
         return columns, [test for test in tests if test not in columns][:MOST_TESTS]
 
     def _canvas(self) -> Element:
-        height = round(self.foot + 30)
+        height = round(self.foot + (47 if self.learned else 30))
         svg = Element(
             "svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {self.width} {height}"
         )
@@ -97,6 +96,9 @@ class _Picture:
         if left_out := len(self.priors) + len(self.model.network.leaks) - drawn:
             key += f" {left_out:,} rarer causes and tests are not shown."
         self._text(key, self.width / 2, self.foot + 14, text_anchor="middle", fill=MUTED)
+        if self.learned:
+            key = "Dashed lines and hollow dots were learned from repairs; weak ones are left out."
+            self._text(key, self.width / 2, self.foot + 31, text_anchor="middle", fill=MUTED)
 
     def _draw_columns(self) -> None:
         for n, test in enumerate(self._by_height(self.columns)):
@@ -107,7 +109,11 @@ class _Picture:
             )
             for cause in self.causes:
                 if (strength := self.links.get((cause, test))) is not None:
-                    self._add("circle", cx=x, cy=self.y[cause], r=2 + 2.5 * strength, fill=AMBER)
+                    dot = self._add(
+                        "circle", cx=x, cy=self.y[cause], r=2 + 2.5 * strength, fill=AMBER
+                    )
+                    if (cause, test) in self.learned:
+                        _set(dot, fill="white", stroke=AMBER)
 
     def _draw_tests(self) -> None:
         if self.tests:
@@ -118,7 +124,9 @@ class _Picture:
                 a, b = round(self.y[cause]), round(self.y[test])
                 curve = f"M{self.left} {a}C{middle} {a} {middle} {b} {self.right} {b}"
                 weight = {"stroke_width": 0.5 + strength, "opacity": 0.25 + 0.35 * strength}
-                self._add("path", d=curve, fill="none", stroke=BLUE, **weight)
+                line = self._add("path", d=curve, fill="none", stroke=BLUE, **weight)
+                if (cause, test) in self.learned:
+                    _set(line, stroke_dasharray="5 3")
         for test in self.tests:
             self._add("circle", cx=self.right, cy=self.y[test], r=3, fill=SLATE)
             self._name(self.model.tests[test].name, self.right + 8, self.y[test])

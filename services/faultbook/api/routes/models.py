@@ -35,7 +35,8 @@ def show_model(history: History) -> ModelFile:
 def rank(
     history: History,
     observe: Annotated[tuple[Finding, ...], Query(description="TEST=OUTCOME")] = (),
+    machine: Annotated[str | None, Query(description="With its own past")] = None,
 ) -> ranking.Rankings:
     """Rank causes and tests for some findings, without opening a session."""
     findings = (finding.rpartition("=") for finding in observe)
-    return ranking.rank(history.model, [(test, outcome) for test, _, outcome in findings])
+    return ranking.rank_for(history, [(test, outcome) for test, _, outcome in findings], machine)

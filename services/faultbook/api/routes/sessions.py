@@ -6,8 +6,7 @@ from faultbook.commands import repairs, session_edits, session_steps
 from faultbook.commands.sessions import StartSession, Step
 from faultbook_replay.history import History
 from faultbook_replay.sessions import listing
-from faultbook_replay.sessions.advice import advise
-from faultbook_replay.sessions.guidance import Guidance, Why, guidance, why
+from faultbook_replay.sessions.guidance import Guidance, Why, why
 from faultbook_replay.sessions.session import load_session, stream_of_session
 
 STEPS: dict[str, type[Step]] = {
@@ -67,10 +66,9 @@ def _on(
 
 
 @routes.query("/sessions/{session}", "reader")
-def show_session(history: History, session: SessionId) -> Guidance:
+def show_session(history: History, book: Faultbook, session: SessionId) -> Guidance:
     """A session and its advice. Only a step records advice as shown."""
-    state = load_session(history, session)
-    return guidance(history, state, advise(history.model, state))
+    return book.look_at(history, session)
 
 
 @routes.query("/sessions/{session}/why", "reader")

@@ -33,7 +33,7 @@ def edit_cause(form: FromExpert, stream: str) -> Response:
     cause = history.model.causes.require(form.text("name"))
     _refuse_if_changed(form, history, cause, knowledge.PutCause)
     remedies = (
-        Remedy(name=name, minutes=form.number(f"minutes_{n}"))
+        Remedy(name=name, minutes=form.number(f"minutes_{n}"), cost=form.number(f"cost_{n}"))
         for n in form.all("rows")
         if (name := form.optional(f"remedy_{n}"))
     )
@@ -51,8 +51,8 @@ def edit_test(form: FromExpert, stream: str) -> Response:
         field: form.optional(field) or ("" if getattr(test, field) else None)
         for field in ("instructions", "warning")
     }
-    minutes, limits = form.number("minutes"), form.limits()
-    form.run(stream, knowledge.PutTest(name=test.name, minutes=minutes, limits=limits, **texts))
+    effort = {"minutes": form.number("minutes"), "cost": form.number("cost") or (test.cost and 0)}
+    form.run(stream, knowledge.PutTest(name=test.name, limits=form.limits(), **effort, **texts))
     return back(form, "The test is saved.")
 
 

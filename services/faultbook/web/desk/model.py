@@ -9,6 +9,7 @@ from faultbook.report.network import network_picture
 from faultbook.web.desk.desk import Desk, shows
 from faultbook.web.page import go, page
 from faultbook.web.words import url
+from faultbook_replay.model.links import links_in_use, telling_links
 from faultbook_replay.model.model import Model
 
 router = APIRouter()
@@ -46,7 +47,7 @@ def tests(desk: Desk) -> str:
 @shows(router, "/types/{stream}/links", "reader")
 def links(desk: Desk) -> str:
     model = desk.history.model
-    rows = sorted(model.active_links(), key=lambda link: model.causes[link.cause].name.casefold())
+    rows = sorted(links_in_use(model), key=lambda link: model.causes[link.cause].name.casefold())
     return desk.draw("links.html", model=model, rows=rows)
 
 
@@ -54,7 +55,7 @@ def links(desk: Desk) -> str:
 def cause(desk: Desk) -> str:
     model = desk.history.model
     entry = model.causes.require(desk.form.text("name"))
-    rows = [link for link in model.active_links() if link.cause == entry.id]
+    rows = [link for link in links_in_use(model) if link.cause == entry.id]
     return desk.draw("cause.html", model=model, entry=entry, rows=rows)
 
 
@@ -62,10 +63,10 @@ def cause(desk: Desk) -> str:
 def test(desk: Desk) -> str:
     model = desk.history.model
     entry = model.tests.require(desk.form.text("name"))
-    rows = [link for link in model.active_links() if link.test == entry.id]
+    rows = [link for link in links_in_use(model) if link.test == entry.id]
     return desk.draw("test.html", model=model, entry=entry, rows=rows)
 
 
 def _links(model: Model) -> Counter[str]:
     """By cause or test."""
-    return Counter(id for pair in model.network.strengths for id in pair)
+    return Counter(id for link in telling_links(model) for id in (link.cause, link.test))

@@ -120,6 +120,7 @@ def configure(form: FromExpert, stream: str) -> Response:
         working_hours=tuple(map(parse_hours, form.lines("hours"))),
         hours_from=parse_since(since) if since else None,
         shortest_failure_minutes=form.number("shortest") or None,
+        hour_cost=form.number("hour_cost") or None,
     )
     form.run(form.book.history(stream).stream, command)
     return back(form, "The settings are saved.")

@@ -11,8 +11,9 @@ from faultbook.web.floor.machines import outage_of
 from faultbook.web.page import go, page
 from faultbook.web.words import url
 from faultbook_replay.history import History
-from faultbook_replay.sessions.advice import advise, untried_remedies
-from faultbook_replay.sessions.guidance import guidance, why
+from faultbook_replay.model.links import telling_links
+from faultbook_replay.sessions.advice import untried_remedies
+from faultbook_replay.sessions.guidance import advice_for, why
 from faultbook_replay.sessions.session import Session, load_session, stream_of_session
 from faultbook_schemas.events.session import AdviceShown
 
@@ -74,14 +75,14 @@ def news(request: Request, book: AsTechnician, at: Working, seen: int) -> Respon
 @router.get("/cause")
 def cause_sheet(request: Request, at: Working, name: str) -> Response:
     model = at.history.model
-    cause, now = model.causes.require(name), advise(model, at.session)
+    cause, now = model.causes.require(name), advice_for(at.history, at.session)
     values = {
         "cause": cause,
         "why": why(model, at.session, name),
         "probability": now.ranking.causes[cause.id],
         "is_ruled_out": cause.id in now.evidence.ruled_out,
         "runnable": now.ranking.tests,
-        "links": [link for link in model.active_links() if link.cause == cause.id],
+        "links": [link for link in telling_links(model) if link.cause == cause.id],
     }
     return page(request, "floor/cause.html", **at.values(), **values)
 
@@ -100,9 +101,9 @@ def repair_sheet(request: Request, at: Working, cause: str = "") -> Response:
 
 @router.get("/choose/{sheet}")
 def ranked_sheet(
-    request: Request, at: Working, sheet: Literal["causes", "tests", "ending"]
+    request: Request, book: AsTechnician, at: Working, sheet: Literal["causes", "tests", "ending"]
 ) -> Response:
-    now = guidance(at.history, at.session, advise(at.history.model, at.session))
+    now = book.look_at(at.history, at.session.id)
     return page(request, f"floor/choose_{sheet}.html", **at.values(), guidance=now)
 
 

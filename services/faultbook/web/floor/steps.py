@@ -59,7 +59,7 @@ def add_note(form: FromTechnician, id: str) -> Response:
 @router.post("/add/cause")
 def add_cause(form: FromTechnician, id: str) -> Response:
     name, remedy = form.name("name", _model(form, id).causes), form.optional("remedy")
-    remedies = (Remedy(name=remedy, minutes=form.number("minutes")),) if remedy else ()
+    remedies = (Remedy(name=remedy, **_effort(form)),) if remedy else ()
     step = session_edits.AddCause(session=id, name=name, remedies=remedies)
     return _take(form, step, f"“{name}” is now among the causes.")
 
@@ -70,7 +70,7 @@ def add_test(form: FromTechnician, id: str) -> Response:
     name, cause = form.name("name", model.tests), form.name("cause", model.causes)
     texts = {field: form.optional(field) for field in ("strength", "instructions", "warning")}
     step = session_edits.AddTest(
-        session=id, name=name, cause=cause, minutes=form.number("minutes"), **texts, **_scale(form)
+        session=id, name=name, cause=cause, **_effort(form), **texts, **_scale(form)
     )
     _add_if_new(form, id, [cause])
     return _take(form, step)
@@ -134,6 +134,10 @@ def _add_if_new(form: Form, id: str, causes: Sequence[str]) -> None:
 
 def _remedy(form: Form) -> str | None:
     return form.optional("other_remedy") or form.optional("remedy")
+
+
+def _effort(form: Form) -> dict[str, Any]:
+    return {field: form.number(field) for field in ("minutes", "cost")}
 
 
 def _scale(form: Form) -> dict[str, Any]:

@@ -1,0 +1,51 @@
+"""What a model's numbers follow from: what people stated, and a tally of confirmed repairs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from faultbook_replay.model.tally import Tally
+from faultbook_replay.register import Register
+from faultbook_schemas.knowledge import Cause, Link, Test, Tuning
+
+Pair = tuple[str, str]
+"""The ids of a cause and a test."""
+
+
+@dataclass
+class Knowledge:
+    causes: Register[Cause] = field(default_factory=lambda: Register("cause"))
+    tests: Register[Test] = field(default_factory=lambda: Register("test"))
+    links: dict[str, Link] = field(default_factory=dict)
+    """By `link_key`. Those that were removed stay, and so do those of retired causes and tests."""
+    tallies: dict[str, Tally] = field(default_factory=dict)
+    """One for each set of causes that were confirmed together."""
+    tuning: Tuning = field(default_factory=Tuning)
+
+    @property
+    def repairs(self) -> int:
+        return sum(tally.sessions for tally in self.tallies.values())
+
+    def sessions_of(self, cause: str) -> list[Tally]:
+        """The tallies of a cause, and of those that were merged into it."""
+        return [t for t in self.tallies.values() if cause in map(self.causes.today, t.causes)]
+
+    def link(self, cause: str, test: str) -> Link | None:
+        """The link that people made. A learned one has no such record."""
+        link = self.links.get(link_key(cause, test))
+        return link if link and link.status != "removed" else None
+
+    def is_removed(self, cause: str, test: str) -> bool:
+        link = self.links.get(link_key(cause, test))
+        return link is not None and link.status == "removed"
+
+    def active_links(self) -> Iterator[Link]:
+        """The links that people made, between causes and tests that are in use."""
+        causes, tests = self.causes.entries, self.tests.entries
+        for link in self.links.values():
+            in_use = causes[link.cause].status == tests[link.test].status == "active"
+            if in_use and link.status != "removed":
+                yield link
+
+
+def link_key(cause: str, test: str) -> str:
+    return f"{cause}>{test}"

@@ -1,0 +1,117 @@
+"""What a machine's own repairs say about its next breakdown."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from itertools import pairwise
+
+from faultbook_engines.bayes.machines import not_held_factor, own_factors
+from faultbook_replay.history import History
+from faultbook_replay.model.model import Model
+from faultbook_replay.projection import Projection
+from faultbook_schemas.events.envelope import AnyEvent
+from faultbook_schemas.events.plant import MachineAdded, MachineEdited
+from faultbook_schemas.events.session import Fix, PastNoted, RepairConfirmed, RepairWithdrawn
+
+KEPT = 50
+"""A machine's latest repairs that count. Older ones are of parts that it may no longer have."""
+CAME_BACK = timedelta(days=7)
+"""Within this time of a repair, the same symptom is that fault coming back."""
+NOT_HELD = timedelta(days=1)
+"""Within this time, the repair did not hold."""
+NOTABLE = 0.01
+"""How far from 1 a factor must be to be recorded."""
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    position: int
+    session: str
+    time: datetime
+    symptom: str
+    fixes: tuple[Fix, ...]
+
+
+@dataclass
+class RecentRepairs(Projection):
+    """Each machine's latest repairs that stand. Ids are as recorded, before any merge."""
+
+    VERSION = 1
+    FOLDS = (MachineAdded, MachineEdited, RepairConfirmed, RepairWithdrawn)
+
+    of_machine: dict[str, tuple[Repair, ...]] = field(default_factory=dict)
+    machine_named: dict[str, str] = field(default_factory=dict)
+    """A repair gives its machine by the name that it had then."""
+
+    def apply(self, event: AnyEvent) -> None:
+        match event.data:
+            case MachineAdded(machine=entry) | MachineEdited(machine=entry):
+                if not entry.merged_into:
+                    self.machine_named[entry.name] = entry.id
+            case RepairConfirmed(case=case, machine=name):
+                new = Repair(
+                    event.position, event.session or "", event.time, case.symptom, case.fixes
+                )
+                id = self.machine_named.get(name, name)
+                self.of_machine[id] = (*self.of_machine.get(id, ()), new)[-KEPT:]
+            case RepairWithdrawn(repair=position):
+                for id, repairs in self.of_machine.items():
+                    self.of_machine[id] = tuple(r for r in repairs if r.position != position)
+
+
+def machine_past(history: History, machine: str, symptom: str | None) -> PastNoted:
+    """For a breakdown of this machine, now, with this symptom. Both are given by id."""
+    model, fleet = history.model, _by_machine(history)
+    alike = [r for r in fleet.get(machine, ()) if model.tests.today(r.symptom) == symptom]
+    returned = [r for r in alike if history.now - r.time <= CAME_BACK]
+    not_held = [r for r in returned if history.now - r.time <= NOT_HELD]
+    has_odds = machine in fleet and model.tells_machines_apart
+    odds = _own_odds(model, fleet, machine, not_held) if has_odds else {}
+    return PastNoted(
+        odds={
+            cause: round(factor, 4) for cause, factor in odds.items() if abs(factor - 1) > NOTABLE
+        },
+        returned=returned[-1].session if returned else None,
+        not_held=tuple(dict.fromkeys(fix for repair in not_held for fix in repair.fixes)),
+    )
+
+
+def _by_machine(history: History) -> dict[str, list[Repair]]:
+    """Under today's ids, oldest first."""
+    fleet: dict[str, list[Repair]] = {}
+    for id, repairs in history.fold(RecentRepairs).of_machine.items():
+        fleet.setdefault(history.plant.machines.today(id), []).extend(repairs)
+    return {id: sorted(repairs, key=lambda repair: repair.time) for id, repairs in fleet.items()}
+
+
+def _own_odds(
+    model: Model, fleet: Mapping[str, list[Repair]], machine: str, not_held: list[Repair]
+) -> dict[str, float]:
+    priors = {cause: prior for cause, prior in model.network.priors.items() if prior}
+
+    def causes(*repairs: Repair) -> Counter[str]:
+        found = (model.causes.today(fix.cause) for repair in repairs for fix in repair.fixes)
+        return Counter(filter(priors.__contains__, found))
+
+    doubt = not_held_factor(_returns(model, fleet)) if not_held else 1.0
+    failed, total = causes(*not_held), sum(priors.values())
+    own = {c: count - (1 - doubt) * failed[c] for c, count in causes(*fleet[machine]).items()}
+    shares = {cause: prior / total for cause, prior in priors.items()}
+    factors = own_factors(shares, [causes(*repairs) for repairs in fleet.values()], own)
+    return {cause: factor * (doubt if failed[cause] else 1) for cause, factor in factors.items()}
+
+
+def _returns(model: Model, fleet: Mapping[str, list[Repair]]) -> Iterator[tuple[float, bool]]:
+    """For each repair that did not hold: its cause's usual chance, and whether it was so again."""
+    network, cause_of, test_of = model.network, model.causes.today, model.tests.today
+    weights = {(c, t): network.priors[c] * sum(s) for (c, t), s in network.strengths.items()}
+    totals: dict[str, float] = {}
+    for (_, test), weight in weights.items():
+        totals[test] = totals.get(test, 0.0) + weight
+    for repairs in fleet.values():
+        for earlier, later in pairwise(repairs):
+            symptom, cause = test_of(earlier.symptom), cause_of(earlier.fixes[0].cause)
+            soon = later.time - earlier.time <= NOT_HELD and test_of(later.symptom) == symptom
+            if soon and (weight := weights.get((cause, symptom), 0.0)):
+                yield weight / totals[symptom], any(cause_of(f.cause) == cause for f in later.fixes)
