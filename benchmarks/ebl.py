@@ -19,9 +19,9 @@ from benchmarks.simulated_faults import Rig
 from faultbook.importers.devices.sources import read_device
 from faultbook_engines.devices.budget import Budget
 from faultbook_engines.devices.circuit import Candidate, Circuit, Readings
+from faultbook_engines.devices.compiled import CompiledCircuit
 from faultbook_engines.devices.hitting_sets import hitting_sets
 from faultbook_engines.devices.memory import Memory, is_p_rule
-from faultbook_engines.devices.model import Model
 from faultbook_engines.devices.propagation import Propagation
 from faultbook_engines.devices.strategies import Diagnostician
 from faultbook_schemas.rules import Strategy
@@ -49,7 +49,7 @@ class Run:
 
 def problems_of(circuit: Circuit, seed: int) -> list[Problem]:
     """One to three faults, mostly one. The exact answers come from the solver."""
-    draw, rig, oracle = Random(seed), Rig(circuit), Model(circuit)
+    draw, rig, oracle = Random(seed), Rig(circuit), CompiledCircuit(circuit)
     values = (2, 3) if circuit.nets[0].span else (0, 1)
     problems = []
     for _ in range(PROBLEMS):

@@ -33,8 +33,8 @@ from faultbook.commands.model_import import ImportModel
 from faultbook.commands.sessions import StartSession
 from faultbook.log.records import NewEvent
 from faultbook_replay.devices.projection import Devices
+from faultbook_replay.equipment import EquipmentType
 from faultbook_replay.model.model import Model
-from faultbook_replay.plant import Plant
 from faultbook_schemas.events import session as facts
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.events.outage import MachineDown, MachineUp
@@ -165,7 +165,7 @@ def timed(work: Callable[[], object]) -> float:
 def rebuild_ours(folder: Path) -> tuple[int, Counter[str]]:
     shutil.rmtree(folder / "cache", ignore_errors=True)
     history = Faultbook(folder).history("press")
-    for projection in (Model, Plant, Devices):
+    for projection in (Model, EquipmentType, Devices):
         history.fold(projection)
     assert history.model.network.priors
     return history.position, Counter(

@@ -13,7 +13,7 @@ from benchmarks.simulated_sessions import new_store
 from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.session_edits import AddCause
 from faultbook.commands.sessions import StartSession
-from faultbook_replay.model.ranking import rank_for
+from faultbook_replay.sessions.machine_past import rank_for
 
 TRACE = Path(__file__).parents[2] / "shared/data/downtime/infinitehbd_fault_trace.json"
 TYPE, SYMPTOM = "server", "Down"

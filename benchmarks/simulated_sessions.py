@@ -63,7 +63,10 @@ def own_odds_in(book: Faultbook) -> OwnOdds:
 
     @cache
     def own_odds(machine: str, symptom: str) -> dict[str, float]:
-        ids = history.plant.machines.require(machine).id, history.model.tests.require(symptom).id
+        ids = (
+            history.equipment.machines.require(machine).id,
+            history.model.tests.require(symptom).id,
+        )
         odds = machine_past(history, *ids).odds
         return {history.model.causes[cause].name: factor for cause, factor in odds.items()}
 

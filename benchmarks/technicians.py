@@ -35,7 +35,7 @@ from benchmarks.simulated_plant import SYMPTOM, Breakdown, make_plant
 from faultbook import Faultbook
 from faultbook.commands.model_import import ImportModel
 from faultbook.log.verify import flaws
-from faultbook.store.accounts import Accounts
+from faultbook.people.accounts import Accounts
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.model_file import ModelFile
 

@@ -1,6 +1,6 @@
 """The board: the machines that are down, and the sessions that are open.
 
-It is asked for every few seconds, for hundreds of machines. So a `Watch` remembers what it found,
+It is asked for every few seconds, for hundreds of machines. A `LiveBoard` keeps what it found,
 and looks again only at the machines that something was said about since.
 """
 
@@ -13,8 +13,8 @@ from faultbook_replay.reliability.outages import OUTAGE_FACTS, outage_at
 from faultbook_replay.sessions.listing import SessionSummary, summary
 from faultbook_replay.sessions.session import Session, load_session
 from faultbook_schemas.events.envelope import machine_subject
+from faultbook_schemas.events.equipment import MachineEdited
 from faultbook_schemas.events.imports import ImportUndone
-from faultbook_schemas.events.plant import MachineEdited
 from faultbook_schemas.values import Frozen
 
 SETTLED_AFTER = timedelta(minutes=10)
@@ -44,7 +44,7 @@ class Board(Frozen):
     running: tuple[str, ...]
 
 
-class Watch:
+class LiveBoard:
     """Follows one type's present. Of threads that share it, one that lags gets the newer news."""
 
     def __init__(self) -> None:
@@ -53,16 +53,16 @@ class Watch:
         self._settled: dict[str, Outage | None] = {}
 
     def board(self, history: History) -> Board:
-        machines = history.plant.machines
+        machines = history.equipment.machines
         outages = self._outages(history)
         down = sorted(filter(None, outages.values()), key=lambda outage: outage.down)
         sessions: dict[int | None, list[SessionSummary]] = {}
-        for id, machine in history.plant.open_sessions.items():
+        for id, machine in history.equipment.open_sessions.items():
             session, outage = load_session(history, id), outages.get(machines.today(machine))
             key = outage.id if outage and works_on(session, outage) else None
             sessions.setdefault(key, []).append(summary(history, session))
         return Board(
-            equipment_type=history.plant.name,
+            equipment_type=history.equipment.name,
             position=history.position,
             stopped=tuple(
                 Stopped(
@@ -86,7 +86,7 @@ class Watch:
             self._forget_what_changed(history)
             return {
                 machine.id: self._outage(history, machine.id)
-                for machine in history.plant.machines
+                for machine in history.equipment.machines
                 if not machine.in_service_until or history.now < machine.in_service_until
             }
 
@@ -100,7 +100,7 @@ class Watch:
             if isinstance(event.data, MachineEdited | ImportUndone):
                 self._settled.clear()
                 return
-            self._settled.pop(history.plant.machines.today(event.machine or ""), None)
+            self._settled.pop(history.equipment.machines.today(event.machine or ""), None)
 
     def _outage(self, history: History, machine: str) -> Outage | None:
         if machine in self._settled:

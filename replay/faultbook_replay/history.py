@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import TypeVar
 
+from faultbook_replay.equipment import EquipmentType
 from faultbook_replay.model.model import Model
-from faultbook_replay.plant import Plant
 from faultbook_replay.projection import Projection
 from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent, Event, Fact, own_id
 from faultbook_schemas.refusal import NotFound
@@ -53,7 +53,7 @@ class History(ABC):
             return self
         if isinstance(point, str):
             is_position = point.strip().isdecimal() and len(point) < 20
-            point = int(point) if is_position else parse_time(point, self.plant.zone)
+            point = int(point) if is_position else parse_time(point, self.equipment.zone)
         if isinstance(point, int) and not 0 <= point <= self.position:
             raise self._no_position(point)
         return self.upto(point)
@@ -73,8 +73,8 @@ class History(ABC):
         return self.fold(Model)
 
     @property
-    def plant(self) -> Plant:
-        return self.fold(Plant)
+    def equipment(self) -> EquipmentType:
+        return self.fold(EquipmentType)
 
     def _no_position(self, position: int) -> NotFound:
         return NotFound(f"{self.stream!r} has no position {position}; its last is {self.position}.")

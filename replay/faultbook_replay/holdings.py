@@ -29,13 +29,13 @@ class Holdings(Projection):
 
 def holdings(history: History, without: int | None = None) -> list[RowsHeld]:
     """Those of the imports that stand, or that would if one more were undone."""
-    undone = {without, *history.plant.undone_imports}
+    undone = {without, *history.equipment.undone_imports}
     return [held for held in history.fold(Holdings).held if held.batch not in undone]
 
 
 def row_stands(history: History, position: int, batch: int, without: int | None = None) -> bool:
     """Whether the row that an import stored at a position still counts."""
-    if batch != without and batch not in history.plant.undone_imports:
+    if batch != without and batch not in history.equipment.undone_imports:
         return True
     return any(_holds(held, position) for held in holdings(history, without))
 

@@ -10,6 +10,7 @@ from pydantic import JsonValue
 from faultbook_replay.history import History
 from faultbook_replay.holdings import holdings, row_stands
 from faultbook_schemas.events.envelope import Event
+from faultbook_schemas.events.equipment import MachineAdded, MachineEdited
 from faultbook_schemas.events.imports import ImportFinished, ImportStarted, RowsHeld
 from faultbook_schemas.events.outage import (
     MachineReport,
@@ -18,7 +19,6 @@ from faultbook_schemas.events.outage import (
     OutageImported,
     OutageVoided,
 )
-from faultbook_schemas.events.plant import MachineAdded, MachineEdited
 from faultbook_schemas.events.session import SessionStarted
 from faultbook_schemas.refusal import NotFound
 from faultbook_schemas.values import Frozen, name_key
@@ -74,7 +74,7 @@ def imports_of(history: History) -> list[Import]:
     ends = {event.data.batch: event for event in history.events(ImportFinished)}
     imports = []
     for start in history.events(ImportStarted):
-        end, undone = ends.get(start.position), start.position in history.plant.undone_imports
+        end, undone = ends.get(start.position), start.position in history.equipment.undone_imports
         imports.append(
             Import(
                 id=start.position,
@@ -114,14 +114,14 @@ def standing_rows(
     watched: Callable[[RowEvents], RowEvents] = iter,
 ) -> dict[str, StoredRow]:
     """What the imports that stand said last of each outage, by its key."""
-    plant = history.plant
+    equipment = history.equipment
     rows: dict[str, StoredRow] = {}
     amendments = [event.data for event in history.events(OutageAmended)]
     keys: dict[int, str | None] = {amendment.outage: None for amendment in amendments}
     for event in watched(history.events(OutageImported)):
         row = event.data
         if row_stands(history, event.position, row.batch, without):
-            machine = plant.machines.today(event.machine or "")
+            machine = equipment.machines.today(event.machine or "")
             first = rows[row.key].positions[:1] if row.key in rows else ()
             said = event.time, row.up, row.planned, row.reason, row.cause, row.ticket
             rows[row.key] = StoredRow(machine, *said, positions=(*first, event.position))
@@ -168,7 +168,7 @@ def imported_machines(history: History) -> set[str]:
 
 def machines_in_use(history: History, without: int, after: int = 0) -> set[str]:
     """The machines that something speaks of, other than the rows that one import alone holds."""
-    plant, used = history.plant, set()
+    equipment, used = history.equipment, set()
     if after and any(history.events(RowsHeld, after=after)):
         after = 0
     kinds = OutageImported, MachineReport, SessionStarted, MachineEdited
@@ -183,4 +183,4 @@ def machines_in_use(history: History, without: int, after: int = 0) -> set[str]:
                 used.add(machine)
             case _:
                 used.add(event.machine or "")
-    return {plant.machines.today(machine) for machine in used}
+    return {equipment.machines.today(machine) for machine in used}

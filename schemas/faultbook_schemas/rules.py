@@ -16,7 +16,7 @@ Source = int | Literal["read"]
 Parts = tuple[str, ...]
 
 
-class Step(NamedTuple):
+class Deduction(NamedTuple):
     """One inference: the value at one port of a healthy component, from some of its other ports.
 
     It applies whenever the values given, whatever they are, leave only one possibility.
@@ -31,7 +31,7 @@ class Prediction(Frozen):
     """A p-rule: if the components in its steps are healthy, the last step agrees with `against`."""
 
     kind: Literal["prediction"] = "prediction"
-    steps: tuple[Step, ...]
+    steps: tuple[Deduction, ...]
     against: Source = "read"
 
 

@@ -21,10 +21,10 @@ from faultbook.commands.types import CreateType
 from faultbook.log.contract import StalePosition
 from faultbook.log.notes import refuse_if_half_restored
 from faultbook.log.records import NewEvent, Record
+from faultbook.people.directory import Actor, People
 from faultbook.store.folds import Folds
 from faultbook.store.history import StoredHistory
 from faultbook.store.location import default_store, open_log, people_file
-from faultbook.store.people import Actor, People
 from faultbook.store.snapshots import Snapshots
 from faultbook_replay.history import History, Point
 from faultbook_replay.sessions.guidance import Guidance, advice_for, guidance
@@ -93,7 +93,7 @@ class Faultbook:
     def histories(self, put_away: bool = False) -> list[History]:
         """Those of the types that are in use, or else of the types that are put away."""
         every = map(self.history, self.types())
-        return [history for history in every if history.plant.put_away == put_away]
+        return [history for history in every if history.equipment.put_away == put_away]
 
     def history(self, equipment_type: str, at: Point | None = None) -> History:
         """All that the log holds for a type, or held at a point."""

@@ -9,7 +9,7 @@ from faultbook.log.contract import refuse_unless_repeat
 from faultbook.log.records import NewEvent
 from faultbook.mistyped import meant_by
 from faultbook_schemas.equipment import stream_of
-from faultbook_schemas.events.plant import MachineAdded
+from faultbook_schemas.events.equipment import MachineAdded
 from faultbook_schemas.inbound import Inbound
 from faultbook_schemas.refusal import Clash
 from faultbook_schemas.times import CLOCK_SLACK
@@ -85,7 +85,7 @@ def publish(book: Faultbook, events: Sequence[Inbound]) -> Published:
     return Published(
         stored=stored,
         repeated=len(events) - stored,
-        new_types=tuple(book.history(stream).plant.name for stream in new),
+        new_types=tuple(book.history(stream).equipment.name for stream in new),
         new_machines=tuple(new_machines),
         warnings=(
             *_put_away(book, streams),
@@ -99,7 +99,7 @@ def publish(book: Faultbook, events: Sequence[Inbound]) -> Published:
 def _not_in_use(book: Faultbook, streams: Streams) -> list[str]:
     """Those of the streams whose types are new, or put away."""
     histories = map(book.history_or_empty, streams)
-    return [h.stream for h in histories if not h.position or h.plant.put_away]
+    return [h.stream for h in histories if not h.position or h.equipment.put_away]
 
 
 def _slips(book: Faultbook, streams: Streams) -> dict[str, Clash]:
@@ -108,7 +108,7 @@ def _slips(book: Faultbook, streams: Streams) -> dict[str, Clash]:
         return {}
     sent = {s: {name_key(e.data.machine) for e in own.values()} for s, own in streams.items()}
     fleets = {
-        history.stream: {*history.plant.machines.names, *sent.get(history.stream, ())}
+        history.stream: {*history.equipment.machines.names, *sent.get(history.stream, ())}
         for history in book.histories()
     }
     slips = {}
@@ -126,11 +126,11 @@ def _slips(book: Faultbook, streams: Streams) -> dict[str, Clash]:
 
 def _put_away(book: Faultbook, streams: Streams) -> Iterator[str]:
     for stream, own in streams.items():
-        plant = book.history(stream).plant
-        machines = map(plant.machines.known_as, {event.data.machine for event in own.values()})
+        equipment = book.history(stream).equipment
+        machines = map(equipment.machines.known_as, {event.data.machine for event in own.values()})
         away = {machine.name for machine in machines if machine and machine.status == "retired"}
-        if away or plant.put_away:
-            names = _named([plant.name] if plant.put_away else away)
+        if away or equipment.put_away:
+            names = _named([equipment.name] if equipment.put_away else away)
             yield f"Put away, so the events are stored but shown nowhere: {names}."
 
 

@@ -108,7 +108,7 @@ def query(history: History, sql: str, names: Mapping[str, str]) -> Iterator[Answ
         scratch = Path(folder)
         with duckdb.connect(config=SETTINGS | {"temp_directory": folder}) as database:
             try:
-                database.execute("SET TimeZone = ?", [history.plant.settings.timezone or "UTC"])
+                database.execute("SET TimeZone = ?", [history.equipment.settings.timezone or "UTC"])
                 # Otherwise a query could have DuckDB write its log or a profile to any file.
                 database.execute("SET lock_configuration = true")
                 _refuse_unless_query(database, sql)
@@ -155,7 +155,7 @@ def _bind(
                 listed = ", ".join(known)
                 raise Refusal(f"There is no view {missed[1]!r}; there are {listed}.") from None
             _load(database, name, view, history, scratch / "rows.jsonl")
-            _require_same_clocks(database, name, view, history.plant.zone)
+            _require_same_clocks(database, name, view, history.equipment.zone)
 
 
 def _load(

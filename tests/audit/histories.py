@@ -22,7 +22,7 @@ def random_command(rng, history):
     cause, test = rng.choice(CAUSES), rng.choice(TESTS)
     kind, names = rng.choice([("cause", CAUSES), ("test", TESTS)])
     one, other = rng.sample(names, 2)
-    session = f"press-{max(history.plant.sessions_started, 1)}"
+    session = f"press-{max(history.equipment.sessions_started, 1)}"
     file = {"causes": [{"name": cause}], "tests": [{"name": test}]}
     file["links"] = [{"cause": cause, "test": test, "strength": 0.7}]
     weighted = [

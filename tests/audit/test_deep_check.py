@@ -51,7 +51,7 @@ def test_an_honest_log_passes_and_says_how_much_was_checked(worked, cli):
 def test_advice_is_derived_again_through_renames_merges_and_rollbacks(worked, seed):
     worked.start("press", StartSession(machine="P-1", symptom="Ram slow"))
     for _, history in random_requests(worked, random.Random(seed), 100):
-        for session in list(history.plant.open_sessions)[-2:]:
+        for session in list(history.equipment.open_sessions)[-2:]:
             worked.guide(session)
     found = deep_check(worked.history("press"))
     assert found.advice > 20

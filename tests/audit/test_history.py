@@ -9,12 +9,12 @@ from faultbook.commands.command import Command
 from faultbook.commands.repairs import CorrectRepair, FailRepair
 from faultbook.commands.session_steps import LeaveNote, Observe, Skip, Undo
 from faultbook.commands.sessions import StartSession
-from faultbook.store.people import Actor
+from faultbook.people.directory import Actor
 from faultbook_replay.audit.blame import blame
+from faultbook_replay.audit.cases import number_with_cases
 from faultbook_replay.audit.changes import model_history
 from faultbook_replay.audit.diff import diff
 from faultbook_replay.audit.transcript import every_line, transcript
-from faultbook_replay.model.grounds import grounds
 from faultbook_schemas.events.refinement import RefinementAccepted
 from faultbook_schemas.knowledge import Link
 from tests.audit.histories import breakdown, random_requests
@@ -148,7 +148,7 @@ def test_every_strength_can_be_worked_out_again_from_its_blame(book, seed):
         for number in blame(history).numbers:
             if number.number == "strength":
                 cases = len(number.cases)
-                basis = grounds(history, number.cause, number.test)
+                basis = number_with_cases(history, number.cause, number.test)
                 worth, cases = basis.worth or 1, cases + basis.silence * len(number.silent)
                 hits = sum(bool(case.level) for case in number.cases)
                 expected = (worth * basis.start + hits) / (worth + cases)

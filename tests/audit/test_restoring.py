@@ -52,7 +52,7 @@ def test_reverting_the_latest_request_gives_back_the_model_before_it(book, seed)
     for before, now in random_requests(book, random.Random(seed), 120):
         assert_sound(now.model)
         changes = list(now.events(ModelChange, after=before.position))
-        if changes and now.plant.sessions_started == before.plant.sessions_started:
+        if changes and now.equipment.sessions_started == before.equipment.sessions_started:
             model = after(now, Revert(position=changes[-1].position))
             assert stated(model) == stated(before.model)
             assert model.tallies == now.model.tallies
@@ -63,7 +63,7 @@ def test_reverting_the_latest_request_gives_back_the_model_before_it(book, seed)
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_rollback_to_any_point_gives_back_that_model_with_todays_repairs(book, seed):
     points = [then for then, _ in random_requests(book, random.Random(seed), 120)]
-    for session in book.history("press").plant.open_sessions:
+    for session in book.history("press").equipment.open_sessions:
         book.run("press", Close(session=session))
     now = book.history("press")
     for then in points:

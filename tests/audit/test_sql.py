@@ -7,7 +7,7 @@ import duckdb
 import pytest
 
 from faultbook import sql
-from faultbook.cli import watching
+from faultbook.cli import progress as watching
 from faultbook.commands import knowledge as desk
 from faultbook_replay.audit.views import VIEWS, View
 from tests.audit.histories import breakdown

@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks.dense import dense_case, gibbs
 from faultbook_engines.bayes import ranking as rankings
+from faultbook_engines.bayes.conditioning import condition
 from faultbook_engines.bayes.explaining import outlook
-from faultbook_engines.bayes.folding import fold
 from faultbook_engines.bayes.information import _entropy_as_powers
 from faultbook_engines.bayes.network import Evidence, Finding, ImpossibleEvidence, Network
 from faultbook_engines.bayes.ranking import posteriors, rank
@@ -117,7 +117,7 @@ def test_a_list_of_scenarios_agrees_with_brute_force(seed):
     evidence = random_evidence(seed, network)
     if not Joint(network, evidence).possible:
         evidence = Evidence()
-    joint, found = Joint(network, evidence), listed(Weighing(fold(network, evidence)), 1e4)
+    joint, found = Joint(network, evidence), listed(Weighing(condition(network, evidence)), 1e4)
     tests = np.array([network.test_index[test] for test in joint.tests()], dtype=np.intp)
     assert found.causes() == pytest.approx(list(joint.causes().values()), abs=1e-10)
     assert found.something_else == pytest.approx(joint.something_else(), abs=1e-10)

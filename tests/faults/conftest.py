@@ -49,7 +49,9 @@ def check_sessions(store):
         # Adding a cause writes it, its link and its selection; a repair writes one event.
         assert {size for request, size in sizes.items() if request.endswith(".2")} <= {3}
         assert {size for request, size in sizes.items() if request.endswith(".3")} <= {1}
-        assert history.plant.sessions_started == sum(request.endswith(".1") for request in sizes)
+        assert history.equipment.sessions_started == sum(
+            request.endswith(".1") for request in sizes
+        )
         return sizes
 
     return check

@@ -36,7 +36,7 @@ def test_an_import_that_was_killed_is_finished_by_running_it_again(
 ):
     def rows_by_machine():
         history = book.history_or_empty("press")
-        machines = history.plant.machines
+        machines = history.equipment.machines
         return Counter(machines[e.machine].name for e in history.events(OutageImported))
 
     random = Random(1)

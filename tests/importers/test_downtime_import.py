@@ -49,7 +49,7 @@ def hours(book):
 
 
 def fleet(book):
-    return [machine.name for machine in book.history("press").plant.machines]
+    return [machine.name for machine in book.history("press").equipment.machines]
 
 
 def priors(cli):
@@ -142,7 +142,7 @@ def test_the_first_zone_becomes_the_types_and_a_later_one_is_its_files_alone(tab
     table(JANUARY, "--timezone", "Europe/Berlin")
     other = "Asset,From,To\nP-1,2025-03-01 09:00,2025-03-01 10:00\n"
     assert table(other, "--timezone", "Asia/Tokyo")["preview"][0]["down"] == "2025-03-01T00:00:00Z"
-    assert book.history("press").plant.settings.timezone == "Europe/Berlin"
+    assert book.history("press").equipment.settings.timezone == "Europe/Berlin"
     assert (fates(table(other)), fates(table(JANUARY))) == ({"known": 1}, {"known": 3})
 
 
@@ -167,7 +167,7 @@ def test_an_undone_import_leaves_nothing_and_can_run_again(table, cli, book):
     assert "already so" in cli("imports", "undo", "press", batch)
     assert figures(cli, "2025-01-01", "2025-01-25", "press", "--at", before)["failures"] == 2
     assert fates(table(JANUARY, "--timezone", "UTC")) == {"taken": 3}
-    assert book.history("press").plant.settings.timezone == "UTC"
+    assert book.history("press").equipment.settings.timezone == "UTC"
     listed = cli.json("imports", "list", "press")["imports"]
     assert [entry["status"] for entry in listed] == ["undone", "finished"]
     assert "Start" in cli("imports", "show", "press", batch)

@@ -4,8 +4,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 from faultbook import Faultbook
-from faultbook.api.app import create_app
 from faultbook.log.kafka.log import KafkaLog
+from faultbook.server.app import create_app
 from faultbook_schemas.refusal import Unavailable
 from tests.kafka.test_damage import soon
 

@@ -41,7 +41,7 @@ def install(book, **numbers):
 
 def session(book, *repaired, **results):
     """On a machine with no past: open a session, enter these results, and confirm these causes."""
-    machine = f"P{book.history('press').plant.sessions_started + 1}"
+    machine = f"P{book.history('press').equipment.sessions_started + 1}"
     id = book.start("press", StartSession(machine=machine, symptom="Stalls")).session
     for test, outcome in results.items():
         book.step(Observe(session=id, test=test, outcome=outcome))

@@ -16,9 +16,9 @@ from faultbook.commands.restoring import Revert, Rollback
 from faultbook.commands.session_steps import Observe
 from faultbook.commands.sessions import StartSession
 from faultbook_engines.bayes.scoring import Solved, log_losses
+from faultbook_replay.audit.cases import number_with_cases
 from faultbook_replay.audit.rederiving import deep_check
 from faultbook_replay.model.export import model_file
-from faultbook_replay.model.grounds import grounds
 from faultbook_replay.model.links import MOST_LEARNED, telling_links
 from faultbook_replay.model.ranking import rank
 from faultbook_schemas.events.model import PolicyTuned
@@ -28,7 +28,7 @@ FROZEN = Path(__file__).parents[1] / "frozen"
 
 
 def repair(book, symptom, *causes, **results):
-    machine = f"M{book.history('press').plant.sessions_started}"
+    machine = f"M{book.history('press').equipment.sessions_started}"
     id = book.run("press", StartSession(machine=machine, symptom=symptom)).events[-1].session
     for test, outcome in results.items():
         book.run("press", Observe(session=id, test=test, outcome=outcome))
@@ -116,7 +116,7 @@ def test_sessions_that_opened_otherwise_count_against_a_symptom_and_are_listed(b
     press.install(book)
     others = [repair(book, "Hums", "Seal") for _ in range(3)]
     own = repair(book, "Stalls", "Seal")
-    found = grounds(book.history("press"), "Seal", "Stalls")
+    found = number_with_cases(book.history("press"), "Seal", "Stalls")
     assert ([case.session for case in found.cases], list(found.silent)) == ([own], others)
     assert found.in_use == pytest.approx((4 * 0.8 + 1) / (4 + 1 + 3))
 

@@ -8,7 +8,7 @@ from faultbook.commands.repairs import ConfirmRepair, CorrectRepair
 from faultbook.commands.session_steps import LeaveNote
 from faultbook.commands.sessions import StartSession
 from faultbook_engines.bayes.machines import SHAPES, own_factors
-from faultbook_replay.model.ranking import rank_for
+from faultbook_replay.sessions.machine_past import rank_for
 from faultbook_schemas.knowledge import Remedy
 from tests.learning import press
 

@@ -3,13 +3,13 @@ import pytest
 from faultbook.commands.knowledge import AdoptPolicy, Merge, PutCause, PutLink
 from faultbook.commands.repairs import Close, ConfirmRepair, CorrectRepair
 from faultbook.commands.session_edits import AddCause
-from faultbook_replay.model.grounds import grounds
+from faultbook_replay.audit.cases import number_with_cases
 from faultbook_replay.model.ranking import rank
 from tests.learning import press
 
 
 def in_use(book, cause=None, test=None):
-    return grounds(book.history("press"), cause, test).in_use
+    return number_with_cases(book.history("press"), cause, test).in_use
 
 
 def something_else(book):
@@ -66,14 +66,14 @@ def test_abandoned_sessions_and_withdrawn_repairs_leave_no_trace(book):
         before.leaks,
         before.strengths,
     )
-    assert grounds(book.history("press"), "Seal", "Drip").cases == ()
+    assert number_with_cases(book.history("press"), "Seal", "Drip").cases == ()
 
 
 def test_the_policy_for_priors_alone_leaves_strengths_as_stated(book):
     press.install(book)
     book.run("press", AdoptPolicy(policy="priors-1"))
     press.session(book, "Seal", Drip="normal")
-    found = grounds(book.history("press"), "Seal", "Drip")
+    found = number_with_cases(book.history("press"), "Seal", "Drip")
     assert (found.in_use, found.worth, found.cases) == (0.9, None, ())
 
 

@@ -5,10 +5,10 @@ from faultbook.commands.refinement import AcceptProposal, RecordProposal, Reject
 from faultbook.commands.repairs import Close
 from faultbook.commands.session_steps import Observe
 from faultbook.commands.sessions import StartSession
-from faultbook_replay.consistency.cases import all_cases
+from faultbook_replay.audit.cases import number_with_cases
+from faultbook_replay.consistency.decisions import all_decisions
 from faultbook_replay.consistency.judging import judge
 from faultbook_replay.consistency.versions import version_at
-from faultbook_replay.model.grounds import grounds
 from faultbook_replay.model.ranking import rank
 from faultbook_replay.refinement.proposing import propose
 from faultbook_replay.refinement.review import proposals, review
@@ -46,7 +46,7 @@ def accepted(book):
 def ranks_today(book):
     history = book.history("press")
     latest = version_at(history, history.position)
-    return [each.rank for each in judge(history, all_cases(history), version=latest)]
+    return [each.rank for each in judge(history, all_decisions(history), version=latest)]
 
 
 def opening_bits(book):
@@ -145,10 +145,15 @@ def violated(expert):
 
 def test_accepted_numbers_are_those_in_use_and_go_on_learning_from_new_cases_only(violated):
     after = {(change.cause, change.test): change.after for change in accepted(violated).changes}
-    assert grounds(violated.history("press"), "Pump", "Noise").in_use == after["Pump", "Noise"]
+    assert (
+        number_with_cases(violated.history("press"), "Pump", "Noise").in_use
+        == after["Pump", "Noise"]
+    )
     press.session(violated, "Pump", Noise="normal")
     expected = after["Pump", "Noise"] * (8 + 3) / (8 + 3 + 1)
-    assert grounds(violated.history("press"), "Pump", "Noise").in_use == pytest.approx(expected)
+    assert number_with_cases(violated.history("press"), "Pump", "Noise").in_use == pytest.approx(
+        expected
+    )
 
 
 def test_an_acceptance_can_be_reverted(violated, cli):

@@ -9,10 +9,10 @@ from threading import Event
 import pytest
 
 from faultbook import Faultbook
+from faultbook.backup import back_up, restore
 from faultbook.commands.knowledge import PutCause
 from faultbook.log.embedded import EmbeddedLog
-from faultbook.store.accounts import Accounts
-from faultbook.store.backup import back_up, restore
+from faultbook.people.accounts import Accounts
 from faultbook.store.files import belongs_to_a_store
 from faultbook.store.rejected import keep_rejected, rejected_events
 from faultbook_schemas.refusal import Unavailable

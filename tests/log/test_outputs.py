@@ -22,7 +22,9 @@ COPIES = ("backup", "export", "checkpoint")
 def stores(cli, store, tmp_path, monkeypatch):
     """The default store, and `other`, which has another history of the same type."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("faultbook.cli.report.report_html", lambda *_: "Drawing takes seconds.")
+    monkeypatch.setattr(
+        "faultbook.cli.replay.report.report_html", lambda *_: "Drawing takes seconds."
+    )
     cli("machine", "down", "press", "P-07")
     cli("--store", "other", "machine", "down", "press", "P-01")
     cli("--store", "other", "machine", "up", "press", "P-01")

@@ -14,12 +14,12 @@ from faultbook.devices.setting_up import import_device
 from faultbook.importers.devices.sources import read_device
 from faultbook.store.snapshots import Snapshots
 from faultbook_replay.devices.projection import Devices
+from faultbook_replay.equipment import EquipmentType
 from faultbook_replay.model.export import model_file
 from faultbook_replay.model.model import Model
-from faultbook_replay.plant import Plant
 from tests.audit.histories import random_command
 
-PROJECTIONS = Model, Plant, Devices
+PROJECTIONS = Model, EquipmentType, Devices
 
 
 def live_states(book, clock, random):

@@ -5,7 +5,7 @@ from datetime import date
 from faultbook.commands.command import Command
 from faultbook.commands.settings import Configure
 from faultbook_schemas.equipment import TypeSettings
-from faultbook_schemas.events.plant import TypeConfigured
+from faultbook_schemas.events.equipment import TypeConfigured
 from faultbook_schemas.working_hours import parse_hours
 
 TWO_SHIFTS, MORNINGS, NIGHTS = "Mon-Fri 06:00-22:00", "Mon-Fri 06:00-10:00", "Sun 22:00-06:00"
@@ -16,7 +16,7 @@ def hours(text, since=None):
 
 
 def schedule(presses):
-    return [str(dated) for dated in presses.book.history("press").plant.hours]
+    return [str(dated) for dated in presses.book.history("press").equipment.hours]
 
 
 def test_new_hours_hold_from_today_and_leave_the_past_alone(presses, clock):

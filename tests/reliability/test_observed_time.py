@@ -10,7 +10,7 @@ from faultbook.commands.outages import CorrectOutage, VoidOutage
 from faultbook.commands.settings import Configure
 from faultbook.importers.undoing import undo_import
 from faultbook_replay.audit.cleanup import cleanup
-from faultbook_replay.board import Watch
+from faultbook_replay.board import LiveBoard
 from faultbook_replay.reliability.roi import RoiQuestion, roi
 from faultbook_replay.reliability.summary import reliability
 from faultbook_schemas.refusal import Refusal
@@ -32,7 +32,7 @@ def gaps(presses):
 
 
 def stopped(book):
-    return [entry.machine for entry in Watch().board(book.history("press")).stopped]
+    return [entry.machine for entry in LiveBoard().board(book.history("press")).stopped]
 
 
 @pytest.mark.parametrize("hour", WRONG_CLOCKS)
@@ -169,7 +169,7 @@ def test_the_observed_days_are_those_of_the_tables_that_stand(presses, book):
 def test_a_down_whose_up_was_lost_has_no_hours_until_somebody_gives_it(presses, book):
     id = presses.send("down", "P1", 1)
     presses.send("down", "P1", 500)
-    assert [s.since for s in Watch().board(book.history("press")).stopped] == [presses.at(500)]
+    assert [s.since for s in LiveBoard().board(book.history("press")).stopped] == [presses.at(500)]
     presses.send("up", "P1", 502)
     found = whole(presses)
     assert (found.failures, found.downtime_hours, found.mttr_hours) == (2, 2, 2)

@@ -9,7 +9,7 @@ from faultbook.commands.downtime_import import HoldRows
 from faultbook.importers.downtime.importing import import_downtime, plan_downtime_import
 from faultbook.importers.downtime.mapping import OutageMapping
 from faultbook.importers.undoing import undo_import
-from faultbook_replay.board import Watch
+from faultbook_replay.board import LiveBoard
 from faultbook_schemas.refusal import Clash
 
 JANUARY = ["P1,2026-01-05 06:00Z,2,Belt", "P2,2026-01-20 06:00Z,1,Seal"]
@@ -27,10 +27,10 @@ def test_undoing_january_keeps_it_while_a_later_table_holds_it(presses, cli, boo
     assert "hold 2 of its outages" in cli.run("imports", "undo", "press", first)[2]
     assert presses.lines() == before
     history = book.history("press")
-    assert [machine.name for machine in history.plant.machines] == ["P1", "P2", "P3"]
+    assert [machine.name for machine in history.equipment.machines] == ["P1", "P2", "P3"]
     assert {c.name: c.past_repairs for c in history.model.causes} == {"Belt": 2, "Seal": 1}
     cli("imports", "undo", "press", second)
-    assert (presses.lines(), list(book.history("press").plant.machines)) == ([], [])
+    assert (presses.lines(), list(book.history("press").equipment.machines)) == ([], [])
 
 
 def test_what_stands_is_what_the_standing_tables_hold(presses, book):
@@ -46,7 +46,7 @@ def test_what_stands_is_what_the_standing_tables_hold(presses, book):
         days = set().union(*standing.values())
         found = [(line.down - presses.at(-600)) / timedelta(days=1) for line in presses.lines()]
         assert found == sorted(days)
-        fleet = {machine.name for machine in book.history("press").plant.machines}
+        fleet = {machine.name for machine in book.history("press").equipment.machines}
         assert fleet == {f"P{day % 5}" for day in days}
 
 
@@ -62,7 +62,9 @@ def test_the_board_keeps_an_open_row_that_a_later_table_holds(presses, book):
     first = presses.table("P1,2026-03-02 05:00Z,,")
     presses.table("P1,2026-03-02 05:00Z,,", *FEBRUARY)
     undo_import(book, "press", first)
-    assert [stopped.machine for stopped in Watch().board(book.history("press")).stopped] == ["P1"]
+    assert [stopped.machine for stopped in LiveBoard().board(book.history("press")).stopped] == [
+        "P1"
+    ]
 
 
 @pytest.mark.parametrize(("again", "kept"), [(JANUARY, ["P1", "P2"]), (JANUARY[:1], [])])

@@ -9,7 +9,7 @@ import pytest
 
 from faultbook.commands.breakdowns import MarkDown
 from faultbook.commands.settings import Configure
-from faultbook_replay.plant import Plant
+from faultbook_replay.equipment import EquipmentType
 from faultbook_schemas.zones import zone_named
 
 DOWN = datetime(2026, 12, 15, 14, 15, tzinfo=UTC)
@@ -38,7 +38,7 @@ def test_the_list_and_sql_show_the_same_time_whatever_the_systems_rules(vancouve
 
 
 def test_sql_refuses_rather_than_show_another_time(vancouver, cli, monkeypatch):
-    monkeypatch.setattr(Plant, "zone", timezone(timedelta(hours=-8)))
+    monkeypatch.setattr(EquipmentType, "zone", timezone(timedelta(hours=-8)))
     assert "different rules" in cli.refused(*LOCAL_DOWN)
 
 

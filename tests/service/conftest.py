@@ -2,8 +2,8 @@ import pytest
 from argon2 import PasswordHasher, profiles
 from fastapi.testclient import TestClient
 
-from faultbook.api.app import create_app
-from faultbook.store import accounts as accounts_module
+from faultbook.people import accounts as accounts_module
+from faultbook.server.app import create_app
 
 MODEL = """{
   "causes": [{"name": "Worn seal", "prior": 0.02}, {"name": "Low oil", "prior": 0.04}],

@@ -4,8 +4,8 @@ import stat
 import pytest
 from fastapi.testclient import TestClient
 
-from faultbook.api.access import COOKIE, SIGNED_IN_FOR
-from faultbook.api.app import create_app
+from faultbook.server.app import create_app
+from faultbook.service.access import COOKIE, SIGNED_IN_FOR
 
 PASSWORD = "correct horse battery"
 

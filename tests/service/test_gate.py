@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from faultbook.api.gate import MAX_BODY, MAX_UPLOAD
+from faultbook.service.gate import MAX_BODY, MAX_UPLOAD
 
 NEW_TYPE = {"url": "/api/v1/types", "json": {"name": "press"}}
 
@@ -16,8 +16,8 @@ def test_without_accounts_it_answers_to_loopback_names(client, host):
     "headers",
     [
         {"Host": "plant.example"},
-        {"Host": "localhost.plant.example"},
-        {"Host": "127.0.0.1.plant.example:8000"},
+        {"Host": "localhost.equipment.example"},
+        {"Host": "127.0.0.1.equipment.example:8000"},
         {"Host": ""},
         {"X-Forwarded-For": "192.0.2.7"},
     ],

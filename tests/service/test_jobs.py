@@ -16,11 +16,11 @@ import pytest
 from fastapi.testclient import TestClient
 from starlette.requests import ClientDisconnect
 
-from faultbook.api import worker
-from faultbook.api.app import create_app
-from faultbook.api.slow import MAX_WAITING, SECONDS, Workers
-from faultbook.api.worker import Job
 from faultbook.commands.machines import AddMachines
+from faultbook.server.app import create_app
+from faultbook.service import worker
+from faultbook.service.jobs import MAX_WAITING, SECONDS, Workers
+from faultbook.service.worker import Job
 from tests.service.test_serve import serving, workers_of
 
 
@@ -38,7 +38,7 @@ def stores_twice(book, begun, go_on):
 
 
 def machines(book):
-    return [machine.name for machine in book.history("press").plant.machines]
+    return [machine.name for machine in book.history("press").equipment.machines]
 
 
 async def appears(path):

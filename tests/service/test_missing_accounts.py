@@ -7,8 +7,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 from faultbook import Faultbook
-from faultbook.api.app import create_app
 from faultbook.commands.knowledge import PutCause
+from faultbook.server.app import create_app
 
 EDIT = "/api/v1/types/press/model/cause"
 RELEASED = Path(__file__).parents[1] / "frozen" / "0.1-store"
@@ -29,7 +29,7 @@ def add_admin(cli, *store):
 
 @pytest.fixture(autouse=True)
 def nothing_listens(monkeypatch):
-    monkeypatch.setattr("faultbook.api.server.serve", lambda *_: None)
+    monkeypatch.setattr("faultbook.server.process.serve", lambda *_: None)
 
 
 @pytest.fixture

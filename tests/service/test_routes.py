@@ -7,8 +7,8 @@ from importlib import import_module
 import pytest
 
 from faultbook import commands
-from faultbook.api.app import PARTS
 from faultbook.commands.command import Command
+from faultbook.server.app import PARTS
 
 # These carry what an importer or a solver worked out, so a client never sends one itself.
 WRITTEN_BY = {

@@ -57,8 +57,8 @@ def started(monkeypatch, token_of):
     """The hosts that a store with accounts would have been served on. Nothing listens."""
     token_of("admin")
     hosts = []
-    monkeypatch.setattr("faultbook.api.server.serve", lambda book, host, *_: hosts.append(host))
-    monkeypatch.setattr("faultbook.api.server.tls_context", lambda *_: "a context")
+    monkeypatch.setattr("faultbook.server.process.serve", lambda book, host, *_: hosts.append(host))
+    monkeypatch.setattr("faultbook.server.process.tls_context", lambda *_: "a context")
     return hosts
 
 

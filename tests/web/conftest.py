@@ -2,8 +2,8 @@ import pytest
 from argon2 import PasswordHasher, profiles
 from fastapi.testclient import TestClient
 
-from faultbook.api.app import create_app
-from faultbook.store import accounts
+from faultbook.people import accounts
+from faultbook.server.app import create_app
 from tests.web import press as small_press
 from tests.web.reader import Page
 

@@ -9,7 +9,7 @@ from faultbook.commands.outages import CorrectOutage, VoidOutage
 from faultbook.commands.sessions import StartSession
 from faultbook_engines.reliability.outages import ongoing
 from faultbook_replay import board
-from faultbook_replay.board import Watch
+from faultbook_replay.board import LiveBoard
 from faultbook_replay.reliability.breakdowns import Breakdowns
 
 
@@ -19,7 +19,7 @@ def outages(book):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_watch_agrees_with_pairing_the_whole_log(book, clock, seed):
-    chance, watch, names = random.Random(seed), Watch(), [f"M{n}" for n in range(5)]
+    chance, watch, names = random.Random(seed), LiveBoard(), [f"M{n}" for n in range(5)]
     book.run("press", AddMachines(machines=names))
     for step in range(80):
         time = clock.now + timedelta(minutes=chance.choice([-300, -30, 0, 0, 4]))
@@ -33,14 +33,14 @@ def test_a_watch_agrees_with_pairing_the_whole_log(book, clock, seed):
         for minutes in (chance.choice([0, 1, 15]), 5):
             clock.advance(minutes=minutes)
             history, known = book.history("press"), outages(book)
-            own = ([o for o in known if o.machine == m.id] for m in history.plant.machines)
+            own = ([o for o in known if o.machine == m.id] for m in history.equipment.machines)
             expected = {(o.id, o.planned) for each in own if (o := ongoing(each, clock.now))}
             assert {(s.outage, s.planned) for s in watch.board(history).stopped} == expected
 
 
 def test_a_watch_looks_again_only_at_machines_with_news(book, clock, monkeypatch):
     book.run("press", AddMachines(machines=[f"M{n}" for n in range(300)]))
-    watch, looked, outage_at = Watch(), [], board.outage_at
+    watch, looked, outage_at = LiveBoard(), [], board.outage_at
     watch.board(book.history("press"))
     monkeypatch.setattr(board, "outage_at", lambda *a: looked.append(a[1]) or outage_at(*a))
     book.run("press", MarkDown(machine="M7"))
@@ -49,7 +49,7 @@ def test_a_watch_looks_again_only_at_machines_with_news(book, clock, monkeypatch
 
 
 def test_a_thread_that_lags_does_not_make_a_watch_forget_the_news(press, book, clock):
-    watch, old = Watch(), book.history("press")
+    watch, old = LiveBoard(), book.history("press")
     book.run("press", MarkDown(machine="P-08"))
     watch.board(book.history("press"))
     watch.board(old)
@@ -71,7 +71,7 @@ def test_a_session_that_opened_just_before_its_down_belongs_to_it(press, book, c
     book.run("press", StartSession(machine="P-08", symptom="Ram stalls"))
     clock.advance(minutes=3)
     book.run("press", MarkDown(machine="P-08"))
-    found = Watch().board(book.history("press"))
+    found = LiveBoard().board(book.history("press"))
     assert [len(stopped.sessions) for stopped in found.stopped] == [0, 1]
 
 
@@ -148,8 +148,8 @@ def test_an_empty_store_leads_to_a_first_repair(visit, book):
     sheet = screen.follow("I have already fixed it")
     assert "Repaired Worn cups" in sheet.press("It is fixed", cause="Worn cups").text
     history = book.history("case packer")
-    assert [machine.name for machine in history.plant.machines] == ["A", "B"]
-    assert history.plant.settings.timezone == "Asia/Tokyo"
+    assert [machine.name for machine in history.equipment.machines] == ["A", "B"]
+    assert history.equipment.settings.timezone == "Asia/Tokyo"
     assert "Nothing is down" in visit("/").text
 
 

@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from faultbook import Faultbook
 from faultbook.commands.knowledge import PutTest
-from faultbook.store.accounts import Accounts
+from faultbook.people.accounts import Accounts
 from faultbook_replay.sessions.session import load_session
 from tests.web import press
 

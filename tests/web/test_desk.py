@@ -186,14 +186,14 @@ def test_machines_and_settings_are_kept_at_the_desk(desk, book):
         .press("Rename", name="P-09", new_name="X")
     )
     page.press("Save the settings", hours="Mon-Fri 06:00-22:00\r\nSat 06:00-12:00", shortest="2")
-    plant = book.history("press").plant
+    plant = book.history("press").equipment
     assert [machine.name for machine in plant.machines] == ["P-07", "P-08", "X"]
     assert (len(plant.settings.working_hours), plant.settings.shortest_failure_minutes) == (2, 2)
 
 
 def test_working_hours_are_given_a_date_at_the_desk(desk, book):
     def dates():
-        return [str(dated.since) for dated in book.history("press").plant.hours]
+        return [str(dated.since) for dated in book.history("press").equipment.hours]
 
     page = desk("machines").press("Save the settings", hours="Mon 06:00-22:00")
     page = page.press("Save the settings", hours="Tue 06:00-22:00")

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from faultbook_engines.bayes.folding import Coupling
+from faultbook_engines.bayes.conditioning import Coupling
 from faultbook_engines.bayes.network import Floats, chance_of
 
 MOST_CELLS = 2**25

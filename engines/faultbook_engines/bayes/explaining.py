@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from faultbook_engines.bayes.folding import fold
+from faultbook_engines.bayes.conditioning import condition
 from faultbook_engines.bayes.information import about
 from faultbook_engines.bayes.network import Evidence, Finding, ImpossibleEvidence, Network
 from faultbook_engines.bayes.posterior import cheapest, expect
@@ -28,8 +28,8 @@ def effects(network: Network, evidence: Evidence, cause: str) -> dict[str, float
 
     def posterior(leaving_out: str | None) -> float:
         findings = tuple(finding for finding in evidence.findings if finding.test != leaving_out)
-        folded = fold(network, replace(evidence, findings=findings))
-        return float(chances_of(folded, asked, effort)[0])
+        conditioned = condition(network, replace(evidence, findings=findings))
+        return float(chances_of(conditioned, asked, effort)[0])
 
     now = posterior(None)
     return {finding.test: now - posterior(finding.test) for finding in evidence.findings}
@@ -59,10 +59,10 @@ def _in_scenarios(
 
 
 def _by_probes(network: Network, evidence: Evidence, test: str) -> Iterator[_Result]:
-    index, folded = network.test_index[test], fold(network, evidence)
+    index, conditioned = network.test_index[test], condition(network, evidence)
     questions = about(network, index)
     probes = questions.ignoring(network, evidence.ruled_out)
-    answer = expect(folded, cheapest(folded, probes.count), [probes])
+    answer = expect(conditioned, cheapest(conditioned, probes.count), [probes])
     chances = questions.chances(answer.values, index + 1)[index, : network.outcomes_of(test)]
     for outcome, chance in enumerate(chances.tolist()):
         findings = (*evidence.findings, Finding(test, outcome, evidence.ruled_out))

@@ -21,7 +21,7 @@ from statistics import median
 
 import numpy as np
 
-from faultbook_engines.bayes.folding import fold
+from faultbook_engines.bayes.conditioning import condition
 from faultbook_engines.bayes.network import Evidence, Floats, Network
 from faultbook_engines.bayes.ranking import Ranking
 from faultbook_engines.bayes.searching import Search
@@ -175,7 +175,7 @@ def _suspects(
     """
     normal = tuple(finding for finding in evidence.findings if finding.outcome == 0)
     cleared = {cause: ratio for cause, ratio in evidence.likelihoods.items() if ratio < 1}
-    anyway = fold(network, replace(evidence, findings=normal, likelihoods=cleared)).present
+    anyway = condition(network, replace(evidence, findings=normal, likelihoods=cleared)).present
     names = list(causes)
     background = anyway[[network.cause_index[cause] for cause in names]]
     posterior = np.array(list(causes.values()))

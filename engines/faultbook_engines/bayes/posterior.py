@@ -14,8 +14,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from faultbook_engines.bayes.conditioning import Conditioned
 from faultbook_engines.bayes.enumeration import Enumeration
-from faultbook_engines.bayes.folding import Folded
 from faultbook_engines.bayes.network import CERTAIN, Floats, Indices, chance_of, hazard_of
 from faultbook_engines.bayes.recursion import Recursion
 
@@ -64,16 +64,16 @@ class Expectations:
     something_else: float | None
 
 
-def expect(folded: Folded, method: Method, asked: Sequence[Probes]) -> Expectations:
+def expect(conditioned: Conditioned, method: Method, asked: Sequence[Probes]) -> Expectations:
     """The posterior mean of each probe, and the chance that only the leak gave the symptom."""
-    probes = Probes.join([*asked, _symptom_left_quiet(folded), _CONSTANT])
+    probes = Probes.join([*asked, _symptom_left_quiet(conditioned), _CONSTANT])
     with np.errstate(divide="ignore"):
-        prior = folded.present[probes.cause]
+        prior = conditioned.present[probes.cause]
         if_present = probes.if_present * prior
         mean = probes.if_absent * (1 - prior) + if_present
         tilted = if_present / np.maximum(mean, 1e-300)
-        present, hazard = _columns(folded, method.causes, probes, tilted)
-        if folded.has_symptom:
+        present, hazard = _columns(conditioned, method.causes, probes, tilted)
+        if conditioned.has_symptom:
             hazard[0, -2] = CERTAIN  # This column supposes that the leak triggered the symptom.
         log_values = np.bincount(probes.probe, np.log(mean), probes.count).astype(np.float64)
         width = max(1, _CHUNK // method.size)
@@ -81,8 +81,8 @@ def expect(folded: Folded, method: Method, asked: Sequence[Probes]) -> Expectati
             chunk = slice(start, start + width)
             log_values[chunk] += method.log_likelihood(present[:, chunk], hazard[:, chunk])
         something_else = None
-        if folded.has_symptom:
-            log_leak = np.log(-np.expm1(-folded.couplings[0].leak))
+        if conditioned.has_symptom:
+            log_leak = np.log(-np.expm1(-conditioned.couplings[0].leak))
             something_else = float(np.exp(min(0.0, log_leak + log_values[-2] - log_values[-1])))
     return Expectations(np.exp(log_values[:-2] - log_values[-1]), something_else)
 
@@ -91,32 +91,32 @@ _NONE = np.zeros(0, dtype=np.intp)
 _CONSTANT = Probes(1, _NONE, _NONE, np.zeros(0), np.zeros(0))
 
 
-def _symptom_left_quiet(folded: Folded) -> Probes:
-    if not folded.has_symptom:
+def _symptom_left_quiet(conditioned: Conditioned) -> Probes:
+    if not conditioned.has_symptom:
         return _CONSTANT
-    causes, hazards = folded.couplings[0].causes, folded.couplings[0].hazards
+    causes, hazards = conditioned.couplings[0].causes, conditioned.couplings[0].hazards
     return Probes(1, np.zeros_like(causes), causes, np.ones(len(causes)), np.exp(-hazards))
 
 
-def cheapest(folded: Folded, probes: int) -> Method:
-    recursion = Recursion(folded.couplings, len(folded.present))
+def cheapest(conditioned: Conditioned, probes: int) -> Method:
+    recursion = Recursion(conditioned.couplings, len(conditioned.present))
     if recursion.work * probes < QUICK:
         return recursion
-    enumeration = Enumeration(folded.couplings)
+    enumeration = Enumeration(conditioned.couplings)
     return enumeration if enumeration.work < recursion.work else recursion
 
 
 def _columns(
-    folded: Folded, shared: Indices, probes: Probes, tilted: Floats
+    conditioned: Conditioned, shared: Indices, probes: Probes, tilted: Floats
 ) -> tuple[Floats, Floats]:
     """For each probe: the shared causes' chances, and each finding's hazard from everything else.
 
     A cause of one finding only is as good as a part of that finding's leak.
     """
-    causes, findings = len(folded.present), len(folded.couplings)
+    causes, findings = len(conditioned.present), len(conditioned.couplings)
     row = np.full(causes, -1)
     row[shared] = np.arange(len(shared))
-    present = np.repeat(folded.present[shared, None], probes.count, axis=1)
+    present = np.repeat(conditioned.present[shared, None], probes.count, axis=1)
     rows = row[probes.cause]
     among = rows >= 0
     present[rows[among], probes.probe[among]] = tilted[among]
@@ -124,12 +124,12 @@ def _columns(
         return present, np.zeros((0, probes.count))
 
     finding_of, link = np.zeros(causes, dtype=np.intp), np.zeros(causes)
-    for finding, coupling in enumerate(folded.couplings):
+    for finding, coupling in enumerate(conditioned.couplings):
         finding_of[coupling.causes], link[coupling.causes] = finding, coupling.hazards
     link[shared] = 0.0
     strength = chance_of(link)
-    own = hazard_of(folded.present * strength)
-    usual = np.bincount(finding_of, own, findings) + [c.leak for c in folded.couplings]
+    own = hazard_of(conditioned.present * strength)
+    usual = np.bincount(finding_of, own, findings) + [c.leak for c in conditioned.couplings]
     change = hazard_of(tilted * strength[probes.cause]) - own[probes.cause]
     cell = finding_of[probes.cause] * probes.count + probes.probe
     changes = np.bincount(cell, change, findings * probes.count).reshape(findings, -1)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from faultbook_engines.bayes.folding import Folded, fold
+from faultbook_engines.bayes.conditioning import Conditioned, condition
 from faultbook_engines.bayes.information import about_all, probes_for
 from faultbook_engines.bayes.network import Evidence, Floats, Indices, Network
 from faultbook_engines.bayes.posterior import QUICK, Method, Probes, cheapest, expect
@@ -45,16 +45,16 @@ def rank(network: Network, evidence: Evidence) -> Ranking:
     observed = {finding.test for finding in evidence.findings}
     names = tuple(test for test in network.tests if test not in observed)
     tests = np.array([network.test_index[test] for test in names], dtype=np.intp)
-    folded, count = fold(network, evidence), len(network.causes)
+    conditioned, count = condition(network, evidence), len(network.causes)
     probes, factors = probes_for(network, tests)
-    way = _way(folded, count + probes, factors)
+    way = _way(conditioned, count + probes, factors)
     if isinstance(way, Scenarios):
         causes, bits = way.causes(), _bits(way, network, tests, evidence.ruled_out)
         something_else, exact, scenarios = way.something_else, way.exact, way
     else:
         questions = about_all(network, observed)
         asked = Probes.presence(np.arange(count)), questions.ignoring(network, evidence.ruled_out)
-        answer = expect(folded, way, asked)
+        answer = expect(conditioned, way, asked)
         causes = answer.values[:count]
         bits = questions.bits(answer.values[count:], len(network.tests))[tests]
         something_else, exact, scenarios = answer.something_else, True, None
@@ -64,29 +64,31 @@ def rank(network: Network, evidence: Evidence) -> Ranking:
 
 def posteriors(network: Network, evidence: Evidence) -> dict[str, float]:
     """The causes of `rank` alone, for less work."""
-    causes = chances_of(fold(network, evidence), np.arange(len(network.causes)))
+    causes = chances_of(condition(network, evidence), np.arange(len(network.causes)))
     return best_first(network.causes, np.minimum(causes, 1.0))
 
 
-def chances_of(folded: Folded, causes: Indices, effort: float = 1.0) -> Floats:
+def chances_of(conditioned: Conditioned, causes: Indices, effort: float = 1.0) -> Floats:
     """The posteriors of these causes. Less `effort` makes an approximation quicker and rougher."""
-    way = _way(folded, len(causes), effort=effort)
+    way = _way(conditioned, len(causes), effort=effort)
     if isinstance(way, Scenarios):
         return way.causes()[causes]
-    return expect(folded, way, [Probes.presence(causes)]).values
+    return expect(conditioned, way, [Probes.presence(causes)]).values
 
 
-def _way(folded: Folded, probes: int, factors: int = 0, effort: float = 1.0) -> Method | Scenarios:
+def _way(
+    conditioned: Conditioned, probes: int, factors: int = 0, effort: float = 1.0
+) -> Method | Scenarios:
     """The quickest exact way to answer so many probes; or else, a sample.
 
     A list of scenarios is tried for no longer than the probes would take.
     """
-    method = cheapest(folded, probes + 2)
+    method = cheapest(conditioned, probes + 2)
     work = method.work * (probes + 2)
     if (total := work + 5 * _TERMS_A_CELL * factors) < min(5 * QUICK, MOST_WORK):
         return method
-    weighing = Weighing(folded)
-    cells = _TERMS_A_CELL * (len(folded.couplings) + len(weighing.causes) / 8 + 4)
+    weighing = Weighing(conditioned)
+    cells = _TERMS_A_CELL * (len(conditioned.couplings) + len(weighing.causes) / 8 + 4)
     found = listed(weighing, min(min(total, MOST_WORK / 4) / cells, MOST_LISTED))
     return found or (method if work <= MOST_WORK else sampled(weighing, effort))
 

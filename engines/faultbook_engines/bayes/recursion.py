@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faultbook_engines.bayes.folding import Coupling
+from faultbook_engines.bayes.conditioning import Coupling
 from faultbook_engines.bayes.network import Floats, chance_of
 
 MOST_OPEN = 20

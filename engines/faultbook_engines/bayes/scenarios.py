@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from faultbook_engines.bayes.folding import Folded
+from faultbook_engines.bayes.conditioning import Conditioned
 from faultbook_engines.bayes.network import (
     CERTAIN,
     Floats,
@@ -32,19 +32,19 @@ _CELLS = 2**18  # Numbers that are worked on at once.
 class Weighing:
     """Folded evidence as matrices, over the causes that are neither certain nor excluded."""
 
-    def __init__(self, folded: Folded) -> None:
-        hazards = np.zeros((len(folded.present), len(folded.couplings)))
-        for n, coupling in enumerate(folded.couplings):
+    def __init__(self, conditioned: Conditioned) -> None:
+        hazards = np.zeros((len(conditioned.present), len(conditioned.couplings)))
+        for n, coupling in enumerate(conditioned.couplings):
             hazards[coupling.causes, n] = coupling.hazards
-        undecided = np.flatnonzero((folded.present > 0) & (folded.present < 1))
-        self.causes = undecided[np.argsort(-folded.present[undecided], kind="stable")]
+        undecided = np.flatnonzero((conditioned.present > 0) & (conditioned.present < 1))
+        self.causes = undecided[np.argsort(-conditioned.present[undecided], kind="stable")]
         """Likeliest first."""
-        self.certain = folded.present >= 1
-        self.chance = folded.present[self.causes]
+        self.certain = conditioned.present >= 1
+        self.chance = conditioned.present[self.causes]
         self.log_odds: Floats = np.log(self.chance) - np.log1p(-self.chance)
         self.hazards: Floats = hazards[self.causes]
-        self.always: Floats = self.certain @ hazards + [each.leak for each in folded.couplings]
-        self._symptom_leak = folded.couplings[0].leak if folded.has_symptom else None
+        self.always: Floats = self.certain @ hazards + [each.leak for each in conditioned.couplings]
+        self._symptom_leak = conditioned.couplings[0].leak if conditioned.has_symptom else None
 
     def scenarios(self, states: States, weights: Floats, exact: bool) -> "Scenarios":
         order = np.argsort(-weights, kind="stable")

@@ -8,20 +8,20 @@ from collections.abc import Iterable, Sequence
 from hashlib import sha256
 
 from faultbook_engines.devices.circuit import Candidate, Circuit, Readings, members
+from faultbook_engines.devices.compiled import Proof
 from faultbook_engines.devices.memory import Memory, bulk
-from faultbook_engines.devices.model import Proof
 from faultbook_engines.devices.propagation import Propagation, Value
 from faultbook_engines.devices.rules import CompiledRules, Conflicts
 from faultbook_schemas.rules import (
     Asked,
     Contradiction,
     Cover,
+    Deduction,
     Lesson,
     Prediction,
     Rule,
     Shortlist,
     Source,
-    Step,
 )
 
 MAX_RULE = 1_000
@@ -31,7 +31,7 @@ MAX_LESSON = 8_000
 _MAX_DEPTH = 300
 
 
-class Pupil:
+class RuleLearner:
     """Gathers the lesson of one diagnosis. Each rule can fire as soon as it is learned."""
 
     def __init__(self, circuit: Circuit, rules: CompiledRules, room: int = MAX_LESSON) -> None:
@@ -91,7 +91,7 @@ class Pupil:
 
     def _generalise(self, value: Value, other: Value | None = None) -> None:
         """A rule that compares a value with its net's reading, or with another value."""
-        steps: list[Step] = []
+        steps: list[Deduction] = []
         places: dict[Value, int] = {}
 
         def source(of: Value) -> Source:
@@ -103,7 +103,7 @@ class Pupil:
                 for port, premise in zip(of.support, of.premises, strict=True):
                     given[port] = source(premise)
                 places[of] = len(steps)
-                steps.append(Step(part.name, of.port, tuple(given)))
+                steps.append(Deduction(part.name, of.port, tuple(given)))
             return places[of]
 
         if (value.rests_on | (other.rests_on if other else 0)).bit_count() <= _MAX_DEPTH:

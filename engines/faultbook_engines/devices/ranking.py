@@ -17,7 +17,7 @@ from math import exp, fsum, log, log2
 from typing import NamedTuple
 
 from faultbook_engines.devices.circuit import Candidate, Readings, mask_of
-from faultbook_engines.devices.model import Model
+from faultbook_engines.devices.compiled import CompiledCircuit
 from faultbook_engines.devices.propagation import Propagation
 
 AVERAGE_ODDS = 0.01
@@ -59,7 +59,7 @@ def suspicion(ranking: Sequence[Ranked]) -> dict[int, float]:
 
 
 def next_measurement(
-    model: Model, readings: Readings, ranking: Sequence[Ranked]
+    model: CompiledCircuit, readings: Readings, ranking: Sequence[Ranked]
 ) -> tuple[int, float] | None:
     """A net and the bits expected from it; None if no net would tell the candidates apart."""
     if len(ranking) < 2:
@@ -94,7 +94,7 @@ def _representatives(ranking: Sequence[Ranked], count: int) -> Sequence[Ranked]:
 
 
 def _predictions(
-    model: Model, readings: Readings, candidates: list[Candidate]
+    model: CompiledCircuit, readings: Readings, candidates: list[Candidate]
 ) -> dict[int, tuple[int | None, ...]]:
     """For each net, its value under each candidate."""
     circuit = model.circuit

@@ -15,7 +15,7 @@ T = TypeVar("T")
 SWITCH = {"0": 0, "off": 0, "false": 0, "no": 0, "1": 1, "on": 1, "true": 1, "yes": 1}
 
 
-class Names(Generic[T]):
+class NameFinder(Generic[T]):
     """Finds a name as it is written or, if that leaves no doubt, in another letter case."""
 
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
@@ -45,7 +45,7 @@ class Instruments:
     def __init__(self, circuit: Circuit) -> None:
         self._nets = circuit.nets
         tags = [(net.tag, number) for number, net in enumerate(circuit.nets) if net.tag]
-        self._names = Names([*tags, *circuit.net_number.items()])
+        self._names = NameFinder([*tags, *circuit.net_number.items()])
 
     def take(self, given: Mapping[str, Reading], strict: bool = True) -> Taken:
         """Unless `strict`, what makes no sense is set aside, and the rest is still used."""

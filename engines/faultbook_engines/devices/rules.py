@@ -11,7 +11,15 @@ from typing import Any
 from faultbook_engines.devices.behaviour import Inference
 from faultbook_engines.devices.circuit import Candidate, Circuit, Readings, mask_of
 from faultbook_engines.devices.hitting_sets import minimal
-from faultbook_schemas.rules import Asked, Contradiction, Cover, Prediction, Rule, Shortlist, Step
+from faultbook_schemas.rules import (
+    Asked,
+    Contradiction,
+    Cover,
+    Deduction,
+    Prediction,
+    Rule,
+    Shortlist,
+)
 
 Conflicts = dict[int, str]
 """Minimal conflicts, each with the id of a rule that found it."""
@@ -20,7 +28,7 @@ Conflicts = dict[int, str]
 class CompiledRules:
     def __init__(self, circuit: Circuit, rules: Iterable[tuple[str, Rule]] = ()) -> None:
         self.ids: set[str] = set()
-        self.predictions: set[tuple[tuple[Step, ...], int | str]] = set()
+        self.predictions: set[tuple[tuple[Deduction, ...], int | str]] = set()
         self._circuit = circuit
         # A slot holds one value: first the readings, net by net, then the result of each step.
         self._slots: dict[tuple[int, int, tuple[int | None, ...]], int] = {}

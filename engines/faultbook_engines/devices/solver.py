@@ -67,7 +67,7 @@ class Suspension(Solver):
         return {bit: c for c, bit in self._formula.healthy.items() if c not in suspended}
 
 
-class Enumeration(Solver):
+class CandidateSolver(Solver):
     """Lists the candidates for one set of readings."""
 
     def __init__(self, formula: Formula, readings: Readings) -> None:

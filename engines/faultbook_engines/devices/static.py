@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from faultbook_engines.devices.budget import Budget, OutOfBudget
 from faultbook_engines.devices.circuit import Circuit
-from faultbook_engines.devices.learning import MAX_LESSON, Pupil
+from faultbook_engines.devices.learning import MAX_LESSON, RuleLearner
 from faultbook_engines.devices.memory import MAX_BULK, bulk
 from faultbook_engines.devices.strategies import SMALL, Diagnostician
 from faultbook_schemas.refusal import Refusal
@@ -42,20 +42,20 @@ def compile_rules(circuit: Circuit, budget: Budget) -> Compiled:
         raise TooLarge(f"{SMALL} components and {MAX_CASES:,} ways to read its inputs and outputs")
     proven = all(len(domain) <= _MAX_VALUES for domain in domains)
     teacher = Diagnostician(circuit)
-    pupil = Pupil(circuit, teacher.rules, room=MAX_BULK * 3 // 4)
+    learner = RuleLearner(circuit, teacher.rules, room=MAX_BULK * 3 // 4)
     try:
         for values in product(*tried):
             budget.check()
             readings = dict(zip(nets, values, strict=True))
             if proven:
-                teacher.complete_conflicts(readings, "all", budget, pupil)
+                teacher.complete_conflicts(readings, "all", budget, learner)
             else:
-                teacher.study(readings, pupil)
-            if pupil.room < 0:
+                teacher.study(readings, learner)
+            if learner.room < 0:
                 raise TooLarge("as many rules as the cache holds")
     except OutOfBudget:
         raise TooLarge("what it can compile within its budget") from None
-    return Compiled(_in_lessons(pupil.learned), proven)
+    return Compiled(_in_lessons(learner.learned), proven)
 
 
 def _stand_ins(domain: range) -> list[int]:

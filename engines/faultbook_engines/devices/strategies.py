@@ -19,10 +19,10 @@ from typing import NamedTuple
 
 from faultbook_engines.devices.budget import Answer, Budget, OutOfBudget
 from faultbook_engines.devices.circuit import Candidate, Circuit, Readings, mask_of
+from faultbook_engines.devices.compiled import CompiledCircuit, simulated, within
 from faultbook_engines.devices.hitting_sets import hitting_sets
-from faultbook_engines.devices.learning import Pupil
+from faultbook_engines.devices.learning import RuleLearner
 from faultbook_engines.devices.memory import Memory
-from faultbook_engines.devices.model import Model, simulated, within
 from faultbook_engines.devices.propagation import Propagation
 from faultbook_engines.devices.readings import Instruments
 from faultbook_engines.devices.rules import CompiledRules, Conflicts
@@ -47,7 +47,7 @@ class Diagnostician:
 
     def __init__(self, circuit: Circuit, memory: Memory | None = None) -> None:
         self.circuit = circuit
-        self.model = Model(circuit)
+        self.model = CompiledCircuit(circuit)
         self.instruments = Instruments(circuit)
         self.rules = CompiledRules(circuit)
         self.small = len(circuit.parts) <= SMALL
@@ -86,13 +86,15 @@ class Diagnostician:
         static = self.memory.strategy.name == "static"
         proven = static and self.memory.proven and readings.keys() == self.circuit.usually_read
         if proven or not (static or self.memory.learning):
-            pupil = Pupil(self.circuit, self.rules)
+            learner = RuleLearner(self.circuit, self.rules)
             with suppress(OutOfBudget):
-                answer, hits = self._proposal(self.rules.conflicts(readings), asked, budget, pupil)
+                answer, hits = self._proposal(
+                    self.rules.conflicts(readings), asked, budget, learner
+                )
                 if not proven and answer.complete:
                     answer = Answer(answer.candidates, complete=False, route="rules")
                 if proven or answer.route == "rules":
-                    return Outcome(answer, pupil.lesson(self.memory, hits))
+                    return Outcome(answer, learner.lesson(self.memory, hits))
                 self._compile()  # A list that was cut short cannot be judged later: start over.
         return self._checking_rules(readings, asked, budget)
 
@@ -100,14 +102,14 @@ class Diagnostician:
         if not self.small:
             answer = self.model.diagnose(readings, asked, budget)
             return self._explained(readings, asked, budget, answer)
-        pupil = Pupil(self.circuit, self.rules)
+        learner = RuleLearner(self.circuit, self.rules)
         hits: list[str] = []
         try:
-            conflicts = self.complete_conflicts(readings, asked, budget, pupil)
-            answer, hits = self._proposal(conflicts, asked, budget, pupil)
+            conflicts = self.complete_conflicts(readings, asked, budget, learner)
+            answer, hits = self._proposal(conflicts, asked, budget, learner)
         except OutOfBudget:
             answer = self.model.diagnose(readings, asked, budget)
-        return Outcome(answer, pupil.lesson(self.memory, hits))
+        return Outcome(answer, learner.lesson(self.memory, hits))
 
     def _sparing_rules(self, readings: Readings, asked: Asked, budget: Budget) -> Outcome:
         simulator = self.model.simulator(readings) if asked == "smallest" else None
@@ -120,11 +122,11 @@ class Diagnostician:
                 if (answer := within(simulator.expand(readings, tops), budget)).candidates:
                     answer.route = "checked rules"
                     return Outcome(answer, Lesson(hits=(id,)))
-            pupil = Pupil(self.circuit, self.rules)
+            learner = RuleLearner(self.circuit, self.rules)
             answer, proof = self.model.solved(simulator, readings, budget)
             if answer.complete:
-                pupil.learn_proof(proof, readings)
-            return Outcome(answer, pupil.lesson(self.memory, ()))
+                learner.learn_proof(proof, readings)
+            return Outcome(answer, learner.lesson(self.memory, ()))
         taught = self.rules.predictions or self.memory.answers >= _FIRST_DIAGNOSES
         if taught or answer.candidates == [()]:
             return Outcome(answer, _NOTHING)
@@ -135,19 +137,19 @@ class Diagnostician:
         self, readings: Readings, asked: Asked, budget: Budget, answer: Answer
     ) -> Outcome:
         """Learn after answering, since on a large device learning may take all of the budget."""
-        pupil = Pupil(self.circuit, self.rules)
+        learner = RuleLearner(self.circuit, self.rules)
         with suppress(OutOfBudget):
-            self.complete_conflicts(readings, asked, budget, pupil)
+            self.complete_conflicts(readings, asked, budget, learner)
         with suppress(OutOfBudget):
             budget.check()
-            self._proposal(self.rules.conflicts(readings), asked, budget, pupil)
-        return Outcome(answer, pupil.lesson(self.memory, ()))
+            self._proposal(self.rules.conflicts(readings), asked, budget, learner)
+        return Outcome(answer, learner.lesson(self.memory, ()))
 
     def complete_conflicts(
-        self, readings: Readings, asked: Asked, budget: Budget, pupil: Pupil
+        self, readings: Readings, asked: Asked, budget: Budget, learner: RuleLearner
     ) -> Conflicts:
         """Learn until no candidate of the rules' conflicts fails."""
-        studied = not self.rules.ids and self.study(readings, pupil)
+        studied = not self.rules.ids and self.study(readings, learner)
         for _ in range(50 if self.small else 3):  # failed checks, before giving up
             budget.check()
             conflicts = self.rules.conflicts(readings)
@@ -156,27 +158,29 @@ class Diagnostician:
             wrong = self.model.failing(readings, candidates, budget)
             if wrong is None:
                 return conflicts
-            if studied or not (studied := self.study(readings, pupil)):
-                self._refute(readings, wrong, budget, pupil)
+            if studied or not (studied := self.study(readings, learner)):
+                self._refute(readings, wrong, budget, learner)
         raise OutOfBudget
 
-    def study(self, readings: Readings, pupil: Pupil) -> bool:
+    def study(self, readings: Readings, learner: RuleLearner) -> bool:
         """The paper's EBL-Propagate: learn every derivation. False if the device is too large."""
         if self.small:
             propagation = Propagation(self.circuit, readings)
-            pupil.learn_predictions(propagation)
-            pupil.learn_conflicts(propagation, readings)
+            learner.learn_predictions(propagation)
+            learner.learn_conflicts(propagation, readings)
         return self.small
 
-    def _refute(self, readings: Readings, wrong: Candidate, budget: Budget, pupil: Pupil) -> None:
+    def _refute(
+        self, readings: Readings, wrong: Candidate, budget: Budget, learner: RuleLearner
+    ) -> None:
         propagation = Propagation(self.circuit, readings, mask_of(wrong), single=True)
         if propagation.conflicts:
-            pupil.learn_conflicts(propagation, readings)
+            learner.learn_conflicts(propagation, readings)
         else:
-            pupil.learn_core(*self.model.suspension.refutation(readings, wrong, budget))
+            learner.learn_core(*self.model.suspension.refutation(readings, wrong, budget))
 
     def _proposal(
-        self, conflicts: Conflicts, asked: Asked, budget: Budget, pupil: Pupil
+        self, conflicts: Conflicts, asked: Asked, budget: Budget, learner: RuleLearner
     ) -> tuple[Answer, list[str]]:
         """The candidates of these conflicts, and the rules that gave them."""
         hits = list(conflicts.values())
@@ -185,7 +189,7 @@ class Diagnostician:
             candidates = known[1]
         else:
             candidates = hitting_sets(conflicts, asked)
-            pupil.learn_cover(conflicts, asked, candidates)
+            learner.learn_cover(conflicts, asked, candidates)
         answer = within(candidates, budget)
         answer.route = "checked rules"
         return answer, hits

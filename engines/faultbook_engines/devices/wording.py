@@ -7,7 +7,7 @@ from typing import NamedTuple
 from faultbook_engines.devices.behaviour import OR, XOR, Gate, Lookup, Product, Sum
 from faultbook_engines.devices.circuit import Circuit, Part
 from faultbook_engines.devices.readings import shown
-from faultbook_schemas.rules import Contradiction, Cover, Parts, Prediction, Rule, Step
+from faultbook_schemas.rules import Contradiction, Cover, Deduction, Parts, Prediction, Rule
 
 _LONGEST_TERM = 60
 _MOST_SETS = 12
@@ -77,13 +77,13 @@ class _Sentence:
         where = "; ".join(f"{name} = {text}" for name, text in self._definitions.items())
         self.text = f"If {premise}, then {claim}{where and ', where ' + where}."
 
-    def _part(self, step: Step) -> Part:
+    def _part(self, step: Deduction) -> Part:
         return self._circuit.parts[self._circuit.part_number[step.component]]
 
-    def _net_name(self, step: Step) -> str:
+    def _net_name(self, step: Deduction) -> str:
         return self._circuit.nets[self._part(step).nets[step.port]].name
 
-    def _shortened(self, term: _Term, step: Step, last: bool) -> _Term:
+    def _shortened(self, term: _Term, step: Deduction, last: bool) -> _Term:
         if last or len(term.text) <= _LONGEST_TERM:
             return term
         name = self._net_name(step)
@@ -91,7 +91,7 @@ class _Sentence:
             name += "′"
         return _Term(name)
 
-    def _term(self, step: Step) -> _Term:
+    def _term(self, step: Deduction) -> _Term:
         part = self._part(step)
         given = {
             port: _Term(self._circuit.nets[net].name) if source == "read" else self._terms[source]

@@ -10,7 +10,7 @@ P(outcome | that cause) / P(outcome | no linked cause), and with w the chance of
 import numpy as np
 
 from faultbook_engines.bayes.choices import Choice
-from faultbook_engines.bayes.folding import acting_links
+from faultbook_engines.bayes.conditioning import acting_links
 from faultbook_engines.bayes.network import Floats, Network, spans
 
 _TINY = 1e-12

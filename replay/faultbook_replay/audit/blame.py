@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
+from faultbook_replay.audit.cases import CountedCase, cases_behind
 from faultbook_replay.audit.changes import Stamp, selector
 from faultbook_replay.audit.diff import Number, NumberId, numbers_in_use
 from faultbook_replay.audit.edits import Edit, Moment, moments
 from faultbook_replay.audit.wording import counted, event_words
 from faultbook_replay.history import History
-from faultbook_replay.model.grounds import Lesson, cases_behind
 from faultbook_replay.model.knowledge import link_key
 from faultbook_replay.model.model import Model
 from faultbook_schemas.values import Frozen
@@ -37,7 +37,7 @@ class BlamedNumber(Frozen):
     learned: bool = False
     """Repairs made this link, and nobody stated it."""
     past_repairs: int = 0
-    cases: tuple[Lesson, ...]
+    cases: tuple[CountedCase, ...]
     silent: tuple[str, ...] = ()
     """The sessions of a link's cause that count against it, having no result of its test."""
 
@@ -72,9 +72,9 @@ def _numbers(history: History, cause: str | None, test: str | None) -> Iterator[
 
     @cache
     def learned_at(position: int) -> Statement:
-        return Statement.of(history.event(position), history.plant.zone, words=LEARNED)
+        return Statement.of(history.event(position), history.equipment.zone, words=LEARNED)
 
-    def first_shown(id: NumberId, own: Sequence[Lesson]) -> Statement:
+    def first_shown(id: NumberId, own: Sequence[CountedCase]) -> Statement:
         shown = [case for case in own if case.level != 0] or cases.of(id.cause, None)
         return learned_at(shown[0].position)
 
@@ -101,7 +101,7 @@ def _statements(history: History) -> dict[str, Statement]:
     for event, model, edits in moments(history):
         for edit in filter(_states_a_number, edits):
             words = event_words(Moment(event, model, [edit]), history)
-            latest[edit.id] = Statement.of(event, history.plant.zone, words=words)
+            latest[edit.id] = Statement.of(event, history.equipment.zone, words=words)
     return latest
 
 

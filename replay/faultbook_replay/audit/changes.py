@@ -91,7 +91,7 @@ def changes(
         if edits or any(selected(*pair) for pair in _taught(fact)):
             yield Change.of(
                 event,
-                history.plant.zone,
+                history.equipment.zone,
                 type=event.type,
                 request=event.request,
                 revertible=isinstance(fact, ModelChange) and bool(edits),

@@ -62,7 +62,7 @@ class Cleanup(Frozen):
 
 def cleanup(history: History) -> Cleanup:
     model, breakdowns = history.model, Breakdowns(history)
-    registers = model.causes, model.tests, history.plant.machines
+    registers = model.causes, model.tests, history.equipment.machines
     unobserved = (up for up in stray_ups(breakdowns) if not breakdowns.fleet.observes(up.time))
     return Cleanup(
         position=history.position,
@@ -96,11 +96,11 @@ def look_alikes(model: Model) -> Iterator[LookAlikes]:
 
 
 def idle_sessions(history: History) -> Iterator[IdleSession]:
-    for id in history.plant.open_sessions:
+    for id in history.equipment.open_sessions:
         session = load_session(history, id)
         # Merely looking at a session can record new advice, and that is no work on it.
         last = max(e.time for e in session.events if not isinstance(e.data, AdviceShown))
         if history.now - last >= IDLE:
             yield IdleSession(
-                last_step=last.astimezone(history.plant.zone), **dict(summary(history, session))
+                last_step=last.astimezone(history.equipment.zone), **dict(summary(history, session))
             )

@@ -93,7 +93,7 @@ def _count_steps(history: History) -> tuple[list[SessionGrowth], int]:
         added.update((session, edit.kind) for edit in edits if edit.adds)
         match event.data:
             case steps.SessionStarted():
-                started[session] = event.time.astimezone(history.plant.zone)
+                started[session] = event.time.astimezone(history.equipment.zone)
             case steps.TestObserved():
                 results[event.position] = session
             case steps.StepUndone(positions=positions):

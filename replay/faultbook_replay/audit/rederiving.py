@@ -17,7 +17,7 @@ from faultbook_replay.register import E, Register
 from faultbook_replay.sessions.advice import METHOD, RECORDED, advise
 from faultbook_replay.sessions.session import Session
 from faultbook_schemas.events.envelope import AnyEvent, session_subject
-from faultbook_schemas.events.plant import TypeConfigured
+from faultbook_schemas.events.equipment import TypeConfigured
 from faultbook_schemas.events.session import AdviceShown, SessionStarted
 from faultbook_schemas.values import Frozen
 

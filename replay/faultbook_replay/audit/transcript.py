@@ -5,7 +5,7 @@ from heapq import merge
 
 from faultbook_replay.audit.changes import Stamp
 from faultbook_replay.audit.edits import Moment, moments, walk
-from faultbook_replay.audit.wording import Names, event_words
+from faultbook_replay.audit.wording import NamesAtEvent, event_words
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.ranking import RankedCause, RankedTest
@@ -65,11 +65,11 @@ def every_line(history: History) -> Iterator[Line]:
 
 
 def _lines(moments: Iterable[Moment], history: History, undone: set[int]) -> Iterator[Line]:
-    zone = history.plant.zone
+    zone = history.equipment.zone
     advised: dict[str | None, set[str | None]] = {}
     for moment in moments:
         event, fact = moment.event, moment.event.data
-        details = _details(fact, Names(moment.model, history))
+        details = _details(fact, NamesAtEvent(moment.model, history))
         if isinstance(fact, steps.AdviceShown):
             advised[event.session] = {fact.question, fact.next_test}
         elif isinstance(fact, steps.TestObserved) and event.session in advised:
@@ -78,7 +78,7 @@ def _lines(moments: Iterable[Moment], history: History, undone: set[int]) -> Ite
         yield Line.of(event, zone, type=event.type, words=words, undone=is_undone, **details)
 
 
-def _details(fact: Fact, names: Names) -> dict[str, object]:
+def _details(fact: Fact, names: NamesAtEvent) -> dict[str, object]:
     match fact:
         case steps.AdviceShown():
             return {"advice": _by_name(fact, names)}
@@ -101,7 +101,7 @@ def _moments(history: History, session: Session) -> Iterator[Moment]:
     return (m for m in walk(history.upto(before).model, events) if m.event.session == session.id)
 
 
-def _by_name(advice: steps.AdviceShown, names: Names) -> RecordedAdvice:
+def _by_name(advice: steps.AdviceShown, names: NamesAtEvent) -> RecordedAdvice:
     return RecordedAdvice(
         causes=tuple(
             RankedCause(name=names.cause(id), probability=p) for id, p in advice.causes.items()

@@ -71,7 +71,7 @@ def _diagnoses(history: History) -> Iterator[object]:
     wrong = {check.data.diagnosis: check.data.wrong for check in history.events(DiagnosisChecked)}
     for event in history.events(DeviceDiagnosed):
         found, leader = event.data, next(iter(event.data.leading), None)
-        stamped = dict(found) | dict(Stamp.of(event, history.plant.zone))
+        stamped = dict(found) | dict(Stamp.of(event, history.equipment.zone))
         yield stamped | {
             "candidates": found.count,
             "likeliest": leader and leader.components,

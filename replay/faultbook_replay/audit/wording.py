@@ -15,8 +15,8 @@ from faultbook_replay.register import Register
 from faultbook_schemas.events import device, imports, outage
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.events.equipment import MachineAdded, TypeCreated
 from faultbook_schemas.events.model import ModelChange, ModelRestored, PolicyAdopted, PolicyTuned
-from faultbook_schemas.events.plant import MachineAdded, TypeCreated
 from faultbook_schemas.events.refinement import RefinementAccepted
 from faultbook_schemas.knowledge import Link, Remedy
 from faultbook_schemas.values import Entry
@@ -28,7 +28,7 @@ LISTED = 3
 """How many causes, suspects or edits one sentence names."""
 
 
-class Names(NamedTuple):
+class NamesAtEvent(NamedTuple):
     """Those of a moment. A session's first event may be about a symptom that its second adds."""
 
     then: Model
@@ -43,15 +43,15 @@ class Names(NamedTuple):
         )
 
     def machine(self, id: str) -> str:
-        return name_in(self.history.plant.machines, id)
+        return name_in(self.history.equipment.machines, id)
 
 
 def event_words(moment: Moment, history: History) -> str:
-    fact, names = moment.event.data, Names(moment.model, history)
+    fact, names = moment.event.data, NamesAtEvent(moment.model, history)
     if isinstance(fact, ModelChange):
         return _change_words(fact, moment.edits, moment.model)
     machine = repr(names.machine(moment.event.machine or ""))
-    return _step_words(fact, names) or _plant_words(fact, machine) or _described(fact)
+    return _step_words(fact, names) or _equipment_words(fact, machine) or _described(fact)
 
 
 def action_of(edit: Edit) -> Action:
@@ -156,7 +156,7 @@ def _change_words(fact: ModelChange, edits: list[Edit], model: Model) -> str:
     return " ".join([opening, *(edit_words(edit, model) for edit in edits[:LISTED]), *rest])
 
 
-def _step_words(fact: Fact, names: Names) -> str | None:
+def _step_words(fact: Fact, names: NamesAtEvent) -> str | None:
     match fact:
         case steps.SessionStarted():
             return f"Began on {names.machine(fact.machine)!r}: {_result(fact.symptom, names)}."
@@ -200,7 +200,7 @@ def _step_words(fact: Fact, names: Names) -> str | None:
     return None
 
 
-def _advice_words(advice: steps.AdviceShown, names: Names) -> str:
+def _advice_words(advice: steps.AdviceShown, names: NamesAtEvent) -> str:
     if tests := [repr(names.test(id)) for id in advice.conflict]:
         return f"Warned that the results of {_and(tests)} conflict."
     if advice.next_test:
@@ -220,7 +220,7 @@ def _advice_words(advice: steps.AdviceShown, names: Names) -> str:
     return f"Advised {step}." + (f" {chances}: {', '.join(likely)}." if likely else "")
 
 
-def _plant_words(fact: Fact, machine: str) -> str | None:
+def _equipment_words(fact: Fact, machine: str) -> str | None:
     match fact:
         case outage.MachineDown():
             return f"{machine} went down{_because(fact.symptom)}."
@@ -260,7 +260,7 @@ def _described(fact: Fact) -> str:
     return " ".join((getdoc(fact) or fact.TYPE).split()).partition(". ")[0].rstrip(".") + "."
 
 
-def _result(result: steps.Result, names: Names) -> str:
+def _result(result: steps.Result, names: NamesAtEvent) -> str:
     reading = "" if result.reading is None else f" ({result.reading:g})"
     is_plain = result.outcome in ("normal", "abnormal", "low", "high")
     outcome = result.outcome if is_plain else repr(result.outcome)

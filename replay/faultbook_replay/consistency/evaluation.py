@@ -11,7 +11,7 @@ from pydantic import Field
 from faultbook_engines.bayes.choices import TIE
 from faultbook_engines.bayes.network import Evidence, ImpossibleEvidence
 from faultbook_engines.bayes.ranking import posteriors
-from faultbook_replay.consistency.cases import Case, Watch, all_cases
+from faultbook_replay.consistency.decisions import Decision, Progress, all_decisions
 from faultbook_replay.consistency.versions import Version, models_of
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
@@ -72,9 +72,11 @@ class _Forecast:
         return max(self.scores.values())
 
 
-def evaluate(history: History, version: Version | None = None, watch: Watch = iter) -> Evaluation:
+def evaluate(
+    history: History, version: Version | None = None, watch: Progress = iter
+) -> Evaluation:
     """Only sessions whose repair stands are scored."""
-    cases = sorted((case for case in all_cases(history) if case.kind == "cause"), key=_opened)
+    cases = sorted((case for case in all_decisions(history) if case.kind == "cause"), key=_opened)
     model_at = models_of(history, version)
     tested, opening, unknown = [], [], 0
     for case in watch(cases):
@@ -98,7 +100,7 @@ def evaluate(history: History, version: Version | None = None, watch: Watch = it
     )
 
 
-def _opened(case: Case) -> int:
+def _opened(case: Decision) -> int:
     return case.session.events[0].position
 
 
@@ -110,7 +112,7 @@ def _suspects(model: Model, evidence: Evidence) -> dict[str, float]:
     return {cause: p for cause, p in causes.items() if cause not in evidence.ruled_out}
 
 
-def _by_frequency(history: History, cases: Sequence[Case]) -> Iterator[_Forecast]:
+def _by_frequency(history: History, cases: Sequence[Decision]) -> Iterator[_Forecast]:
     """What counting the repairs that stood when each session opened would have said."""
     cause_id, test_id = history.model.causes.today, history.model.tests.today
     repairs = [*history.events(RepairConfirmed), *history.events(RepairWithdrawn)]

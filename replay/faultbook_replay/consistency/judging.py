@@ -8,7 +8,7 @@ from pydantic import Field
 
 from faultbook_engines.bayes.choices import Kind, standing
 from faultbook_engines.bayes.network import ImpossibleEvidence
-from faultbook_replay.consistency.cases import Case
+from faultbook_replay.consistency.decisions import Decision
 from faultbook_replay.consistency.versions import Version, models_of
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
@@ -31,7 +31,7 @@ class Judgement(Frozen):
 
 
 def judge(
-    history: History, cases: Iterable[Case], level: int = 1, version: Version | None = None
+    history: History, cases: Iterable[Decision], level: int = 1, version: Version | None = None
 ) -> Iterator[Judgement]:
     """The cases come in log order. To level k, a choice among the first k is consistent."""
     if level < 1:
@@ -43,7 +43,7 @@ def judge(
         yield judgement(history, case, model, level)
 
 
-def judgement(history: History, case: Case, model: Model | None, level: int = 1) -> Judgement:
+def judgement(history: History, case: Decision, model: Model | None, level: int = 1) -> Judgement:
     names = history.model.causes if case.kind == "cause" else history.model.tests
     unknown = Judgement(
         kind=case.kind,

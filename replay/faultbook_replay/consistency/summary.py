@@ -9,7 +9,7 @@ from pydantic import Field
 
 from faultbook_engines.bayes.choices import Kind
 from faultbook_engines.reliability.periods import WEEK, monday_before
-from faultbook_replay.consistency.cases import Watch, all_cases
+from faultbook_replay.consistency.decisions import Progress, all_decisions
 from faultbook_replay.consistency.judging import Judgement, judge
 from faultbook_replay.consistency.versions import Version
 from faultbook_replay.history import History
@@ -65,9 +65,9 @@ class WhatIf(Frozen):
 
 
 def consistency(
-    history: History, level: int = 1, version: Version | None = None, watch: Watch = iter
+    history: History, level: int = 1, version: Version | None = None, watch: Progress = iter
 ) -> Consistency:
-    judgements = list(judge(history, watch(all_cases(history)), level, version))
+    judgements = list(judge(history, watch(all_decisions(history)), level, version))
     return Consistency(
         position=history.position,
         level=level,
@@ -78,9 +78,9 @@ def consistency(
     )
 
 
-def what_if(history: History, version: Version, level: int = 1, watch: Watch = iter) -> WhatIf:
+def what_if(history: History, version: Version, level: int = 1, watch: Progress = iter) -> WhatIf:
     """Past sessions by another version, against the model of their time."""
-    cases = all_cases(history)
+    cases = all_decisions(history)
     pairs = zip(
         judge(history, watch(cases), level), judge(history, cases, level, version), strict=True
     )
@@ -121,7 +121,7 @@ def _counts(judgements: Sequence[Judgement], kind: Kind) -> Counts:
 
 def _weeks(history: History, judgements: Sequence[Judgement]) -> Iterable[Week]:
     """Every week from the first case to the last, in the type's time zone."""
-    zone = history.plant.zone
+    zone = history.equipment.zone
     by_week: dict[date, list[Judgement]] = defaultdict(list)
     for each in judgements:
         by_week[monday_before(each.time, zone).astimezone(zone).date()].append(each)

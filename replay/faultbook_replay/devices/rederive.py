@@ -10,8 +10,8 @@ from typing import Literal
 
 from faultbook_engines.devices.budget import Budget, OutOfBudget
 from faultbook_engines.devices.circuit import Candidate, Circuit, Readings
+from faultbook_engines.devices.compiled import CompiledCircuit
 from faultbook_engines.devices.hitting_sets import hitting_sets
-from faultbook_engines.devices.model import Model
 from faultbook_engines.devices.ranking import ranked
 from faultbook_engines.devices.readings import Instruments
 from faultbook_engines.devices.rules import CompiledRules
@@ -57,7 +57,7 @@ class _Version:
     def __init__(self, design: Device) -> None:
         self.rules: dict[str, Rule] = {}
         self._circuit = Circuit(design)
-        self._model, self._instruments = Model(self._circuit), Instruments(self._circuit)
+        self._model, self._instruments = CompiledCircuit(self._circuit), Instruments(self._circuit)
 
     def difference(self, recorded: DeviceDiagnosed, budget: Budget) -> str | None:
         readings = self._instruments.take(recorded.readings).readings

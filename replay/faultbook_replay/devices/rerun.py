@@ -8,8 +8,8 @@ from pydantic import Field
 
 from faultbook_engines.devices.budget import Answer, Budget
 from faultbook_engines.devices.circuit import Circuit, Readings
+from faultbook_engines.devices.compiled import CompiledCircuit
 from faultbook_engines.devices.memory import Memory, is_p_rule
-from faultbook_engines.devices.model import Model
 from faultbook_engines.devices.readings import Instruments
 from faultbook_engines.devices.static import COMPILING_SECONDS, compile_rules
 from faultbook_engines.devices.strategies import Diagnostician
@@ -49,7 +49,7 @@ class Rerunner:
     def of(history: History, name: str, clock: Callable[[], float], seconds: float) -> "Rerunner":
         device = history.fold(Devices).require(name)
         circuit = Circuit(device.design)
-        instruments, oracle = Instruments(circuit), Model(circuit)
+        instruments, oracle = Instruments(circuit), CompiledCircuit(circuit)
         problems: list[Problem] = []
         for fact in _diagnoses(history, device.name, device.version):
             readings = instruments.take(fact.readings).readings

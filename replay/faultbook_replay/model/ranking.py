@@ -6,9 +6,7 @@ from math import isfinite
 
 from faultbook_engines.bayes import ranking
 from faultbook_engines.bayes.network import Evidence, Finding, ImpossibleEvidence
-from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
-from faultbook_replay.sessions.machine_past import machine_past
 from faultbook_schemas.events.session import Result
 from faultbook_schemas.knowledge import ANSWERS, PLAIN_OUTCOMES, Test
 from faultbook_schemas.refusal import Refusal
@@ -63,16 +61,6 @@ def rank(
         something_else=found.something_else,
         exact=found.exact,
     )
-
-
-def rank_for(
-    history: History, observed: Iterable[tuple[str, str | float]], machine: str | None
-) -> Rankings:
-    """With the odds of the machine of this name, or without one the fleet's."""
-    if machine is None:
-        return rank(history.model, observed)
-    id = history.plant.machines.require(machine).id
-    return rank(history.model, observed, lambda symptom: machine_past(history, id, symptom).odds)
 
 
 def conflict_in_words(model: Model, tests: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from faultbook_engines.bayes.choices import Choice, Standing, standing
 from faultbook_engines.bayes.network import ImpossibleEvidence, Network
 from faultbook_engines.refinement.constraints import Constraint
 from faultbook_engines.refinement.fitting import Rounds, refine
-from faultbook_replay.consistency.cases import Case, cases_of
+from faultbook_replay.consistency.decisions import Decision, decisions_of
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.sessions.session import Session, load_session, session_id
@@ -28,7 +28,7 @@ class _Demand:
 
     choice: Choice
     standing: Standing
-    cases: list[Case] = field(default_factory=list)
+    cases: list[Decision] = field(default_factory=list)
 
 
 def propose(
@@ -37,7 +37,7 @@ def propose(
     """Run the optimiser. `experts` are actors whose choices count, whatever their role was."""
     model, network = history.model, history.model.network
     sessions = _latest_sessions(history)
-    sessions = [s for s in sessions if any(_binds(case, experts) for case in cases_of(s))]
+    sessions = [s for s in sessions if any(_binds(case, experts) for case in decisions_of(s))]
     spared = len(sessions) // HELD_OUT if len(sessions) >= 2 * HELD_OUT else 0
     fitted, held_out = sessions[: len(sessions) - spared], sessions[len(sessions) - spared :]
 
@@ -73,12 +73,12 @@ def propose(
 
 def _latest_sessions(history: History) -> list[Session]:
     """Those that stand: one that was abandoned or withdrawn teaches nothing."""
-    numbers = range(1, history.plant.sessions_started + 1)[-MOST_SESSIONS:]
+    numbers = range(1, history.equipment.sessions_started + 1)[-MOST_SESSIONS:]
     sessions = (load_session(history, session_id(history.stream, number)) for number in numbers)
     return [session for session in sessions if session.state in ("repaired", "no fault found")]
 
 
-def _binds(case: Case, experts: Collection[str]) -> bool:
+def _binds(case: Decision, experts: Collection[str]) -> bool:
     """A confirmed cause is a fact. A choice of test is an opinion, if it was the chooser's own."""
     if case.kind == "cause":
         return True
@@ -88,7 +88,7 @@ def _binds(case: Case, experts: Collection[str]) -> bool:
 
 def _demands(model: Model, sessions: Sequence[Session], experts: Collection[str]) -> list[_Demand]:
     demands: dict[object, _Demand] = {}
-    for case in (case for session in sessions for case in cases_of(session)):
+    for case in (case for session in sessions for case in decisions_of(session)):
         if not _binds(case, experts) or not (choice := case.choice(model)):
             continue
         seen = choice.evidence
@@ -104,7 +104,7 @@ def _demands(model: Model, sessions: Sequence[Session], experts: Collection[str]
     return list(demands.values())
 
 
-def _for_the_minutes(model: Model, case: Case, found: Standing) -> bool:
+def _for_the_minutes(model: Model, case: Decision, found: Standing) -> bool:
     """A choice that saves time is no claim that the ranking is wrong."""
     if case.kind == "cause":
         return bool((advice := case.advice_followed()) and advice.by_minutes)

@@ -9,8 +9,8 @@ from faultbook_engines.reliability.failures import FleetHistory, history_of
 from faultbook_engines.reliability.observation import gaps_between
 from faultbook_engines.reliability.periods import ALWAYS, DAY, Period, union
 from faultbook_engines.reliability.working_time import Calendar, Shift
+from faultbook_replay.equipment import EquipmentType
 from faultbook_replay.history import History
-from faultbook_replay.plant import Plant
 from faultbook_replay.reliability.causes import Causes
 from faultbook_replay.reliability.outages import OUTAGE_FACTS, outages_of
 from faultbook_replay.reliability.sources import covered
@@ -51,9 +51,9 @@ class Basis(Frozen):
 class Breakdowns:
     def __init__(self, history: History, progress: Progress = iter) -> None:
         self.history = history
-        self.plant = history.plant
-        self.zone = self.plant.zone
-        machines = self.plant.machines
+        self.equipment = history.equipment
+        self.zone = self.equipment.zone
+        machines = self.equipment.machines
         put_away = {id for id in machines.entries if machines[id].status == "retired"}
         events = progress(history.events(*OUTAGE_FACTS))
         self.log = outages_of((e for e in events if e.machine not in put_away), history)
@@ -66,25 +66,25 @@ class Breakdowns:
     @cached_property
     def observed(self) -> Period | None:
         """From when to when somebody was watching: as set, or else as the sources cover."""
-        settings, now = self.plant.settings, self.history.now
+        settings, now = self.equipment.settings, self.history.now
         start, end = (self.covered[0].start, self.covered[-1].end) if self.covered else (now, now)
         span = Period(settings.observed_from or start, settings.observed_until or end)
         return span.within(Period(ALWAYS.start, now))
 
     @cached_property
     def fleet(self) -> FleetHistory:
-        settings, now = self.plant.settings, self.history.now
+        settings, now = self.equipment.settings, self.history.now
         service = {
             machine.id: Period(
                 machine.in_service_from or ALWAYS.start, machine.in_service_until or ALWAYS.end
             )
-            for machine in self.plant.machines
+            for machine in self.equipment.machines
         }
         fleet = history_of(
             self.log.outages,
             self.observed or Period(now, now),
             service,
-            _calendar(self.plant),
+            _calendar(self.equipment),
             timedelta(minutes=settings.shortest_failure_minutes or 0),
         )
         if settings.observed_from and settings.observed_until:
@@ -103,15 +103,15 @@ class Breakdowns:
     @property
     def basis(self) -> Basis:
         return Basis(
-            equipment_type=self.plant.name,
+            equipment_type=self.equipment.name,
             position=self.history.position,
             digest=self.history.digest,
             report_time=self.local(self.history.now),
-            timezone=self.plant.settings.timezone or "UTC",
+            timezone=self.equipment.settings.timezone or "UTC",
             fleet=len(self.fleet.machines),
             observed=self.span(self.observed) if self.observed else None,
             gaps=tuple(map(self.span, self.fleet.gaps)),
-            working_hours=_working_hours(self.plant),
+            working_hours=_working_hours(self.equipment),
         )
 
     def period(self, start: Time | None, end: Time | None) -> Period:
@@ -127,7 +127,7 @@ class Breakdowns:
         return Period(first, last or max(span.end, first))
 
     def name(self, machine: str) -> str:
-        return self.plant.machines[machine].name
+        return self.equipment.machines[machine].name
 
     def local(self, time: datetime) -> datetime:
         return time.astimezone(self.zone)
@@ -144,19 +144,23 @@ class Breakdowns:
         return parse_time(time, self.zone) if isinstance(time, str) else instant_of(time, self.zone)
 
 
-def _working_hours(plant: Plant) -> str:
+def _working_hours(equipment: EquipmentType) -> str:
     text = "The figures assume continuous running"
-    if any(dated.hours for dated in plant.hours):
-        text = f"Only working hours count: {schedule_words(plant.hours)}"
-    if plant.settings.closed_dates:
-        text += f", except on the closed dates ({len(plant.settings.closed_dates):,})"
+    if any(dated.hours for dated in equipment.hours):
+        text = f"Only working hours count: {schedule_words(equipment.hours)}"
+    if equipment.settings.closed_dates:
+        text += f", except on the closed dates ({len(equipment.settings.closed_dates):,})"
     return f"{text}."
 
 
-def _calendar(plant: Plant) -> Calendar:
-    weeks = [(d.since, tuple(shift for h in d.hours for shift in _shifts(h))) for d in plant.hours]
+def _calendar(equipment: EquipmentType) -> Calendar:
+    weeks = [
+        (d.since, tuple(shift for h in d.hours for shift in _shifts(h))) for d in equipment.hours
+    ]
     changes = tuple((since, shifts) for since, shifts in weeks if since)
-    return Calendar(plant.zone, weeks[0][1], frozenset(plant.settings.closed_dates), changes)
+    return Calendar(
+        equipment.zone, weeks[0][1], frozenset(equipment.settings.closed_dates), changes
+    )
 
 
 def _shifts(hours: WorkingHours) -> list[Shift]:

@@ -94,7 +94,7 @@ def _sessions_by_failure(history: History, fleet: FleetHistory) -> dict[int, lis
     for session in all_sessions(history):
         start = session.events[0].time
         work = Period(start, min(session.ended or ALWAYS.end, start + MARKED_DOWN_WITHIN))
-        own = failures.get(history.plant.machines.today(session.started.machine), [])
+        own = failures.get(history.equipment.machines.today(session.started.machine), [])
         if failure := failure_during(own, work):
             matched[failure.id].append(session)
     return dict(matched)

@@ -120,7 +120,7 @@ def _asked(
     period = Period(asked.start if start else ALWAYS.start, asked.end if end else ALWAYS.end)
     if machine is None:
         return breakdowns.fleet, period
-    return breakdowns.only({breakdowns.plant.machines.require(machine).id}), period
+    return breakdowns.only({breakdowns.equipment.machines.require(machine).id}), period
 
 
 class _Listing:

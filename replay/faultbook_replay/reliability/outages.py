@@ -90,7 +90,7 @@ def outages_at(history: History, machine: str, time: datetime) -> list[Outage]:
 
 def events_of(history: History, machine: str, latest: int = -1) -> tuple[list[AnyEvent], bool]:
     """The events of a machine and of those merged into it, and whether they are all there are."""
-    machines = history.plant.machines
+    machines = history.equipment.machines
     aliases = [id for id in machines.entries if machines.today(id) == machine]
     found = [history.about(machine_subject(id), latest) for id in aliases]
     events = sorted((event for some in found for event in some), key=lambda e: e.position)
@@ -99,7 +99,7 @@ def events_of(history: History, machine: str, latest: int = -1) -> tuple[list[An
 
 class _Fold:
     def __init__(self, history: History) -> None:
-        self.history, self.plant = history, history.plant
+        self.history, self.equipment = history, history.equipment
         self.marks: dict[int, Mark] = {}
         self.rows: dict[str, Outage] = {}
         self.table_rows: list[TableRow] = []
@@ -107,7 +107,7 @@ class _Fold:
         self.amendments: dict[int, list[OutageAmended]] = defaultdict(list)
 
     def apply(self, event: AnyEvent) -> None:
-        machine, at = self.plant.machines.today(event.machine or ""), event.position
+        machine, at = self.equipment.machines.today(event.machine or ""), event.position
         match event.data:
             case OutageImported() as row if row_stands(self.history, at, row.batch):
                 id = self.rows[row.key].id if row.key in self.rows else at

@@ -156,7 +156,7 @@ def _groups(
     breakdowns: Breakdowns, names: Sequence[str]
 ) -> tuple[FleetHistory, FleetHistory | None]:
     """The machines in the trial, and those that are only compared with them."""
-    compared = {breakdowns.plant.machines.require(name).id for name in names}
+    compared = {breakdowns.equipment.machines.require(name).id for name in names}
     rest = {machine.machine for machine in breakdowns.fleet.machines} - compared
     if compared and not rest:
         raise Refusal("Every machine is a comparison machine; leave some in the trial.")

@@ -17,7 +17,7 @@ from faultbook_replay.reliability.outages import OutageLog
 
 
 def covered(log: OutageLog, history: History) -> Iterator[Period]:
-    zone = history.plant.zone
+    zone = history.equipment.zone
     for first, last in _tables(log, history):
         yield whole_days(first.astimezone(zone).date(), last.astimezone(zone).date(), zone)
     if downs := [outage.down for outage in log.outages if outage.marks]:
@@ -45,5 +45,5 @@ def _tables(log: OutageLog, history: History) -> Iterator[tuple[datetime, dateti
             if run.start < run.stop:
                 times[held.batch] += min(firsts[run]), max(lasts[run])
     for batch, own in times.items():
-        if batch not in history.plant.undone_imports:
+        if batch not in history.equipment.undone_imports:
             yield min(own), max(own)

@@ -107,15 +107,15 @@ class Guidance(Frozen):
     confirmed: tuple[str, ...]
 
 
-Names = Callable[[], Mapping[str, str]]
+PeopleNames = Callable[[], Mapping[str, str]]
 """Gives people's names by actor, which are kept outside the log."""
 
 
 def advice_for(history: History, session: Session) -> Advice:
-    return advise(history.model, session, history.plant.settings.hour_cost)
+    return advise(history.model, session, history.equipment.settings.hour_cost)
 
 
-def guidance(history: History, session: Session, advice: Advice, names: Names) -> Guidance:
+def guidance(history: History, session: Session, advice: Advice, names: PeopleNames) -> Guidance:
     model, ranking, is_open = history.model, advice.ranking, not session.ending
     causes, tests, remedies = model.causes, model.tests, remedies_left(model, session)
     asked, to_run = _question_and_test(model, session, advice) if is_open else (None, None)
@@ -130,7 +130,7 @@ def guidance(history: History, session: Session, advice: Advice, names: Names) -
         session=session.id,
         position=history.position,
         state=session.state,
-        machine=history.plant.machines[session.started.machine].name,
+        machine=history.equipment.machines[session.started.machine].name,
         symptom=tests[session.started.symptom.test].name,
         outage=session.started.outage,
         came_back=_came_back(history, session, names),
@@ -176,7 +176,7 @@ def _notes(session: Session) -> tuple[Note, ...]:
     )
 
 
-def _came_back(history: History, session: Session, names: Names) -> CameBack | None:
+def _came_back(history: History, session: Session, names: PeopleNames) -> CameBack | None:
     earlier = load_session(history, session.past.returned) if session.past.returned else None
     if not (earlier and earlier.case and earlier.ended):
         return None
@@ -185,7 +185,7 @@ def _came_back(history: History, session: Session, names: Names) -> CameBack | N
     causes = ((history.model.causes[fix.cause].name, fix.remedy) for fix in earlier.case.fixes)
     return CameBack(
         session=earlier.id,
-        time=earlier.ended.astimezone(history.plant.zone),
+        time=earlier.ended.astimezone(history.equipment.zone),
         fixes=tuple(f"{cause} ({remedy})" if remedy else cause for cause, remedy in causes),
         actor=actor,
         person=names().get(actor) if actor else None,

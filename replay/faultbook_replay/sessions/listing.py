@@ -23,7 +23,7 @@ def summary(history: History, session: Session) -> SessionSummary:
     fixes = session.case.fixes if session.case else ()
     return SessionSummary(
         session=session.id,
-        machine=history.plant.machines[session.started.machine].name,
+        machine=history.equipment.machines[session.started.machine].name,
         symptom=history.model.tests[session.started.symptom.test].name,
         state=session.state,
         started=session.events[0].time,
@@ -35,7 +35,7 @@ def summary(history: History, session: Session) -> SessionSummary:
 
 
 def open_sessions(history: History) -> list[SessionSummary]:
-    return [summary(history, load_session(history, id)) for id in history.plant.open_sessions]
+    return [summary(history, load_session(history, id)) for id in history.equipment.open_sessions]
 
 
 def every_session(history: History) -> list[SessionSummary]:

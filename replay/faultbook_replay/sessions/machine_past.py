@@ -1,7 +1,7 @@
 """What a machine's own repairs say about its next breakdown."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -9,9 +9,10 @@ from itertools import pairwise
 from faultbook_engines.bayes.machines import not_held_factor, own_factors
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
+from faultbook_replay.model.ranking import Rankings, rank
 from faultbook_replay.projection import Projection
 from faultbook_schemas.events.envelope import AnyEvent
-from faultbook_schemas.events.plant import MachineAdded, MachineEdited
+from faultbook_schemas.events.equipment import MachineAdded, MachineEdited
 from faultbook_schemas.events.session import Fix, PastNoted, RepairConfirmed, RepairWithdrawn
 
 KEPT = 50
@@ -77,11 +78,21 @@ def machine_past(history: History, machine: str, symptom: str | None) -> PastNot
     )
 
 
+def rank_for(
+    history: History, observed: Iterable[tuple[str, str | float]], machine: str | None
+) -> Rankings:
+    """The rankings with the odds of the machine of this name, or without one the fleet's."""
+    if machine is None:
+        return rank(history.model, observed)
+    id = history.equipment.machines.require(machine).id
+    return rank(history.model, observed, lambda symptom: machine_past(history, id, symptom).odds)
+
+
 def _by_machine(history: History) -> dict[str, list[Repair]]:
     """Under today's ids, oldest first."""
     fleet: dict[str, list[Repair]] = {}
     for id, repairs in history.fold(RecentRepairs).of_machine.items():
-        fleet.setdefault(history.plant.machines.today(id), []).extend(repairs)
+        fleet.setdefault(history.equipment.machines.today(id), []).extend(repairs)
     return {id: sorted(repairs, key=lambda repair: repair.time) for id, repairs in fleet.items()}
 
 

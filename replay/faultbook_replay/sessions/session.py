@@ -180,7 +180,7 @@ def load_session(history: History, id: str) -> Session:
 
 def refuse_losing_symptoms(history: History, changed: Model) -> None:
     """Without its symptom, an open session would go on with advice that rests on nothing."""
-    for id in history.plant.open_sessions:
+    for id in history.equipment.open_sessions:
         symptom = history.model.tests[load_session(history, id).started.symptom.test]
         if symptom.status == "active" != changed.tests[symptom.id].status:
             raise Clash(
@@ -191,5 +191,5 @@ def refuse_losing_symptoms(history: History, changed: Model) -> None:
 
 def all_sessions(history: History) -> list[Session]:
     """Oldest first."""
-    numbers = range(1, history.plant.sessions_started + 1)
+    numbers = range(1, history.equipment.sessions_started + 1)
     return [load_session(history, session_id(history.stream, number)) for number in numbers]

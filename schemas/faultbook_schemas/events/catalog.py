@@ -5,13 +5,13 @@ from typing import cast
 
 from pydantic import ValidationError
 
-from faultbook_schemas.events import device, imports, model, outage, plant, refinement, session
+from faultbook_schemas.events import device, equipment, imports, model, outage, refinement, session
 from faultbook_schemas.events.envelope import AnyEvent, Event, Fact
 from faultbook_schemas.events.store import NOTES
 from faultbook_schemas.refusal import Damaged, first_problem
 
 FAMILIES = (
-    plant,
+    equipment,
     outage,
     model,
     refinement,

@@ -1,1 +1,1 @@
-"""The HTTP service: who may ask, the routes of the API, and the process that serves them."""
+"""The HTTP API: its routes and their description."""

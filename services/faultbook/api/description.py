@@ -9,9 +9,9 @@ from fastapi.openapi.utils import get_openapi
 from fastapi.routing import iter_route_contexts
 from pydantic.json_schema import models_json_schema
 
-from faultbook.api.access import COOKIE, ROLES_FOR, Need, Needs
-from faultbook.api.problems import PROBLEM_JSON, Problem
 from faultbook.api.routes.events import BATCH, MAX_BATCH, STRUCTURED
+from faultbook.service.access import COOKIE, ROLES_FOR, Need, Needs
+from faultbook.service.problems import PROBLEM_JSON, Problem
 from faultbook_schemas.inbound import Inbound
 
 SCHEMAS = "#/components/schemas/"

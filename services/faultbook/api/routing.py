@@ -10,10 +10,10 @@ from fastapi import APIRouter, Depends, Header, Path, Query, Request, Response
 from pydantic import AfterValidator, BaseModel, Field, create_model
 from pydantic_core import to_json
 
-from faultbook.api.access import Need, Needs
-from faultbook.api.slow import slowly
 from faultbook.book import REQUEST_ID, Faultbook, Receipt
 from faultbook.commands.command import Command
+from faultbook.service.access import Need, Needs
+from faultbook.service.jobs import slowly
 from faultbook_replay.sessions.session import stream_of_session
 from faultbook_schemas.values import Frozen
 
@@ -23,7 +23,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 MAX_PAGE = 1000
 TYPE = "/types/{equipment_type}"
 
-EquipmentType = Annotated[str, Path(examples=["press"])]
+TypeName = Annotated[str, Path(examples=["press"])]
 SessionId = Annotated[str, Path(examples=["press-1"])]
 At = Annotated[
     str | None, Query(description="Use only what the log held at this position or time.")
@@ -111,7 +111,7 @@ class Routes:
         required = any(field.is_required() for field in body.model_fields.values())
         parameters = [
             *_asker(kind.NEEDS),
-            *(_named(part, SessionId if part == "session" else EquipmentType) for part in parts),
+            *(_named(part, SessionId if part == "session" else TypeName) for part in parts),
             _named("key", RequestId, None),
             _named("body", body) if required else _named("body", body | None, None),
         ]
@@ -137,7 +137,7 @@ class Routes:
             parameters = [
                 *_asker(need),
                 _named("at", At, None),
-                *([_named("equipment_type", EquipmentType)] if TYPE in path else []),
+                *([_named("equipment_type", TypeName)] if TYPE in path else []),
                 *(
                     parameter.replace(kind=Parameter.KEYWORD_ONLY)
                     for parameter in own

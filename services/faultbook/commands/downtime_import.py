@@ -22,7 +22,7 @@ from faultbook_schemas.refusal import Clash
 from faultbook_schemas.values import Name, name_key
 
 
-class Outage(NamedTuple):
+class OutageRow(NamedTuple):
     """A row to store. One that corrects a stored row has that row's key."""
 
     machine: str
@@ -45,7 +45,7 @@ class StartDowntimeImport(Command):
 
     def decide(self, history: History) -> Iterator[Fact]:
         yield ImportStarted(kind="downtime", **self.model_dump(exclude={"timezone"}))
-        if self.timezone and history.plant.settings.timezone is None:
+        if self.timezone and history.equipment.settings.timezone is None:
             yield from Configure(timezone=self.timezone).decide(history)
 
 
@@ -66,7 +66,7 @@ class ImportOutages(Command):
     """Store some rows of an open import, and add the machines that are new."""
 
     batch: int
-    outages: tuple[Outage, ...]
+    outages: tuple[OutageRow, ...]
 
     def decide(self, history: History) -> list[Fact | Draft]:
         _require_standing(history, self.batch)
@@ -114,7 +114,7 @@ def seed_priors(editor: Editor, past_causes: Mapping[str, int], add: bool = True
         editor.edit_cause(cause, past_repairs=repairs[cause.id])
 
 
-def _new_key(machine: str, outage: Outage) -> str:
+def _new_key(machine: str, outage: OutageRow) -> str:
     """The same for the same row, so that two imports that race store one outage."""
     what = outage.ticket or f"{machine} {outage.down.isoformat()} {outage.reason or ''}"
     identity = f"{name_key(what)}\n{name_key(outage.cause or '')}"
@@ -122,5 +122,5 @@ def _new_key(machine: str, outage: Outage) -> str:
 
 
 def _require_standing(history: History, batch: int) -> None:
-    if batch in history.plant.undone_imports:
+    if batch in history.equipment.undone_imports:
         raise Clash(f"Import {batch} was undone while it ran; run it again if it is wanted.")

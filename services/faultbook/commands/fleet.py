@@ -5,14 +5,14 @@ from copy import copy
 from faultbook.commands.types import refuse_put_away
 from faultbook_replay.history import History
 from faultbook_schemas.equipment import Machine
-from faultbook_schemas.events.plant import MachineAdded
+from faultbook_schemas.events.equipment import MachineAdded
 
 
 class Fleet:
     """The command must write `added` before the events that use these machines."""
 
     def __init__(self, history: History) -> None:
-        self._history, self._machines = history, history.plant.machines
+        self._history, self._machines = history, history.equipment.machines
         self.added: list[MachineAdded] = []
 
     def machine(self, name: str) -> Machine:

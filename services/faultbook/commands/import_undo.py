@@ -10,9 +10,9 @@ from faultbook_replay.audit.restoring import revert_range
 from faultbook_replay.history import History
 from faultbook_replay.imports import Import, machines_in_use, require_import, standing_imports
 from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.events.equipment import MachineEdited, TypeConfigured
 from faultbook_schemas.events.imports import ImportFinished, ImportStarted, ImportUndone
 from faultbook_schemas.events.model import CauseAdded, ModelRestored
-from faultbook_schemas.events.plant import MachineEdited, TypeConfigured
 from faultbook_schemas.values import Name, Text
 
 
@@ -40,7 +40,7 @@ class UndoImport(Command):
         used_since = machines_in_use(history, self.batch, after=self.surveyed)
         for id in self.idle_machines:
             if id not in used_since:
-                machine = history.plant.machines[id]
+                machine = history.equipment.machines[id]
                 yield MachineEdited(machine=machine.model_copy(update={"status": "undone"}))
         if self.past_causes is not None:
             yield from _reseeded(history, self.past_causes, self.batch)

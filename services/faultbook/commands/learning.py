@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Self
 
 from faultbook.commands.command import Command
+from faultbook_replay.audit.cases import standing_repairs
 from faultbook_replay.history import History
-from faultbook_replay.model.grounds import standing_repairs
 from faultbook_replay.model.policies.catalog import DEFAULT_POLICY, POLICIES
 from faultbook_replay.model.tuning import due_at, tune
 from faultbook_schemas.events.envelope import Fact

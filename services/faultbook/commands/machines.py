@@ -9,7 +9,7 @@ from faultbook.commands.types import refuse_open_sessions
 from faultbook_replay.history import History
 from faultbook_schemas.equipment import Machine
 from faultbook_schemas.events.envelope import Fact
-from faultbook_schemas.events.plant import MachineEdited
+from faultbook_schemas.events.equipment import MachineEdited
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Instant, Name, name_key
 
@@ -34,7 +34,7 @@ class RenameMachine(Command):
     to: Name
 
     def decide(self, history: History) -> Iterator[Fact]:
-        machines = history.plant.machines
+        machines = history.equipment.machines
         machine = machines.require(self.machine)
         machines.refuse_taken(self.to, but_for=machine.id)
         yield from _edit(machine, name=self.to)
@@ -47,7 +47,7 @@ class MergeMachines(Command):
     into: Name
 
     def decide(self, history: History) -> Iterator[Fact]:
-        machines = history.plant.machines
+        machines = history.equipment.machines
         gone, kept = machines.require(self.machine), machines.require(self.into)
         if gone.id == kept.id:
             raise Refusal(f"{self.machine!r} and {self.into!r} are already one machine.")
@@ -60,7 +60,7 @@ class UnmergeMachine(Command):
     machine: Name
 
     def decide(self, history: History) -> Iterator[Fact]:
-        machines = history.plant.machines
+        machines = history.equipment.machines
         id = machines.names.get(name_key(self.machine))
         if id is None or machines.entries[id].status != "merged":
             raise Refusal(
@@ -76,7 +76,7 @@ class PutAwayMachine(Command):
     machine: Name
 
     def decide(self, history: History) -> Iterator[Fact]:
-        machines, sessions = history.plant.machines, history.plant.open_sessions
+        machines, sessions = history.equipment.machines, history.equipment.open_sessions
         if (known := machines.known_as(self.machine)) and known.status == "retired":
             return
         machine = machines.require(self.machine)
@@ -93,7 +93,7 @@ class BringBackMachine(Command):
     machine: Name
 
     def decide(self, history: History) -> Iterator[Fact]:
-        machines = history.plant.machines
+        machines = history.equipment.machines
         for machine in machines.retired():
             if name_key(machine.name) == name_key(self.machine):
                 machines.refuse_taken(machine.name)
@@ -113,7 +113,7 @@ class SetServiceDates(Command):
         start, end = self.in_service_from, self.in_service_until
         if start and end and end <= start:
             raise Refusal("The machine would leave service before it enters it; check the dates.")
-        machine = history.plant.machines.require(self.machine)
+        machine = history.equipment.machines.require(self.machine)
         yield from _edit(machine, in_service_from=start, in_service_until=end)
 
 

@@ -32,7 +32,7 @@ class _Amend(Command):
         known = 1 <= self.outage <= history.position
         if not (machine := known and history.event(self.outage).machine):
             return OutageLog()
-        events, _ = events_of(history, history.plant.machines.today(machine))
+        events, _ = events_of(history, history.equipment.machines.today(machine))
         return outages_of(events, history)
 
     def _find(self, log: OutageLog) -> Outage:

@@ -101,7 +101,7 @@ def _confirm(
         add_remedies(editor, causes[0], (Remedy(name=remedy),))
     for cause in causes:
         link_to_symptom(editor, session, cause)
-    machine = history.plant.machines[session.started.machine]
+    machine = history.equipment.machines[session.started.machine]
     outage = outage_at(history, machine.id, session.events[0].time) or outage_at(
         history, machine.id, session.ended or history.now
     )

@@ -42,7 +42,9 @@ class StartSession(Command):
         started = SessionStarted(
             machine=machine.id, symptom=self._result(symptom), outage=outage.id if outage else None
         )
-        subject = session_subject(session_id(history.stream, history.plant.sessions_started + 1))
+        subject = session_subject(
+            session_id(history.stream, history.equipment.sessions_started + 1)
+        )
         if (past := machine_past(history, machine.id, symptom.id)) != PastNoted():
             editor.do(past)
         yield from fleet.added

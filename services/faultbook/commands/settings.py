@@ -10,7 +10,7 @@ from faultbook.commands.command import Command
 from faultbook_replay.history import History
 from faultbook_schemas.equipment import TypeSettings
 from faultbook_schemas.events.envelope import Fact
-from faultbook_schemas.events.plant import HoursDated, TypeConfigured
+from faultbook_schemas.events.equipment import HoursDated, TypeConfigured
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.working_hours import DatedHours, Since
 from faultbook_schemas.zones import zone_named
@@ -26,19 +26,19 @@ class Configure(Command, TypeSettings):
     )
 
     def decide(self, history: History) -> Iterator[Fact]:
-        plant = history.plant
+        equipment = history.equipment
         given = self.model_dump(exclude_unset=True, exclude={"hours_from"})
-        after = TypeSettings.model_validate(plant.settings.model_dump() | given)
+        after = TypeSettings.model_validate(equipment.settings.model_dump() | given)
         if self.hours_from and "working_hours" not in given:
             raise Refusal("A date for working hours needs the hours that hold from it; give both.")
-        schedule = plant.hours
-        if self.hours_from or after.working_hours != plant.settings.working_hours:
+        schedule = equipment.hours
+        if self.hours_from or after.working_hours != equipment.settings.working_hours:
             today = history.now.astimezone(zone_named(after.timezone) if after.timezone else UTC)
             schedule = self._schedule(schedule, today.date())
             after = after.model_copy(update={"working_hours": schedule[-1].hours})
-        if after != plant.settings:
+        if after != equipment.settings:
             yield TypeConfigured(settings=after)
-        if schedule != plant.hours:
+        if schedule != equipment.hours:
             yield HoursDated(schedule=schedule)
 
     def _schedule(self, before: tuple[DatedHours, ...], today: date) -> tuple[DatedHours, ...]:

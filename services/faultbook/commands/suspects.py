@@ -43,9 +43,11 @@ def tell_open_sessions(
     history: History, diagnosed: DeviceDiagnosed, report: int, position: int
 ) -> Iterator[Draft]:
     """For readings that arrive after the session has begun."""
-    plant, down = history.plant, history.event(report)
-    machine = plant.machines.today(down.machine or "")
-    sessions = [id for id, m in plant.open_sessions.items() if plant.machines.today(m) == machine]
+    equipment, down = history.equipment, history.event(report)
+    machine = equipment.machines.today(down.machine or "")
+    sessions = [
+        id for id, m in equipment.open_sessions.items() if equipment.machines.today(m) == machine
+    ]
     outage = outage_at(history, machine, max(down.time, history.now)) if sessions else None
     if not outage or report not in (downs := _downs(outage)):
         return

@@ -6,8 +6,8 @@ from faultbook.commands.command import Command
 from faultbook_replay.history import History
 from faultbook_replay.model.policies.catalog import DEFAULT_POLICY
 from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.events.equipment import TypeBroughtBack, TypeCreated, TypePutAway
 from faultbook_schemas.events.model import PolicyAdopted
-from faultbook_schemas.events.plant import TypeBroughtBack, TypeCreated, TypePutAway
 from faultbook_schemas.refusal import Clash, NotFound
 from faultbook_schemas.values import Name
 
@@ -30,7 +30,7 @@ class PutAwayType(Command):
 
     def decide(self, history: History) -> Iterator[Fact]:
         if not _is_put_away(history):
-            refuse_open_sessions(history.plant.open_sessions)
+            refuse_open_sessions(history.equipment.open_sessions)
             yield TypePutAway()
 
 
@@ -43,9 +43,9 @@ class BringBackType(Command):
 
 
 def refuse_put_away(history: History) -> None:
-    if history.plant.put_away:
+    if history.equipment.put_away:
         raise Clash(
-            f"The equipment type {history.plant.name!r} is put away; check the name, "
+            f"The equipment type {history.equipment.name!r} is put away; check the name, "
             f"or have an expert run `faultbook type bring-back {history.stream}`."
         )
 
@@ -59,4 +59,4 @@ def refuse_open_sessions(sessions: Iterable[str]) -> None:
 def _is_put_away(history: History) -> bool:
     if not history.position:
         raise NotFound(f"There is no equipment type {history.stream!r}; check the name.")
-    return history.plant.put_away
+    return history.equipment.put_away

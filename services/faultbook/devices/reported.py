@@ -38,7 +38,9 @@ def diagnose_downs(book: Faultbook, events: Iterable[AnyEvent]) -> list[str]:
 def diagnose_waiting(book: Faultbook, equipment_type: str, device: str) -> None:
     """For machines that went down, and still are, before their device was known."""
     history = book.history(equipment_type)
-    outages = (outage_at(history, machine.id, history.now) for machine in history.plant.machines)
+    outages = (
+        outage_at(history, machine.id, history.now) for machine in history.equipment.machines
+    )
     marks = (mark for outage in outages if outage for mark in outage.marks if mark.down)
     for event in (history.event(mark.position) for mark in marks):
         down = event.data

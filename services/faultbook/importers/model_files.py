@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from faultbook.importers.networks.bif import read_bif, write_bif
 from faultbook.importers.networks.from_model import network_of
 from faultbook.importers.networks.hugin import read_net, write_net
-from faultbook.importers.networks.network import Network, Unfit
+from faultbook.importers.networks.network import NetworkFile, Unfit
 from faultbook.importers.networks.to_model import model_of
 from faultbook.importers.networks.xdsl import read_xdsl, write_xdsl
 from faultbook.importers.text_files import read_bytes, read_text
@@ -75,7 +75,7 @@ def _ending(path: Path) -> str:
     return path.suffix.lower()
 
 
-def _network(path: Path, ending: str, encoding: str | None) -> Network:
+def _network(path: Path, ending: str, encoding: str | None) -> NetworkFile:
     if ending == ".xdsl":
         return read_xdsl(read_bytes(path, MAX_MEGABYTES))
     return (read_bif if ending == ".bif" else read_net)(read_text(path, MAX_MEGABYTES, encoding))

@@ -36,7 +36,7 @@ def undo_import(
             batch=batch,
             reason=reason,
             surveyed=history.position,
-            idle_machines=tuple(m.id for m in history.plant.machines if m.id in idle),
+            idle_machines=tuple(m.id for m in history.equipment.machines if m.id in idle),
             past_causes=_past_causes_without(history, batch),
         )
     return book.run(equipment_type, command)

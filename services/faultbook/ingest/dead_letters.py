@@ -13,7 +13,7 @@ from kafka import TopicPartition
 from faultbook.ingest.inbox import Inbox
 from faultbook.ingest.messages import FIRST_TOPIC, Message
 from faultbook.log.kafka import topics
-from faultbook.log.kafka.connection import Letter
+from faultbook.log.kafka.connection import OutgoingRecord
 from faultbook_schemas.refusal import NotFound, Refusal
 from faultbook_schemas.values import Frozen
 
@@ -73,7 +73,7 @@ def resend(inbox: Inbox, ids: Collection[str] | None = None) -> int:
         if (id := message.header(ID)) in wanted and id:
             wanted.remove(id)
             headers = [h for h in message.headers if h[0] not in (ID, REASON, ORIGIN)]
-            batch[id] = Letter(inbox.address.inbox, message.value, message.key, headers)
+            batch[id] = OutgoingRecord(inbox.address.inbox, message.value, message.key, headers)
             if len(batch) == BATCH or not wanted:
                 _send(inbox, list(batch.values()))
                 _settle(inbox, batch, "resent")
@@ -88,7 +88,7 @@ def discard(inbox: Inbox, ids: Collection[str] | None = None) -> int:
     return len(letters)
 
 
-def _dead(inbox: Inbox, message: Message, reason: str, whole: bool) -> Letter:
+def _dead(inbox: Inbox, message: Message, reason: str, whole: bool) -> OutgoingRecord:
     origin = f"{message.topic}/{message.partition}/{message.offset}"
     id = sha256(f"{origin}/{message.timestamp}".encode() + message.value).hexdigest()[:12]
     own = {ID: id, REASON: reason[:1000], ORIGIN: origin, FIRST_TOPIC: message.first_topic[:249]}
@@ -98,7 +98,7 @@ def _dead(inbox: Inbox, message: Message, reason: str, whole: bool) -> Letter:
     if size > MAX_KEPT or not whole:
         key, value, theirs, own[CUT] = None, value[:EXCERPT], [], "true"
     headers = [*theirs, *((name, text.encode(errors="replace")) for name, text in own.items())]
-    return Letter(inbox.address.dead_letters, value, key, headers, partition=0)
+    return OutgoingRecord(inbox.address.dead_letters, value, key, headers, partition=0)
 
 
 def _summary(id: str, message: Message) -> DeadLetter:
@@ -122,10 +122,10 @@ def _chosen(inbox: Inbox, ids: Collection[str] | None) -> list[DeadLetter]:
 
 def _settle(inbox: Inbox, ids: Collection[str], how: str) -> None:
     marks = ([(ID, id.encode()), (SETTLED, how.encode())] for id in ids)
-    _send(inbox, [Letter(inbox.address.dead_letters, b"", None, mark, 0) for mark in marks])
+    _send(inbox, [OutgoingRecord(inbox.address.dead_letters, b"", None, mark, 0) for mark in marks])
 
 
-def _send(inbox: Inbox, letters: Sequence[Letter]) -> None:
+def _send(inbox: Inbox, letters: Sequence[OutgoingRecord]) -> None:
     for start in range(0, len(letters), BATCH):
         inbox.brokers.send(letters[start : start + BATCH])
 

@@ -11,7 +11,7 @@ from faultbook_replay.reliability.wording import number
 
 
 def growth_section(history: History) -> Section | None:
-    if not history.plant.sessions_started:
+    if not history.equipment.sessions_started:
         return None
     found = growth(history)
     caption = "The line of additions flattens once the model knows the faults that occur."

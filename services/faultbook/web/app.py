@@ -4,17 +4,17 @@ from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from faultbook.api.problems import show_problems_with
+from faultbook.service.problems import show_problems_with
 from faultbook.web import entrance
 from faultbook.web.desk import (
     audit,
     cleanup,
     devices,
     editing,
+    equipment,
     figures,
     learning,
     model,
-    plant,
     sessions,
 )
 from faultbook.web.floor import board, machines, session, steps
@@ -23,7 +23,7 @@ from faultbook.web.page import page
 
 PAGES = (
     *(entrance, board, machines, session, steps),
-    *(model, editing, audit, sessions, learning, figures, plant, devices, cleanup),
+    *(model, editing, audit, sessions, learning, figures, equipment, devices, cleanup),
 )
 
 

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Request, Response
 
-from faultbook.api.access import sign_in, sign_out, visitor
-from faultbook.api.problems import Denied, Problem
+from faultbook.service.access import sign_in, sign_out, visitor
+from faultbook.service.problems import Denied, Problem
 from faultbook.web.forms import fields_of
 from faultbook.web.page import go, page
 from faultbook.web.words import own, url

@@ -10,9 +10,9 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from faultbook.api.access import AsExpert, AsTechnician
 from faultbook.book import Faultbook
 from faultbook.commands.command import Command
+from faultbook.service.access import AsExpert, AsTechnician
 from faultbook_replay.history import History
 from faultbook_replay.model.ranking import reading_of
 from faultbook_replay.register import E, Register
@@ -79,7 +79,7 @@ class Form:
 
     def time(self, field: str, history: History) -> datetime | None:
         text = self.optional(field)
-        return parse_time(text, history.plant.zone) if text else None
+        return parse_time(text, history.equipment.zone) if text else None
 
     def when(self, history: History) -> datetime:
         """The time that was entered, or else that of the tap, less the minutes `ago`."""

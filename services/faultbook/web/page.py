@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from faultbook.api.access import Visitor, visitor
+from faultbook.service.access import Visitor, visitor
 from faultbook.web import words
 from faultbook.web.pictures import inline
 from faultbook_replay.audit.wording import counted, person

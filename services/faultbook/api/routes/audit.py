@@ -8,6 +8,7 @@ from faultbook.api.routing import Routes, SessionId
 from faultbook.commands.restoring import Revert, Rollback
 from faultbook.devices.diagnosing import SECONDS, budget_of
 from faultbook_replay.audit.blame import Blame, blame
+from faultbook_replay.audit.cases import NumberWithCases, number_with_cases
 from faultbook_replay.audit.changes import Change, changes
 from faultbook_replay.audit.cleanup import Cleanup, cleanup
 from faultbook_replay.audit.diff import Diff, diff
@@ -18,7 +19,6 @@ from faultbook_replay.consistency.evaluation import Evaluation, evaluate
 from faultbook_replay.consistency.summary import Consistency, WhatIf, consistency, what_if
 from faultbook_replay.consistency.versions import Version, version_at
 from faultbook_replay.history import History
-from faultbook_replay.model.grounds import Grounds, grounds
 
 Level = Annotated[int, Query(ge=1, description="A choice among this many leaders is consistent.")]
 ModelAt = Annotated[str | None, Query(description="Judge by the model as it stood at this point.")]
@@ -49,9 +49,11 @@ def show_blame(history: History, cause: str | None = None, test: str | None = No
 
 
 @routes.report("/model/cases")
-def show_cases(history: History, cause: str | None = None, test: str | None = None) -> Grounds:
+def show_cases(
+    history: History, cause: str | None = None, test: str | None = None
+) -> NumberWithCases:
     """The repairs behind a cause's prior, a test's leak or, given both, their link's strength."""
-    return grounds(history, cause, test)
+    return number_with_cases(history, cause, test)
 
 
 @routes.query("/sessions/{session}/transcript", "auditor", slow=True)

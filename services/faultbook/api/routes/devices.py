@@ -6,15 +6,15 @@ from typing import Annotated
 from fastapi import BackgroundTasks, Query, Request
 from pydantic import Field
 
-from faultbook.api.access import AsExpert, AsTechnician
-from faultbook.api.gate import upload
-from faultbook.api.routing import TYPE, Body, Done, EquipmentType, Limit, RequestId, Routes
-from faultbook.api.slow import promptly, slowly, unattended
+from faultbook.api.routing import TYPE, Body, Done, Limit, RequestId, Routes, TypeName
 from faultbook.api.uploads import FILE_AS_BODY, FileName, saved
 from faultbook.book import Faultbook
 from faultbook.devices import diagnosing, setting_up
 from faultbook.devices.diagnosing import SECONDS, Diagnosis, Question
 from faultbook.importers.devices.sources import read_device, shipped_device
+from faultbook.service.access import AsExpert, AsTechnician
+from faultbook.service.gate import upload
+from faultbook.service.jobs import promptly, slowly, unattended
 from faultbook_engines.devices.budget import MAX_CANDIDATES
 from faultbook_replay.devices import reports
 from faultbook_replay.devices.rerun import Rerun, Rerunner
@@ -51,7 +51,7 @@ router = routes.router
 async def import_device(
     request: Request,
     _: AsExpert,
-    equipment_type: EquipmentType,
+    equipment_type: TypeName,
     device: Name,
     file: FileName,
     key: RequestId = None,
@@ -71,7 +71,7 @@ def _import(
 async def add_shipped_device(
     request: Request,
     _: AsExpert,
-    equipment_type: EquipmentType,
+    equipment_type: TypeName,
     new: Shipped,
     key: RequestId = None,
 ) -> Done:
@@ -88,7 +88,7 @@ def _add_shipped(book: Faultbook, stream: str, new: Shipped, key: str | None) ->
 async def choose_strategy(
     request: Request,
     _: AsExpert,
-    equipment_type: EquipmentType,
+    equipment_type: TypeName,
     new: NewStrategy,
     key: RequestId = None,
 ) -> Done:
@@ -101,7 +101,7 @@ async def choose_strategy(
 async def diagnose(
     request: Request,
     _: AsTechnician,
-    equipment_type: EquipmentType,
+    equipment_type: TypeName,
     asked: Readings,
     afterwards: BackgroundTasks,
     key: RequestId = None,

@@ -11,11 +11,11 @@ from fastapi import APIRouter, Request
 from pydantic_core import from_json, to_json
 
 from faultbook import publishing
-from faultbook.api.access import AsPublisher
-from faultbook.api.gate import upload
-from faultbook.api.problems import Denied
-from faultbook.api.slow import promptly
 from faultbook.book import Faultbook
+from faultbook.service.access import AsPublisher
+from faultbook.service.gate import upload
+from faultbook.service.jobs import promptly
+from faultbook.service.problems import Denied
 from faultbook.store.rejected import keep_rejected
 from faultbook_schemas.inbound import Inbound, parse_binary, parse_inbound
 from faultbook_schemas.refusal import Clash, Refusal

@@ -5,10 +5,7 @@ from typing import Annotated, Any
 from fastapi import Query, Request
 from pydantic import Field
 
-from faultbook.api.access import AsExpert
-from faultbook.api.gate import upload
-from faultbook.api.routing import TYPE, Body, Done, EquipmentType, Routes
-from faultbook.api.slow import slowly
+from faultbook.api.routing import TYPE, Body, Done, Routes, TypeName
 from faultbook.api.uploads import FILE_AS_BODY, FileName, saved
 from faultbook.book import Faultbook
 from faultbook.importers.downtime.importing import import_downtime, plan_downtime_import
@@ -17,6 +14,9 @@ from faultbook.importers.knowledge.mapping import KnowledgeMapping
 from faultbook.importers.model_import import plan_model_import
 from faultbook.importers.report import TableAccount
 from faultbook.importers.undoing import undo_import
+from faultbook.service.access import AsExpert
+from faultbook.service.gate import upload
+from faultbook.service.jobs import slowly
 from faultbook_replay.history import History
 from faultbook_replay.imports import Import, imports_of
 from faultbook_schemas.values import Frozen, Text
@@ -56,7 +56,7 @@ router = routes.router
 async def import_model(
     request: Request,
     _: AsExpert,
-    equipment_type: EquipmentType,
+    equipment_type: TypeName,
     sent: Annotated[ModelUpload, Query()],
 ) -> Imported:
     """Import a model file, a network or a troubleshooting table. A second time adds nothing."""
@@ -76,7 +76,7 @@ def _import_model(book: Faultbook, stream: str, sent: ModelUpload, content: byte
 async def import_outages(
     request: Request,
     _: AsExpert,
-    equipment_type: EquipmentType,
+    equipment_type: TypeName,
     sent: Annotated[DowntimeUpload, Query()],
 ) -> Imported:
     """Import a table of outages. Known rows add nothing, so exports may overlap."""
@@ -100,7 +100,7 @@ def _import_outages(book: Faultbook, stream: str, sent: DowntimeUpload, content:
 
 @router.post(f"{TYPE}/imports/undo")
 async def undo_an_import(
-    request: Request, _: AsExpert, equipment_type: EquipmentType, undone: ImportToUndo
+    request: Request, _: AsExpert, equipment_type: TypeName, undone: ImportToUndo
 ) -> Done:
     """Take back all that an import brought."""
     return Done.of(await slowly(request, undo_import, equipment_type, undone.id, undone.reason))

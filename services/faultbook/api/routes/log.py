@@ -6,19 +6,19 @@ from typing import Annotated, Any
 from fastapi import Query, Request, Response
 from pydantic import Field
 
-from faultbook.api.access import AsAuditor
 from faultbook.api.routing import (
     TYPE,
-    EquipmentType,
     Limit,
     Offset,
     Routes,
+    TypeName,
     as_json,
     json_response,
 )
-from faultbook.api.slow import slowly
 from faultbook.book import Faultbook
 from faultbook.log.verify import Checkpoint, Flaw, checkpoint, flaws
+from faultbook.service.access import AsAuditor
+from faultbook.service.jobs import slowly
 from faultbook_schemas.events.catalog import FACTS
 from faultbook_schemas.events.envelope import Event, Fact
 from faultbook_schemas.refusal import Refusal
@@ -55,7 +55,7 @@ router = routes.router
 @router.get(f"{TYPE}/events", response_model=Feed)
 def events_after(
     book: AsAuditor,
-    equipment_type: EquipmentType,
+    equipment_type: TypeName,
     after: Offset = 0,
     types: Annotated[tuple[EventType, ...], Query(alias="type", description="Only these")] = (),
     limit: Limit = 100,

@@ -10,6 +10,7 @@ from faultbook.commands import knowledge
 from faultbook_replay.history import History
 from faultbook_replay.model import ranking
 from faultbook_replay.model.export import model_file
+from faultbook_replay.sessions.machine_past import rank_for
 from faultbook_schemas.model_file import ModelFile
 
 Finding = Annotated[str, Field(pattern=".=", examples=["Ram stalls=abnormal"])]
@@ -39,4 +40,4 @@ def rank(
 ) -> ranking.Rankings:
     """Rank causes and tests for some findings, without opening a session."""
     findings = (finding.rpartition("=") for finding in observe)
-    return ranking.rank_for(history, [(test, outcome) for test, _, outcome in findings], machine)
+    return rank_for(history, [(test, outcome) for test, _, outcome in findings], machine)

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from faultbook.api.access import AsAdmin, AsReader, visitor
-from faultbook.api.problems import Denied
 from faultbook.api.routing import Body, Limit, Offset, Page, Routes
-from faultbook.store.accounts import Accounts, Person
+from faultbook.people.accounts import Accounts, Person
+from faultbook.service.access import AsAdmin, AsReader, visitor
+from faultbook.service.problems import Denied
 from faultbook_schemas.values import Frozen, Name, Role, Text
 
 

@@ -3,11 +3,11 @@
 from fastapi import Request
 from pydantic import Field
 
-from faultbook.api.access import AsExpert
-from faultbook.api.routing import TYPE, Body, EquipmentType, RequestId, Routes
-from faultbook.api.slow import slowly
+from faultbook.api.routing import TYPE, Body, RequestId, Routes, TypeName
 from faultbook.book import Faultbook
 from faultbook.commands.refinement import AcceptProposal, RecordProposal, RejectProposal
+from faultbook.service.access import AsExpert
+from faultbook.service.jobs import slowly
 from faultbook_replay.history import History
 from faultbook_replay.refinement.review import Heading, Review, proposals, review
 from faultbook_schemas.values import Name
@@ -28,7 +28,7 @@ routes.command("/proposals/reject", RejectProposal)
 async def propose(
     request: Request,
     _: AsExpert,
-    equipment_type: EquipmentType,
+    equipment_type: TypeName,
     asked: Experts | None = None,
     key: RequestId = None,
 ) -> Review:

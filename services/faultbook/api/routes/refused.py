@@ -7,12 +7,12 @@ from typing import TypeVar
 from fastapi import Request
 from pydantic import Field
 
-from faultbook.api.access import AsAuditor, AsExpert
 from faultbook.api.routing import Body, Limit, Offset, Page, Routes
-from faultbook.api.slow import slowly
 from faultbook.book import Faultbook
 from faultbook.ingest.dead_letters import DeadLetter, dead_letters, discard, resend
 from faultbook.ingest.inbox import Inbox, has_inbox
+from faultbook.service.access import AsAuditor, AsExpert
+from faultbook.service.jobs import slowly
 from faultbook.store.rejected import RejectedEvent, clear_rejected, rejected_events
 from faultbook_schemas.refusal import NotFound
 from faultbook_schemas.values import Frozen, Name

@@ -61,7 +61,7 @@ def _on(
 ) -> list[listing.SessionSummary]:
     if machine is None:
         return sessions
-    name = history.plant.machines.require(machine).name
+    name = history.equipment.machines.require(machine).name
     return [session for session in sessions if session.machine == name]
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from faultbook.importers.text_files import read_text
-from faultbook_engines.devices.readings import Names
+from faultbook_engines.devices.readings import NameFinder
 from faultbook_schemas.device import GATES, MAX_COMPONENTS, MAX_PORTS, Component, Device
 from faultbook_schemas.refusal import Refusal
 
@@ -47,7 +47,7 @@ def _netlist(path: Path) -> Device:
             raise _Mistake(line, f"more than {MAX_COMPONENTS:,} gates or ports; split the circuit")
     if not gates:
         raise Refusal(f"{path.name} has no gates; write each as z = AND(a, b).")
-    names = Names((net, net) for net in sources)
+    names = NameFinder((net, net) for net in sources)
 
     def source(net: str, line: int) -> str:
         if (found := names.get(net)) is None:

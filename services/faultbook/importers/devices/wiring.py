@@ -13,7 +13,7 @@ from faultbook.importers.devices.part_tables import (
     table_of,
     tidy,
 )
-from faultbook_engines.devices.readings import SWITCH, Names
+from faultbook_engines.devices.readings import SWITCH, NameFinder
 from faultbook_schemas.device import ARITHMETIC, GATES, Component, Device, Failure, Net, Table
 from faultbook_schemas.device_file import ComponentEntry, DeviceFile, NetEntry, PartEntry
 from faultbook_schemas.values import name_key
@@ -30,7 +30,7 @@ class Wiring:
             if name_key(name) in BY_NAME:
                 raise Mistake(("parts", name), "that is a built-in part; give yours another name")
         self._parts = library | file.parts
-        self._kinds = Names((kind, kind) for kind in (*BY_NAME, *self._parts))
+        self._kinds = NameFinder((kind, kind) for kind in (*BY_NAME, *self._parts))
         self._tables = {n: table_of(n, part, ("parts", n)) for n, part in self._parts.items()}
         self._spelling: dict[str, str] = {}
         self._nets = {self._net(n): _declared(n, entry) for n, entry in file.nets.items()}

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
 
-from faultbook.commands.downtime_import import Outage
+from faultbook.commands.downtime_import import OutageRow
 from faultbook.importers.ledger import Ledger
 from faultbook.importers.tables.cells import code_key, quoted
 from faultbook_replay.imports import StoredRow
@@ -24,7 +24,7 @@ MAX_NEW_MACHINES = 50_000
 Identity = tuple[str, int, str]
 Label = str | Identity
 """What a row is known by: its id, or what it says."""
-Row = tuple[int, Outage]
+Row = tuple[int, OutageRow]
 
 
 class Comparison:
@@ -48,7 +48,7 @@ class Comparison:
         self.held: list[int] = []
         """The positions of the stored rows that the table holds too."""
 
-    def news(self, rows: Iterable[Row], now: datetime, corrects: bool) -> list[Outage]:
+    def news(self, rows: Iterable[Row], now: datetime, corrects: bool) -> list[OutageRow]:
         """The outages to store, of rows that are merged. Each gets its fate in the ledger."""
         news = []
         self._by_cause = {
@@ -113,7 +113,7 @@ class Comparison:
             found[same] = first, merged
         return list(found.values())
 
-    def _stored_key(self, outage: Outage) -> str | None:
+    def _stored_key(self, outage: OutageRow) -> str | None:
         """An export may gain or lose its id column, so a row is also sought by what it says."""
         if outage.ticket and code_key(outage.ticket) in self._keys:
             return self._find(code_key(outage.ticket), outage)
@@ -124,7 +124,7 @@ class Comparison:
             self._claimed.add(key)
         return key
 
-    def _find(self, label: Label, outage: Outage) -> str | None:
+    def _find(self, label: Label, outage: OutageRow) -> str | None:
         """Of an outage with several causes, the row with this cause, or else one that has none."""
         if not (outage.cause and label in self._several_causes):
             return self._keys.get(label)
@@ -144,23 +144,23 @@ class Comparison:
             )
         return f" {name_key(name)}"
 
-    def _labels(self, machine: str, row: Outage | StoredRow) -> tuple[Label, ...]:
+    def _labels(self, machine: str, row: OutageRow | StoredRow) -> tuple[Label, ...]:
         identity = self._identity(machine, row)
         return (code_key(row.ticket), identity) if row.ticket else (identity,)
 
-    def _start(self, outage: Outage) -> tuple[str, int]:
+    def _start(self, outage: OutageRow) -> tuple[str, int]:
         return self._machine_id(outage.machine), _tick(outage.down)
 
-    def _cause(self, row: Outage | StoredRow) -> str:
+    def _cause(self, row: OutageRow | StoredRow) -> str:
         return self._text_key(row.cause or "")
 
-    def _causes_differ(self, one: Outage | StoredRow, other: Outage | StoredRow) -> bool:
+    def _causes_differ(self, one: OutageRow | StoredRow, other: OutageRow | StoredRow) -> bool:
         return bool(one.cause and other.cause) and self._cause(one) != self._cause(other)
 
-    def _identity(self, machine: str, row: Outage | StoredRow) -> Identity:
+    def _identity(self, machine: str, row: OutageRow | StoredRow) -> Identity:
         return machine, _tick(row.down), self._text_key(row.reason or "")
 
-    def _content(self, machine: str, row: Outage | StoredRow) -> object:
+    def _content(self, machine: str, row: OutageRow | StoredRow) -> object:
         texts = self._cause(row), code_key(row.ticket or "")
         return self._identity(machine, row), row.up and _tick(row.up), row.planned, texts
 
@@ -170,5 +170,5 @@ def _tick(time: datetime) -> int:
     return round(time.timestamp() * 1000)
 
 
-def _taken_id(outage: Outage, other: str) -> str:
+def _taken_id(outage: OutageRow, other: str) -> str:
     return f"the id {quoted(outage.ticket or '')} belongs to {other}, at another machine or time"

@@ -16,7 +16,7 @@ from faultbook.commands.downtime_import import (
     FinishDowntimeImport,
     HoldRows,
     ImportOutages,
-    Outage,
+    OutageRow,
     StartDowntimeImport,
     seed_priors,
 )
@@ -56,7 +56,7 @@ def _silently(items: Iterable[T], doing: str, total: float | None = None) -> Ite
 class DowntimePlan:
     start: StartDowntimeImport
     table: TableAccount
-    outages: list[Outage]
+    outages: list[OutageRow]
     """Those that are new or corrected."""
     held: tuple[tuple[int, int], ...]
     """The runs of stored rows that the table holds too, as of the position `compared`."""
@@ -86,13 +86,13 @@ def plan_downtime_import(
         asked = _as_last_time(asked, OutageMapping.model_validate(same_file[0].mapping))
     table, remembered = asked.open(path, mappings, ledger.notes)
     mapping = complete(asked.over(remembered, table, ledger.notes), table, ledger.notes)
-    own_zone = history.plant.settings.timezone
+    own_zone = history.equipment.settings.timezone
     mapping = mapping.having(timezone=mapping.timezone or own_zone)
     reader = OutageReader(table, mapping, ledger, remembered.dates if remembered else None)
     stored = standing_rows(history, watched=lambda events: progress(events, "Reading the log"))
-    comparison = Comparison(stored, history.plant.machines, ledger)
+    comparison = Comparison(stored, history.equipment.machines, ledger)
     continues_feed = mapping.state and remembered and remembered.state
-    ongoing = ongoing_in(stored.values(), history.plant.machines) if continues_feed else None
+    ongoing = ongoing_in(stored.values(), history.equipment.machines) if continues_feed else None
     rows = comparison.merged(progress(reader.outages(ongoing), "Reading rows"))
     mapping = mapping.having(dates=reader.times.order_used)
     used = mapping.model_dump(mode="json", exclude_defaults=True)
@@ -175,7 +175,7 @@ def _refuse_second_reading(
             )
 
 
-def _corrected(stored: dict[str, StoredRow], outages: list[Outage]) -> dict[str, StoredRow]:
+def _corrected(stored: dict[str, StoredRow], outages: list[OutageRow]) -> dict[str, StoredRow]:
     return {
         outage.key: stored[outage.key]._replace(
             down=outage.down, planned=outage.planned, cause=outage.cause
@@ -186,7 +186,7 @@ def _corrected(stored: dict[str, StoredRow], outages: list[Outage]) -> dict[str,
 
 
 def _past_causes(
-    history: History, stored: dict[str, StoredRow], outages: list[Outage]
+    history: History, stored: dict[str, StoredRow], outages: list[OutageRow]
 ) -> Counter[str]:
     rows = list((stored | _corrected(stored, outages)).values())
     counted = past_causes(history, rows + [StoredRow(*new[:-1]) for new in outages if not new.key])

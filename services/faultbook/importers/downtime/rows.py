@@ -8,7 +8,7 @@ from fnmatch import translate
 from functools import cache, lru_cache, partial
 from typing import TypeVar
 
-from faultbook.commands.downtime_import import Outage
+from faultbook.commands.downtime_import import OutageRow
 from faultbook.importers.downtime.clock_times import up_at_clock
 from faultbook.importers.downtime.columns import shapes_of
 from faultbook.importers.downtime.mapping import NO, YES, OutageMapping
@@ -71,7 +71,7 @@ class OutageReader:
             mapping.repeated_hour,
         )
 
-    def outages(self, ongoing: Ongoing | None = None) -> Iterator[tuple[int, Outage]]:
+    def outages(self, ongoing: Ongoing | None = None) -> Iterator[tuple[int, OutageRow]]:
         """Each with the number of its row. `ongoing` joins a feed of states to its last export."""
         if self._mapping.state:
             yield from outages_of(self._read(self._state), ongoing, self._ledger)
@@ -108,7 +108,7 @@ class OutageReader:
             unwanted(code_key(cells[at])) for at, unwanted in self._skip.items()
         )
 
-    def _outage(self, row: int, cells: list[str]) -> tuple[int, Outage]:
+    def _outage(self, row: int, cells: list[str]) -> tuple[int, OutageRow]:
         machine, written = self._machine(cells), self._start(cells)
         down = self.times.in_utc(written)
         if self._mapping.duration:
@@ -177,12 +177,12 @@ class OutageReader:
 
     def _described(
         self, cells: list[str], machine: str, down: datetime, up: datetime | None
-    ) -> Outage:
+    ) -> OutageRow:
         mapping, cell = self._mapping, partial(self._cell, cells)
         reason = self._remark(cell(mapping.reason))
         planned = self._is_planned(cell(mapping.planned_column), reason)
         cause, ticket = self._remark(cell(mapping.cause)), identifier_in(cell(mapping.id))
-        return Outage(machine, down, up, planned, reason, cause, ticket)
+        return OutageRow(machine, down, up, planned, reason, cause, ticket)
 
     def _is_planned(self, mark: str, reason: str | None) -> bool:
         answer = self._key(mark)

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from faultbook.commands.downtime_import import Outage
+from faultbook.commands.downtime_import import OutageRow
 from faultbook.importers.ledger import Ledger
 from faultbook_replay.imports import StoredRow
 from faultbook_replay.register import Register
 from faultbook_schemas.equipment import Machine
 from faultbook_schemas.values import name_key
 
-Ongoing = Callable[[str, datetime], Outage | None]
+Ongoing = Callable[[str, datetime], OutageRow | None]
 """Gives the stored outage, if any, that a machine was in at a time."""
 
 
@@ -20,13 +20,13 @@ class State(NamedTuple):
     row: int
     machine: str
     since: datetime
-    stop: Outage | None
+    stop: OutageRow | None
     """The outage that would start with this row, unless the machine runs."""
 
 
 def outages_of(
     states: Iterable[State], ongoing: Ongoing | None, ledger: Ledger
-) -> Iterator[tuple[int, Outage]]:
+) -> Iterator[tuple[int, OutageRow]]:
     """Stopped rows that follow each other are one outage, while all are planned or none is."""
     by_machine: dict[str, list[State]] = defaultdict(list)
     for state in states:
@@ -39,8 +39,8 @@ def outages_of(
 
 
 def _joined(
-    states: list[State], outage: Outage | None, ledger: Ledger
-) -> Iterator[tuple[int, Outage]]:
+    states: list[State], outage: OutageRow | None, ledger: Ledger
+) -> Iterator[tuple[int, OutageRow]]:
     """`outage` is the one that the machine is in before its first row, which stands for it."""
     first_row = states[0].row
     for row, _, since, stop in states:
@@ -62,12 +62,12 @@ def ongoing_in(stored: Iterable[StoredRow], machines: Register[Machine]) -> Ongo
     for row in stored:
         by_machine[row.machine].append(row)
 
-    def ongoing(name: str, time: datetime) -> Outage | None:
+    def ongoing(name: str, time: datetime) -> OutageRow | None:
         machine = machines.known_as(name)
         earlier = [row for row in by_machine[machine.id] if row.down < time] if machine else []
         last = max(earlier, key=lambda row: row.down, default=None)
         if last is None or (last.up and last.up <= time):
             return None
-        return Outage(name, last.down, None, last.planned, last.reason, last.cause, last.ticket)
+        return OutageRow(name, last.down, None, last.planned, last.reason, last.cause, last.ticket)
 
     return ongoing

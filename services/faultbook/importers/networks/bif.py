@@ -5,12 +5,12 @@ from itertools import product
 
 import numpy as np
 
-from faultbook.importers.networks.network import Network, Node, numbers_of, rows_of
+from faultbook.importers.networks.network import NetworkFile, Node, numbers_of, rows_of
 from faultbook.importers.networks.tokens import Tokens
 
 
-def read_bif(text: str) -> Network:
-    tokens, network = Tokens(text, comment=r"//[^\n]*|/\*.*?(?:\*/|\Z)"), Network()
+def read_bif(text: str) -> NetworkFile:
+    tokens, network = Tokens(text, comment=r"//[^\n]*|/\*.*?(?:\*/|\Z)"), NetworkFile()
     tokens.expect("network")
     tokens.words_to("{")
     tokens.words_to("}", passing=";=()[]|")
@@ -48,7 +48,7 @@ def _property(tokens: Tokens) -> list[str]:
     return tokens.words_to(";", passing="=()[]|")
 
 
-def _probability(tokens: Tokens, network: Network) -> None:
+def _probability(tokens: Tokens, network: NetworkFile) -> None:
     tokens.expect("(")
     node = network[tokens.word()]
     if node.table is not None:
@@ -72,7 +72,7 @@ def _probability(tokens: Tokens, network: Network) -> None:
     node.table = np.where(np.isnan(table), default, table)
 
 
-def _row(tokens: Tokens, network: Network, node: Node) -> tuple[int, ...]:
+def _row(tokens: Tokens, network: NetworkFile, node: Node) -> tuple[int, ...]:
     states = zip(node.parents, tokens.words_to(")"), strict=True)
     try:
         return tuple(network[parent].states.index(state) for parent, state in states)
@@ -80,11 +80,11 @@ def _row(tokens: Tokens, network: Network, node: Node) -> tuple[int, ...]:
         raise tokens.fault(f"this row of {node.id!r} must name a state of each parent") from None
 
 
-def write_bif(network: Network) -> str:
+def write_bif(network: NetworkFile) -> str:
     return "".join(f"{line}\n" for line in _lines(network))
 
 
-def _lines(network: Network) -> Iterator[str]:
+def _lines(network: NetworkFile) -> Iterator[str]:
     yield "network faultbook {\n}"
     for node in network.values():
         yield f"variable {node.id} {{"

@@ -16,7 +16,14 @@ from urllib.parse import quote
 
 import numpy as np
 
-from faultbook.importers.networks.network import EFFECT, NAMESAKE, SO_FAR, Chances, Network, Node
+from faultbook.importers.networks.network import (
+    EFFECT,
+    NAMESAKE,
+    SO_FAR,
+    Chances,
+    NetworkFile,
+    Node,
+)
 from faultbook_schemas.model_file import CauseEntry, ModelFile, TestEntry, per_outcome
 from faultbook_schemas.values import name_key
 
@@ -30,9 +37,9 @@ _RESERVED = re.compile(
 )
 
 
-def network_of(model: ModelFile, *, symmetric: bool = False) -> Network:
+def network_of(model: ModelFile, *, symmetric: bool = False) -> NetworkFile:
     """The model must state every prior, leak and strength, as an exported one does."""
-    network, ids = Network(), _Identifiers()
+    network, ids = NetworkFile(), _Identifiers()
     id_of = {name_key(cause.name): ids.new(cause.name) for cause in model.causes}
     for cause in model.causes:
         network.add(_cause_node(cause, id_of[name_key(cause.name)]))

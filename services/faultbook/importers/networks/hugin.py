@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from faultbook.importers.networks.layers import ONLY_TWO_LAYERS
-from faultbook.importers.networks.network import Network, Node, Unfit, numbers_of, rows_of
+from faultbook.importers.networks.network import NetworkFile, Node, Unfit, numbers_of, rows_of
 from faultbook.importers.networks.tokens import Tokens
 
 
-def read_net(text: str) -> Network:
-    tokens, network = Tokens(text, comment=r"%[^\n]*"), Network()
+def read_net(text: str) -> NetworkFile:
+    tokens, network = Tokens(text, comment=r"%[^\n]*"), NetworkFile()
     tokens.expect("net")
     tokens.words_to("{")
     _attributes(tokens)
@@ -46,7 +46,7 @@ def _node(tokens: Tokens) -> Node:
     return node
 
 
-def _potential(tokens: Tokens, network: Network) -> None:
+def _potential(tokens: Tokens, network: NetworkFile) -> None:
     tokens.expect("(")
     node = network[tokens.word()]
     if node.table is not None:
@@ -57,11 +57,11 @@ def _potential(tokens: Tokens, network: Network) -> None:
         node.table = numbers_of(node, data, network.room_for(node))
 
 
-def write_net(network: Network) -> str:
+def write_net(network: NetworkFile) -> str:
     return "".join(f"{line}\n" for line in _lines(network))
 
 
-def _lines(network: Network) -> Iterator[str]:
+def _lines(network: NetworkFile) -> Iterator[str]:
     yield "net\n{\n}"
     for node in network.values():
         states = " ".join(f'"{state}"' for state in node.states)

@@ -10,7 +10,7 @@ from faultbook.importers.networks.network import (
     EFFECT,
     SO_FAR,
     Chances,
-    Network,
+    NetworkFile,
     Node,
     NoisyMax,
     Unfit,
@@ -30,7 +30,7 @@ class Layers:
     """Each test, followed by the parts of its chain if it was exported as one."""
 
 
-def layers_of(network: Network) -> Layers:
+def layers_of(network: NetworkFile) -> Layers:
     if not network:
         raise Unfit("it holds no nodes; export it again")
     children = defaultdict(list)
@@ -81,7 +81,7 @@ def _as_test(node: Node) -> Node:
     return node
 
 
-def _chain(network: Network, test: Node, parts: set[str]) -> list[Node]:
+def _chain(network: NetworkFile, test: Node, parts: set[str]) -> list[Node]:
     chain = [test]
     for node in chain:
         chain += [network[parent] for parent in node.parents if parent in parts]

@@ -48,7 +48,7 @@ class Node:
     """What Faultbook knows and a network cannot say, such as remedies, as percent-encoded JSON."""
 
 
-class Network(dict[str, Node]):
+class NetworkFile(dict[str, Node]):
     _numbers = 0
 
     def add(self, node: Node) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from faultbook.importers.networks.from_model import network_of
-from faultbook.importers.networks.network import Network, Node, Unfit
+from faultbook.importers.networks.network import NetworkFile, Node, Unfit
 from faultbook.importers.networks.to_model import model_of
 from faultbook_schemas.model_file import ModelFile
 from faultbook_schemas.refusal import Refusal
@@ -47,7 +47,7 @@ def to_pgmpy(model: ModelFile) -> Any:
 
 def from_pgmpy(source: Any) -> ModelFile:
     """The model in a two-layer `DiscreteBayesianNetwork`, or in one that `to_pgmpy` made."""
-    network = Network()
+    network = NetworkFile()
     try:
         source.check_model()
         for cpd in source.get_cpds():

@@ -17,7 +17,14 @@ import numpy as np
 from pydantic import ValidationError
 
 from faultbook.importers.networks.layers import ONLY_TWO_LAYERS, Layers, layers_of
-from faultbook.importers.networks.network import NAMESAKE, Chances, Network, Node, NoisyMax, Unfit
+from faultbook.importers.networks.network import (
+    NAMESAKE,
+    Chances,
+    NetworkFile,
+    Node,
+    NoisyMax,
+    Unfit,
+)
 from faultbook.importers.networks.noisy_max import (
     TOLERANCE,
     factors_of,
@@ -35,7 +42,7 @@ _DENIALS = {"false", "no", "f", "n", "0"}
 _OPPOSITES = {"on", "off", "high", "low", "open", "closed"}
 
 
-def model_of(network: Network) -> ModelFile:
+def model_of(network: NetworkFile) -> ModelFile:
     layers = layers_of(network)
     with suppress(Unfit):
         return _model(layers, _HEALTHY | _DENIALS)

@@ -11,7 +11,7 @@ from faultbook.importers.networks.layers import ONLY_TWO_LAYERS
 from faultbook.importers.networks.network import (
     MAX_DEPTH,
     Chances,
-    Network,
+    NetworkFile,
     Node,
     NoisyMax,
     Unfit,
@@ -22,8 +22,8 @@ from faultbook.importers.networks.network import (
 MAX_ELEMENTS = 2_000_000
 
 
-def read_xdsl(content: bytes) -> Network:
-    root, network = _parsed(content), Network()
+def read_xdsl(content: bytes) -> NetworkFile:
+    root, network = _parsed(content), NetworkFile()
     if root.tag != "smile":
         raise Unfit(f"its root is <{root.tag[:40]}> and not <smile>; save it from GeNIe as XDSL")
     if root.find("dynamic") is not None:
@@ -80,7 +80,7 @@ def _words(element: Element, child: str) -> list[str]:
     return element.findtext(child, "").split()
 
 
-def _table(element: Element, node: Node, network: Network) -> Chances | NoisyMax:
+def _table(element: Element, node: Node, network: NetworkFile) -> Chances | NoisyMax:
     if element.tag == "noisymax":
         return _noisy_max(element, node, network)
     shape = network.room_for(node)
@@ -92,7 +92,7 @@ def _table(element: Element, node: Node, network: Network) -> Chances | NoisyMax
     return np.equal.outer(results, node.states).astype(float).reshape(shape)
 
 
-def _noisy_max(element: Element, node: Node, network: Network) -> NoisyMax:
+def _noisy_max(element: Element, node: Node, network: NetworkFile) -> NoisyMax:
     """`strengths` lists each parent's states in the order that `parameters` has them."""
     parents = [network[parent] for parent in node.parents]
     sizes = [len(parent.states) for parent in parents]
@@ -110,7 +110,7 @@ def _noisy_max(element: Element, node: Node, network: Network) -> NoisyMax:
     return NoisyMax(effects, rows[-1])
 
 
-def write_xdsl(network: Network) -> str:
+def write_xdsl(network: NetworkFile) -> str:
     root = Element("smile", version="1.0", id="faultbook", numsamples="10000")
     nodes = SubElement(root, "nodes")
     genie = SubElement(

@@ -21,7 +21,7 @@ ATTEMPTS = 3
 """One attempt may take this share of the timeout, so that a dead broker leaves time for another."""
 
 
-class Letter(NamedTuple):
+class OutgoingRecord(NamedTuple):
     """A record to be sent."""
 
     topic: str
@@ -127,7 +127,7 @@ class Brokers:
 
         return self.reader.ask(poll)
 
-    def send(self, letters: Sequence[Letter]) -> list[int]:
+    def send(self, letters: Sequence[OutgoingRecord]) -> list[int]:
         """The offsets, once the records are durable. A record may have been written twice."""
 
         def deliver(writer: Any) -> list[int]:

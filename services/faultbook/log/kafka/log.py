@@ -18,7 +18,7 @@ from faultbook.log.contract import Log, StalePosition
 from faultbook.log.kafka import topics
 from faultbook.log.kafka.address import Address
 from faultbook.log.kafka.commits import Commit
-from faultbook.log.kafka.connection import MAX_VALUE, Brokers, Letter, TooLarge
+from faultbook.log.kafka.connection import MAX_VALUE, Brokers, OutgoingRecord, TooLarge
 from faultbook.log.kafka.copy import TopicCopy
 from faultbook.log.kafka.follower import Follower
 from faultbook.log.records import Head, Record
@@ -136,7 +136,9 @@ class KafkaLog(Log):
         commit = Commit.of(self._writer, stream, topic.partitions, after, records)
         value, key = commit.value(records), stream.encode()
         self._has_sent = True
-        [offset] = self.brokers.send([Letter(topic.name, value, key, partition=commit.partition)])
+        [offset] = self.brokers.send(
+            [OutgoingRecord(topic.name, value, key, partition=commit.partition)]
+        )
         self._follower.read_back(topic, commit, records, offset)
 
 

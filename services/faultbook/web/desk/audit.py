@@ -20,7 +20,7 @@ router = APIRouter(prefix="/types/{stream}")
 @shows(router, "/history", "auditor")
 def history(desk: Desk) -> str:
     found = model_history(desk.history, desk.asked("cause"), desk.asked("test"))
-    return desk.draw("history.html", leaf=desk.leaf(found.changes[::-1]))
+    return desk.draw("history.html", listing=desk.listing(found.changes[::-1]))
 
 
 @shows(router, "/diff", "auditor")
@@ -32,7 +32,7 @@ def difference(desk: Desk) -> str:
 @shows(router, "/blame", "auditor")
 def numbers(desk: Desk) -> str:
     found = blame(desk.history, desk.asked("cause"), desk.asked("test"))
-    return desk.draw("blame.html", blame=found, leaf=desk.leaf(found.numbers))
+    return desk.draw("blame.html", blame=found, listing=desk.listing(found.numbers))
 
 
 @shows(router, "/revert", "expert")

@@ -8,9 +8,9 @@ from typing import Any, Generic, TypeVar
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from faultbook.api.access import Need, Needs
-from faultbook.api.slow import slowly
 from faultbook.book import Faultbook
+from faultbook.service.access import Need, Needs
+from faultbook.service.jobs import slowly
 from faultbook.web.forms import Fields, Form
 from faultbook.web.page import Frame, go
 from faultbook.web.words import own, url
@@ -22,7 +22,7 @@ ROWS = 100
 
 
 @dataclass(frozen=True)
-class Leaf(Generic[T]):
+class ListPage(Generic[T]):
     """One page of a long list."""
 
     rows: Sequence[T]
@@ -56,14 +56,14 @@ class Desk:
     def may_edit(self) -> bool:
         return self.frame.who.may("expert") and not self.asked("at")
 
-    def leaf(self, rows: Sequence[T]) -> Leaf[T]:
+    def listing(self, rows: Sequence[T]) -> ListPage[T]:
         last = max(ceil(len(rows) / ROWS), 1)
         number = min(max(int(self.form.number("page") or 1), 1), last)
-        return Leaf(rows[(number - 1) * ROWS : number * ROWS], number, last)
+        return ListPage(rows[(number - 1) * ROWS : number * ROWS], number, last)
 
     def draw(self, template: str, /, **values: Any) -> str:
         history, people = self.history, self.book.people.names()
-        shared = {"history": history, "zone": history.plant.zone, "people": people}
+        shared = {"history": history, "zone": history.equipment.zone, "people": people}
         return self.frame.draw(f"desk/{template}", desk=self, **shared, **values)
 
 

@@ -20,7 +20,7 @@ def device(desk: Desk) -> str:
     return desk.draw(
         "device.html",
         rules=rules,
-        leaf=desk.leaf([*rules.d_rules, *rules.p_rules]),
+        listing=desk.listing([*rules.d_rules, *rules.p_rules]),
         sheet=reports.device_sheet(history, name),
         diagnoses=reports.past_diagnoses(history, name, latest=10),
     )

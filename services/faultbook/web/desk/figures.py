@@ -4,11 +4,11 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 from pydantic import ValidationError
 
-from faultbook.api.access import AsAuditor
-from faultbook.api.problems import problem_of
-from faultbook.api.slow import slowly
 from faultbook.report import page as report
 from faultbook.report import reliability_sections as sections
+from faultbook.service.access import AsAuditor
+from faultbook.service.jobs import slowly
+from faultbook.service.problems import problem_of
 from faultbook.web.desk.desk import Desk, at_desk, shows
 from faultbook.web.page import Frame
 from faultbook_replay.reliability import trial_tables, wording

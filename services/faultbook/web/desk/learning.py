@@ -33,7 +33,7 @@ def model_consistency(desk: Desk) -> str:
         found=found,
         chart=(found.causes.judged or found.tests.judged) and consistency_chart(found),
         accuracy=evaluate(history, version),
-        leaf=desk.leaf(found.violations[::-1]),
+        listing=desk.listing(found.violations[::-1]),
     )
 
 

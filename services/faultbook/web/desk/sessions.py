@@ -15,9 +15,11 @@ router = APIRouter()
 @shows(router, "/types/{stream}/sessions", "reader")
 def sessions(desk: Desk) -> str:
     history = desk.history
-    leaf = desk.leaf(range(history.plant.sessions_started, 0, -1))
-    rows = [summary(history, load_session(history, session_id(desk.stream, n))) for n in leaf.rows]
-    return desk.draw("sessions.html", leaf=leaf, rows=rows)
+    listing = desk.listing(range(history.equipment.sessions_started, 0, -1))
+    rows = [
+        summary(history, load_session(history, session_id(desk.stream, n))) for n in listing.rows
+    ]
+    return desk.draw("sessions.html", listing=listing, rows=rows)
 
 
 @shows(router, "/sessions/{id}/transcript", "auditor")

@@ -4,13 +4,13 @@ from hashlib import sha256
 
 from fastapi import APIRouter, Request, Response
 
-from faultbook.api.access import AsReader, AsTechnician, visitor
 from faultbook.commands.machines import AddMachines
 from faultbook.commands.settings import Configure
 from faultbook.commands.types import CreateType
+from faultbook.service.access import AsReader, AsTechnician, visitor
 from faultbook.web.forms import FromTechnician
 from faultbook.web.page import go, page
-from faultbook_replay.board import Watch
+from faultbook_replay.board import LiveBoard
 from faultbook_replay.register import Register
 from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.values import Entry
@@ -30,8 +30,8 @@ def board(request: Request, book: AsReader, seen: str = "") -> Response:
         return Response(status_code=204)
     if not histories:
         return page(request, "floor/welcome.html", zones=zone_names())
-    watches: dict[str, Watch] = request.app.state.watches
-    boards = [(h, watches.setdefault(h.stream, Watch()).board(h)) for h in histories]
+    watches: dict[str, LiveBoard] = request.app.state.watches
+    boards = [(h, watches.setdefault(h.stream, LiveBoard()).board(h)) for h in histories]
     stopped = [(history, down) for history, board in boards for down in board.stopped]
     # What nobody has taken up comes first, and planned stops last.
     stopped.sort(key=lambda row: (row[1].planned, bool(row[1].sessions), row[1].since))
@@ -55,11 +55,11 @@ def new_type_form(request: Request, book: AsTechnician) -> Response:
 def add_type(request: Request, form: FromTechnician) -> Response:
     types = Register[Entry]("equipment type")
     for known in form.book.histories():
-        types.put(Entry(id=known.stream, name=known.plant.name))
+        types.put(Entry(id=known.stream, name=known.equipment.name))
     name, zone = form.name("name", types), form.optional("timezone")
     history = form.book.history_or_empty(name)
     commands = [CreateType(name=name), AddMachines(machines=form.lines("machines"))]
-    if zone and not history.plant.settings.timezone and visitor(request).may(Configure.NEEDS):
+    if zone and not history.equipment.settings.timezone and visitor(request).may(Configure.NEEDS):
         commands.append(Configure(timezone=zone))
     for command in commands:
         form.run(stream_of(name), command)

@@ -4,10 +4,10 @@ from datetime import datetime
 
 from fastapi import APIRouter, Request, Response
 
-from faultbook.api.access import AsTechnician
 from faultbook.commands.breakdowns import MarkDown, MarkUp
 from faultbook.commands.session_steps import Resume
 from faultbook.commands.sessions import StartSession
+from faultbook.service.access import AsTechnician
 from faultbook.web.forms import Form, FromTechnician, Question
 from faultbook.web.page import go, page
 from faultbook.web.words import url
@@ -31,7 +31,7 @@ def start_form(request: Request, book: AsTechnician, stream: str, machine: str =
 @router.post("/start")
 def start(form: FromTechnician, stream: str) -> Response:
     history = form.book.history(stream)
-    machine = form.name("machine", history.plant.machines)
+    machine = form.name("machine", history.equipment.machines)
     symptom = form.optional("known") or form.name("symptom", history.model.tests)
     outage = outage_of(history, machine)
     if session := _under_way(history, machine, symptom, outage):
@@ -55,7 +55,7 @@ def resume(form: FromTechnician, stream: str) -> Response:
 @router.get("/mark")
 def mark_form(request: Request, book: AsTechnician, stream: str, machine: str) -> Response:
     history = book.history(stream)
-    name = history.plant.machines.require(machine).name
+    name = history.equipment.machines.require(machine).name
     outage = outage_of(history, name)
     return page(request, "floor/mark.html", history=history, machine=name, outage=outage)
 
@@ -63,7 +63,7 @@ def mark_form(request: Request, book: AsTechnician, stream: str, machine: str) -
 @router.post("/down")
 def down(form: FromTechnician, stream: str) -> Response:
     history = form.book.history(stream)
-    machine = history.plant.machines.require(form.text("machine")).name
+    machine = history.equipment.machines.require(form.text("machine")).name
     if not outage_of(history, machine):
         planned, since = bool(form.optional("planned")), _down_since(form, history, machine)
         form.run(stream, MarkDown(machine=machine, planned=planned, time=since))
@@ -73,7 +73,7 @@ def down(form: FromTechnician, stream: str) -> Response:
 @router.post("/up")
 def up(form: FromTechnician, stream: str) -> Response:
     history = form.book.history(stream)
-    machine = history.plant.machines.require(form.text("machine")).name
+    machine = history.equipment.machines.require(form.text("machine")).name
     if outage := outage_of(history, machine):
         if outage.id != form.position("outage"):
             raise Clash(f"{machine} has gone down again since you looked; check the board first.")
@@ -85,18 +85,18 @@ def up(form: FromTechnician, stream: str) -> Response:
 
 def outage_of(history: History, machine: str) -> Outage | None:
     """The outage that the machine of this name is in now."""
-    known = history.plant.machines.find(machine)
+    known = history.equipment.machines.find(machine)
     return outage_at(history, known.id, history.now) if known else None
 
 
 def _down_since(form: Form, history: History, machine: str) -> datetime:
     """A down from before the last up would only stretch that outage, and leave it running."""
-    time, known = form.when(history), history.plant.machines.find(machine)
+    time, known = form.when(history), history.equipment.machines.find(machine)
     if known and not form.was_run(history, MarkDown):
         events, _ = events_of(history, known.id, latest=32)
         ups = [o.up for o in outages_of(events, history).outages if o.up and o.up <= history.now]
         if ups and time < max(ups):
-            ran = max(ups).astimezone(history.plant.zone)
+            ran = max(ups).astimezone(history.equipment.zone)
             raise Clash(f"{machine} ran again at {ran:%H:%M on %Y-%m-%d}; give a later time.")
     return time
 
@@ -105,8 +105,8 @@ def _under_way(
     history: History, machine: str, symptom: str, outage: Outage | None
 ) -> Session | None:
     """Two people who tap Start on one breakdown should meet in one session."""
-    machines, tests = history.plant.machines, history.model.tests
-    for id, on in history.plant.open_sessions.items():
+    machines, tests = history.equipment.machines, history.model.tests
+    for id, on in history.equipment.open_sessions.items():
         if machines[on] == machines.find(machine):
             session = load_session(history, id)
             is_recent = session.events[0].time > history.now - SAME_BREAKDOWN

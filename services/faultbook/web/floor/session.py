@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from faultbook.api.access import AsReader, AsTechnician, visitor
 from faultbook.book import Faultbook
+from faultbook.service.access import AsReader, AsTechnician, visitor
 from faultbook.web.floor.machines import outage_of
 from faultbook.web.page import go, page
 from faultbook.web.words import url
@@ -32,7 +32,7 @@ class Opened:
             "model": self.history.model,
             "session": self.session,
             "here": url("sessions", self.session.id),
-            "machine": self.history.plant.machines[self.session.started.machine].name,
+            "machine": self.history.equipment.machines[self.session.started.machine].name,
         }
 
 

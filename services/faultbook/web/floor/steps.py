@@ -105,7 +105,7 @@ def repair(form: FromTechnician, id: str) -> Response:
     response = _take(form, step)
     if form.optional("running"):
         at = opened(form.book, id)
-        machine = at.history.plant.machines[at.session.started.machine].name
+        machine = at.history.equipment.machines[at.session.started.machine].name
         outage = outage_of(at.history, machine)
         if outage and outage.id == form.position("running"):
             form.run(at.history.stream, MarkUp(machine=machine, time=form.when(at.history)))

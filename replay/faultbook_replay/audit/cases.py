@@ -1,0 +1,167 @@
+"""The confirmed sessions behind each number in use."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import Field
+
+from faultbook_replay.history import History
+from faultbook_replay.model.model import Model
+from faultbook_replay.model.policies.estimates import Estimate, Source
+from faultbook_schemas.events.envelope import Event
+from faultbook_schemas.events.session import Case, RepairConfirmed, RepairWithdrawn
+from faultbook_schemas.refusal import NotFound, Refusal
+from faultbook_schemas.values import Frozen
+
+
+class CountedCase(Frozen):
+    """One confirmed session's part in a number."""
+
+    session: str
+    position: int
+    time: datetime
+    outcome: str | None = Field(None, description="What the test showed, if it has a result")
+    level: int | None = None
+
+
+@dataclass(frozen=True)
+class CasesBehind:
+    """The sessions of each cause, and those whose result counts for each link or leak."""
+
+    model: Model
+    of_cause: dict[str, list[CountedCase]]
+    results: dict[Source, list[CountedCase]]
+
+    def of(self, cause: str | None, test: str | None) -> tuple[CountedCase, ...]:
+        """By today's ids: those behind a cause's prior, a test's leak, or the link of the two."""
+        if not test:
+            return tuple(self.of_cause.get(cause or "", ()))
+        estimate = self.model.estimates.of(cause, test)
+        if estimate.worth is None:
+            return ()
+        return tuple(self.results.get((cause, test), ()))
+
+    def silent(self, cause: str | None, test: str | None) -> tuple[str, ...]:
+        """The sessions that count against a link although they have no result of its test."""
+        if not (cause and test and (estimate := self.model.estimates.of(cause, test)).silence):
+            return ()
+        heard = {lesson.position for lesson in self.results.get((cause, test), ())}
+        silent = [each.session for each in self.of(cause, None) if each.position not in heard]
+        return tuple(silent[len(silent) - round(estimate.silent) :])
+
+
+class NumberWithCases(Frozen):
+    """One number and its cases. A strength or leak is its total over the abnormal outcomes."""
+
+    kind: Literal["prior", "strength", "leak"]
+    cause: str | None
+    test: str | None
+    stated: float | None = Field(description="None where the learning policy chose the start")
+    start: float | None = Field(None, description="Of a strength or a leak, before any case")
+    in_use: float
+    learned: bool = Field(False, description="Repairs made this link, and nobody stated it")
+    worth: float | None = Field(description="The cases that the start counts as; None if it stays")
+    absorbed: int = Field(0, description="The cases that a refined number already reflects")
+    past_repairs: int = Field(0, description="Imported from before the log; they count as cases")
+    cases: tuple[CountedCase, ...]
+    silent: tuple[str, ...] = Field((), description="The cause's sessions without a result")
+    silence: float = Field(0, description="How much of a normal result each of those counts as")
+
+
+def cases_behind(history: History) -> CasesBehind:
+    model = history.model
+    found = CasesBehind(model, defaultdict(list), defaultdict(list))
+    for repair in standing_repairs(history):
+        lesson = CountedCase(
+            session=repair.session or "", position=repair.position, time=repair.time
+        )
+        causes = sorted({model.causes.today(fix.cause) for fix in repair.data.case.fixes})
+        for cause in causes:
+            found.of_cause[cause].append(lesson)
+        for id, level in _results(model, repair.data.case).items():
+            test = model.tests[id]
+            outcome = "abnormal" if level is None else test.outcomes[level]
+            seen = lesson.model_copy(update={"outcome": outcome, "level": level})
+            for source in model.estimates.taught(causes, test.id, level != 0):
+                found.results[source].append(seen)
+    return found
+
+
+def _results(model: Model, case: Case) -> dict[str, int | None]:
+    """By test, the level. Release 0.1 did not record which way a symptom was abnormal."""
+    if not model.estimates.counts_openings:
+        return {**case.results}
+    only_way = 1 if len(model.tests[case.symptom].outcomes) == 2 else None
+    return {case.symptom: case.symptom_level or only_way, **case.results}
+
+
+def standing_repairs(history: History) -> list[Event[RepairConfirmed]]:
+    withdrawn = {event.data.repair for event in history.events(RepairWithdrawn)}
+    return [event for event in history.events(RepairConfirmed) if event.position not in withdrawn]
+
+
+def number_with_cases(
+    history: History, cause: str | None = None, test: str | None = None
+) -> NumberWithCases:
+    """By name: a cause's prior, a test's leak, or the strength of the link between the two."""
+    if cause and test:
+        return _of_strength(history, cause, test)
+    if cause or test:
+        return _of_prior(history, cause) if cause else _of_leak(history, test or "")
+    raise Refusal("Name a cause for its prior, a test for its leak, or both for their link.")
+
+
+def _of_prior(history: History, name: str) -> NumberWithCases:
+    model, cause = history.model, history.model.causes.require(name)
+    return NumberWithCases(
+        kind="prior",
+        cause=cause.name,
+        test=None,
+        stated=cause.prior,
+        in_use=model.network.priors[cause.id],
+        worth=model.estimates.priors_worth,
+        past_repairs=cause.past_repairs,
+        cases=cases_behind(history).of(cause.id, None),
+    )
+
+
+def _of_leak(history: History, name: str) -> NumberWithCases:
+    test = history.model.tests.require(name)
+    return NumberWithCases(
+        kind="leak",
+        cause=None,
+        test=test.name,
+        stated=sum(test.leak) if test.leak else None,
+        cases=cases_behind(history).of(None, test.id),
+        **_figures(history.model.estimates.leaks[test.id], sum(test.absorbed)),
+    )
+
+
+def _of_strength(history: History, cause_name: str, test_name: str) -> NumberWithCases:
+    model, behind = history.model, cases_behind(history)
+    cause, test = model.causes.require(cause_name), model.tests.require(test_name)
+    if not (estimate := model.estimates.strengths.get((cause.id, test.id))):
+        raise NotFound(f"{cause.name!r} has no link to {test.name!r}; name just one of the two.")
+    link = model.link(cause.id, test.id)
+    return NumberWithCases(
+        kind="strength",
+        cause=cause.name,
+        test=test.name,
+        stated=sum(link.strength) if link else None,
+        learned=not link,
+        cases=behind.of(cause.id, test.id),
+        silent=behind.silent(cause.id, test.id),
+        silence=estimate.silence,
+        **_figures(estimate, sum(link.absorbed) if link else 0),
+    )
+
+
+def _figures(estimate: Estimate, absorbed: int) -> dict[str, Any]:
+    return {
+        "start": sum(estimate.start),
+        "in_use": sum(estimate.in_use),
+        "worth": estimate.worth and estimate.worth - absorbed,
+        "absorbed": absorbed,
+    }

@@ -1,0 +1,1 @@
+"""The commands for equipment types, their machines and their outages."""

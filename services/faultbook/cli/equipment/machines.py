@@ -1,0 +1,149 @@
+"""`faultbook machine`: the register of a type's machines."""
+
+from typing import Annotated
+
+import typer
+
+from faultbook.cli.arguments import At, Json, Type
+from faultbook.cli.equipment.types import PutAway
+from faultbook.cli.invocation import history, run
+from faultbook.cli.output import clock, say_done, say_json, say_table
+from faultbook.cli.replay.periods import time_or_none
+from faultbook.commands.machines import (
+    AddMachines,
+    BringBackMachine,
+    MergeMachines,
+    PutAwayMachine,
+    RenameMachine,
+    SetServiceDates,
+    UnmergeMachine,
+)
+
+
+def list_machines(
+    ctx: typer.Context,
+    equipment_type: Type,
+    at: At = None,
+    away: PutAway = False,
+    as_json: Json = False,
+) -> None:
+    """List a type's machines, with their service dates.
+
+    Example: faultbook machine list press
+    """
+    equipment = history(ctx, equipment_type, at).equipment
+    machines = sorted(
+        equipment.machines.retired() if away else equipment.machines,
+        key=lambda machine: machine.name,
+    )
+    if as_json:
+        say_json({"machines": [m.model_dump(exclude={"status", "merged_into"}) for m in machines]})
+        return
+    say_table(
+        ("Machine", "In service from", "Until"),
+        (
+            (
+                m.name,
+                clock(m.in_service_from, equipment.zone),
+                clock(m.in_service_until, equipment.zone),
+            )
+            for m in machines
+        ),
+    )
+
+
+def add(
+    ctx: typer.Context,
+    equipment_type: Type,
+    machines: Annotated[list[str], typer.Argument(metavar="MACHINE...")],
+    as_json: Json = False,
+) -> None:
+    """Add machines to the fleet, so that those which never fail count too.
+
+    Example: faultbook machine add press P-08 P-09
+    """
+    receipt = run(ctx, equipment_type, AddMachines(machines=tuple(machines)))
+    say_done(receipt, f"Machines added: {len(receipt.records)}.", as_json)
+
+
+def rename(
+    ctx: typer.Context, equipment_type: Type, machine: str, to: str, as_json: Json = False
+) -> None:
+    """Give a machine another name. The old one still finds it.
+
+    Example: faultbook machine rename press P-09 "Press 9"
+    """
+    command = RenameMachine(machine=machine, to=to)
+    say_done(run(ctx, equipment_type, command), f"It is now called {command.to}.", as_json)
+
+
+def merge(
+    ctx: typer.Context, equipment_type: Type, machine: str, into: str, as_json: Json = False
+) -> None:
+    """Fold a mistyped machine into the real one, with its outages and sessions.
+
+    Example: faultbook machine merge press P07 P-07
+    """
+    command = MergeMachines(machine=machine, into=into)
+    done = f"{command.machine} is now another name of {command.into}."
+    say_done(run(ctx, equipment_type, command), done, as_json)
+
+
+def unmerge(ctx: typer.Context, equipment_type: Type, machine: str, as_json: Json = False) -> None:
+    """Take back a merge. What was recorded since stays with the machine that was kept.
+
+    Example: faultbook machine unmerge press P07
+    """
+    command = UnmergeMachine(machine=machine)
+    say_done(run(ctx, equipment_type, command), f"{command.machine} stands alone again.", as_json)
+
+
+def put_away(ctx: typer.Context, equipment_type: Type, machine: str, as_json: Json = False) -> None:
+    """Take a stray machine, with its outages, off the board and out of the lists and figures.
+
+    Example: faultbook machine put-away press TEST
+    """
+    command = PutAwayMachine(machine=machine)
+    done = f"{command.machine} is put away; `faultbook machine bring-back` undoes that."
+    say_done(run(ctx, equipment_type, command), done, as_json)
+
+
+def bring_back(
+    ctx: typer.Context, equipment_type: Type, machine: str, as_json: Json = False
+) -> None:
+    """Bring back a machine that was put away, with all that was recorded for it.
+
+    Example: faultbook machine bring-back press TEST
+    """
+    command = BringBackMachine(machine=machine)
+    say_done(run(ctx, equipment_type, command), f"{command.machine} is in the fleet.", as_json)
+
+
+def service(
+    ctx: typer.Context,
+    equipment_type: Type,
+    machine: str,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="TIME|none", help="When it joined the fleet.")
+    ] = None,
+    end: Annotated[
+        str | None, typer.Option("--until", metavar="TIME|none", help="When it left.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Set a machine's service dates. Outside them it adds neither uptime nor failures.
+
+    Example: faultbook machine service press P-08 --from 2026-02-01
+    """
+    equipment = history(ctx, equipment_type).equipment
+    known = equipment.machines.require(machine)
+    command = SetServiceDates(
+        machine=machine,
+        in_service_from=known.in_service_from
+        if start is None
+        else time_or_none(start, equipment.zone),
+        in_service_until=known.in_service_until
+        if end is None
+        else time_or_none(end, equipment.zone),
+    )
+    say_done(run(ctx, equipment_type, command), "Saved.", as_json)

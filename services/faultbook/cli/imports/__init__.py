@@ -1,0 +1,1 @@
+"""The commands that import files, and take an import back."""

@@ -1,0 +1,101 @@
+"""`faultbook model import` and `model export`."""
+
+from typing import Annotated
+
+import typer
+
+from faultbook.cli.arguments import At, DryRun, Json, Type, given
+from faultbook.cli.imports import tables as shared
+from faultbook.cli.imports.tables import column
+from faultbook.cli.invocation import history, invocation, run
+from faultbook.cli.output import say, say_either, say_json, say_table
+from faultbook.importers.knowledge.mapping import KnowledgeMapping
+from faultbook.importers.model_files import write_model_file
+from faultbook.importers.model_import import ModelPlan, plan_model_import
+from faultbook_replay.model.export import model_file
+
+
+def import_(
+    ctx: typer.Context,
+    equipment_type: Type,
+    file: shared.File,
+    symptom: Annotated[str | None, column("A table's symptoms or failure effects.")] = None,
+    cause: Annotated[str | None, column("Its causes.")] = None,
+    test: Annotated[str | None, column("The tests that show each cause.")] = None,
+    remedy: Annotated[str | None, column("The remedies.")] = None,
+    occurrence: Annotated[str | None, column("A rating of how often each cause occurs.")] = None,
+    component: Annotated[list[str] | None, column("The part; repeat it for each level.")] = None,
+    split: Annotated[list[str] | None, column("Commas in this column separate items.")] = None,
+    whole: Annotated[list[str] | None, column("Each cell of this column is one item.")] = None,
+    as_above: Annotated[
+        list[str] | None, column("A blank in this column of alarm codes repeats the one above.")
+    ] = None,
+    placeholder: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="A cell's text that means nothing.")
+    ] = None,
+    sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
+    ignore: shared.Ignore = None,
+    fresh: shared.Fresh = False,
+    strict: shared.Strict = False,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Add a file's causes, tests and links to a model. Nothing is removed.
+
+    FILE is a model file (.json, .yaml), a two-layer network (.bif, .xdsl, .net), or an FMEA or
+    troubleshooting table (CSV, TSV, Excel, .jsonl), whose obvious columns are recognised.
+
+    Example: faultbook model import press fmea.xlsx --symptom Effect --cause Cause --dry-run
+    """
+    flags = given(**{name: ctx.params[name] for name in KnowledgeMapping.model_fields})
+    before = invocation(ctx).book.history_or_empty(equipment_type)
+    plan = plan_model_import(before, file, KnowledgeMapping(**flags), fresh=fresh)
+    if strict and plan.table:
+        shared.refuse_rejections(file, plan.table)
+    records = [] if dry_run else run(ctx, equipment_type, plan.command).records
+    batch = records[0].position if records else None
+    if plan.table:
+        shared.warn_of(plan.table)
+    if as_json:
+        filled = [dict(zip(("row", "column", "value"), cell, strict=True)) for cell in plan.filled]
+        table = {**dict(plan.table), "filled": filled} if plan.table else {}
+        preview = {"preview": plan.command.model.written()} if dry_run else {}
+        say_json({"import": batch, "dry_run": dry_run, "changes": plan.changes, **table, **preview})
+        return
+    if plan.table:
+        shared.say_account(file, plan.table)
+    if dry_run:
+        _say_preview(plan)
+    elif plan.filled:
+        say(f'Cells that are read as "as above": {len(plan.filled):,}; --dry-run shows them.')
+    if changes := shared.in_words(plan.changes):
+        say(f"Changes to the model: {changes}.")
+    shared.say_outcome(before.stream, batch, dry_run)
+
+
+def _say_preview(plan: ModelPlan) -> None:
+    if plan.filled:
+        say(f'\nThe first of {len(plan.filled):,} cells that are read as "as above":\n')
+        say_table([">Row", "Column", "Filled with"], plan.filled[: shared.SHOWN])
+    model = plan.command.model
+    say(f"\nThe first of {len(model.links):,} links (--json has all links and filled cells):\n")
+    say_table(["Cause", "Shows as"], ((k.cause, k.test) for k in model.links[: shared.SHOWN]))
+    say()
+
+
+def export(
+    ctx: typer.Context,
+    equipment_type: Type,
+    file: shared.File,
+    at: At = None,
+    as_json: Json = False,
+) -> None:
+    """Write a model with the numbers in use, as .json, .yaml, .bif, .xdsl or .net.
+
+    Example: faultbook model export press press.xdsl
+    """
+    model = model_file(history(ctx, equipment_type, at).model)
+    write_model_file(model, file)
+    sizes = {"causes": len(model.causes), "tests": len(model.tests), "links": len(model.links)}
+    say_either(f"Wrote {file}: {shared.in_words(sizes) or 'an empty model'}.", sizes, as_json)

@@ -1,0 +1,1 @@
+"""The commands that edit, rank, restore and refine a model."""

@@ -1,0 +1,93 @@
+"""`faultbook demo`"""
+
+import shlex
+import shutil
+import sys
+from collections import Counter
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+from platformdirs import user_data_path
+
+from faultbook.book import Faultbook
+from faultbook.cli.invocation import invocation
+from faultbook.cli.output import progress, say, say_table
+from faultbook.demo.shop import BASELINE_WEEKS, MACHINES, TRIAL_WEEKS, TYPE, Shop, Timetable
+from faultbook_replay.history import History
+from faultbook_replay.reliability import trial_tables
+from faultbook_replay.reliability.breakdowns import Breakdowns
+from faultbook_replay.reliability.roi import RoiQuestion, roi
+from faultbook_replay.sessions.listing import every_session
+from faultbook_schemas.refusal import Refusal
+
+
+def demo(
+    ctx: typer.Context,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same plant.")] = 1,
+) -> None:
+    """Run a simulated press shop for twenty weeks, in a store of its own.
+
+    It replaces the last demo. To put it elsewhere, give --store an empty folder;
+    FAULTBOOK_STORE is passed over, so that a real store never gains simulated events.
+
+    Example: faultbook demo
+    """
+    shop = Shop(_empty_store(ctx), datetime.now(UTC), seed)
+    say(f"SIMULATED DATA: {len(MACHINES)} invented hydraulic presses and their invented crew.")
+    with shop.book:
+        for _ in progress(shop.weeks(), "Simulating weeks", BASELINE_WEEKS + TRIAL_WEEKS):
+            pass
+        history = shop.book.history(TYPE)
+        _what_happened(history, shop.timetable)
+        _what_next(shop.book.store, history, shop.timetable)
+
+
+def _empty_store(ctx: typer.Context) -> str:
+    source = ctx.find_root().get_parameter_source("store")
+    named = invocation(ctx).store if source and source.name == "COMMANDLINE" else None
+    own = user_data_path("faultbook") / "demo"
+    with Faultbook(named or own) as book:
+        types = book.types()
+    if types == [TYPE] and not named:
+        shutil.rmtree(own)
+    elif types:
+        raise Refusal(f"{book.store} already holds {', '.join(types)}; give --store an empty one.")
+    return book.store
+
+
+def _what_happened(history: History, timetable: Timetable) -> None:
+    states = Counter(session.state for session in every_session(history))
+    network = history.model.network
+    say(
+        f"\nFor {BASELINE_WEEKS} weeks the crew worked unaided. For {TRIAL_WEEKS} more they used "
+        f"Faultbook, from an empty model.\n{states.total()} sessions, {states['repaired']} of "
+        f"which ended in a repair, grew {len(network.priors)} causes, {len(network.leaks)} tests "
+        f"and {len(network.strengths)} links.\nThe log holds {history.position:,} events.\n"
+    )
+    baseline, trial = _windows(timetable)
+    found = roi(Breakdowns(history), RoiQuestion(baseline=baseline, trial=trial))
+    say_table(*trial_tables.means(found))
+    say(f"\n{found.headline}")
+
+
+def _what_next(store: str, history: History, timetable: Timetable) -> None:
+    program = "faultbook" if shutil.which("faultbook") else sys.argv[0]
+    faultbook = shlex.join([program, "--store", store])
+    baseline, trial = _windows(timetable)
+    windows = f"--baseline {baseline} --trial {trial} --volume 90000 --contribution 0.4"
+    waiting = history.equipment.machines[next(iter(history.equipment.open_sessions.values()))].name
+    say(
+        f"\nTake over the session on {waiting}, which is down now:\n"
+        f"  {faultbook} troubleshoot {TYPE} {waiting}\n"
+        f"See the model grow, or write the plant manager's report:\n"
+        f"  {faultbook} replay growth {TYPE}\n"
+        f"  {faultbook} replay report {TYPE} report.html {windows}\n"
+        f"Open it all in a browser:\n"
+        f"  {faultbook} serve"
+    )
+
+
+def _windows(timetable: Timetable) -> tuple[str, str]:
+    start, trial, end = (t.date() for t in (timetable.start, timetable.trial, timetable.end))
+    return f"{start}..{trial}", f"{trial}..{end}"

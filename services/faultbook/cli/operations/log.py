@@ -1,0 +1,141 @@
+"""`faultbook log`"""
+
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from pydantic import ValidationError
+
+from faultbook.book import Faultbook
+from faultbook.cli.arguments import Json
+from faultbook.cli.invocation import invocation
+from faultbook.cli.output import say, say_either, say_json, say_table, warn
+from faultbook.importers.text_files import read_text
+from faultbook.log import transfer
+from faultbook.log import verify as checks
+from faultbook.log.contract import Log
+from faultbook.log.embedded import EmbeddedLog
+from faultbook.store.files import kind_of_copy
+from faultbook.whole_files import whole_file
+from faultbook_schemas.refusal import Damaged, Refusal, first_problem
+
+
+def verify(
+    ctx: typer.Context,
+    kept: Annotated[
+        Path | None,
+        typer.Option("--checkpoint", help="Also catch a cut tail or a rewritten chain."),
+    ] = None,
+    deep: Annotated[
+        bool, typer.Option("--deep", help="Also derive every advice and diagnosis again.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Check every event against its digest, and name the first that is wrong.
+
+    Example: faultbook log verify --checkpoint march.json
+    """
+    book = invocation(ctx).book
+    if not (kept and book.log.table.database.path.exists()):  # Emptied, it fails the checkpoint.
+        book.require_store()
+    book.log.reread()
+    flaws = list(checks.flaws(book.log.table, _read_checkpoint(kept) if kept else None))
+    ends = None if flaws else checks.checkpoint(book.log.table, book.clock())
+    if deep and ends:
+        from faultbook.cli.operations.deep_check import verify_deeply  # It loads the solvers.
+
+        verify_deeply(ctx, ends, as_json)
+    elif as_json:
+        say_json({"sound": not flaws, "flaws": flaws, "streams": ends.streams if ends else None})
+    elif ends:
+        show_ends(ends)
+        say("The log is sound.")
+    if flaws:
+        raise Damaged(f"{' '.join(map(str, flaws))} Restore the log from a backup.")
+
+
+def checkpoint(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
+    """Verify the log, and write where it ends into a small file for the auditor to keep.
+
+    Example: faultbook log checkpoint march.json
+    """
+    book = _existing(ctx)
+    book.log.reread()
+    ends = checks.checkpoint(book.log.table, book.clock())
+    with whole_file(file, {"checkpoint": lambda _: True}) as out:
+        # An earlier checkpoint is evidence, so it is replaced only by one that vouches for it.
+        for flaw in checks.flaws(book.log.table, _read_checkpoint(file) if file.exists() else None):
+            raise Damaged(f"{flaw} No checkpoint was written.")
+        out.write(ends.model_dump_json(indent=2).encode() + b"\n")
+    show_ends(ends, as_json)
+
+
+def export(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
+    """Write the whole log to one file. It is safe while others write.
+
+    The file has no names or accounts; `faultbook backup` saves those too.
+
+    Example: faultbook log export log.jsonl
+    """
+    book = _existing(ctx)
+    show_ends(_export(book.log, file, book), as_json)
+
+
+def salvage(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
+    """Export this host's copy of a Kafka log without asking Kafka, for when the topic is lost.
+
+    Example: faultbook --store kafka://localhost:9092/plant log salvage saved.jsonl
+    """
+    book = invocation(ctx).book
+    with closing(EmbeddedLog(book.folder, book.log.table.database.path.name)) as copy:
+        if not copy.table.streams():
+            raise Refusal(f"{book.folder} holds no events; try a host that has used the store.")
+        show_ends(_export(copy, file, book), as_json)
+
+
+def import_(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
+    """Add an exported log's events, with their digests, to a store that lacks them.
+
+    Example: faultbook --store restored log import log.jsonl
+    """
+    book = invocation(ctx).book
+    if file.is_file() and kind_of_copy(file) == "backup":
+        raise Refusal(f"{file} is a backup of a whole store; `faultbook restore` reads it.")
+    added = transfer.import_log(book.log, file, book.clock())
+    try:
+        book.people.require()
+    except Refusal as refusal:  # The events are stored, and can be read without the people.
+        warn(str(refusal))
+    say_either(f"{added} events added.", {"added": added}, as_json)
+
+
+def _export(log: Log, path: Path, book: Faultbook) -> checks.Checkpoint:
+    unnoted = None
+    with suppress(Refusal, OSError):  # Whoever may read the log need not be let into that file.
+        unnoted = book.people.note()
+    with whole_file(path, {"log export": partial(transfer.continues_export, log)}) as file:
+        return transfer.export_log(log, file, book.clock(), unnoted)
+
+
+def _existing(ctx: typer.Context) -> Faultbook:
+    invocation(ctx).book.require_store()
+    return invocation(ctx).book
+
+
+def _read_checkpoint(path: Path) -> checks.Checkpoint:
+    """The last line of an export serves as one too."""
+    try:
+        return transfer.ExportEnd.model_validate_json(read_text(path, megabytes=10))
+    except ValidationError as error:
+        problem = first_problem(error)
+        raise Refusal(f"{path.name} is no sound checkpoint ({problem}); name another.") from None
+
+
+def show_ends(ends: checks.Checkpoint, as_json: bool = False) -> None:
+    if as_json:
+        say_json(ends)
+        return
+    rows = ((stream, end.position, end.digest) for stream, end in ends.streams.items())
+    say_table(["Type", ">Events", "Digest"], rows)

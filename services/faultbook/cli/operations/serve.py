@@ -1,0 +1,66 @@
+"""`faultbook serve`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from faultbook.cli.invocation import invocation
+from faultbook.cli.output import say
+
+
+def serve(
+    ctx: typer.Context,
+    host: Annotated[
+        str, typer.Option(help="Any but a loopback needs accounts, and HTTPS.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    workers: Annotated[
+        int, typer.Option(min=0, max=64, help="Processes for reports, and as many for diagnoses.")
+    ] = 2,
+    certificate: Annotated[
+        Path | None,
+        typer.Option(envvar="FAULTBOOK_CERTIFICATE", help="A PEM file, to serve HTTPS."),
+    ] = None,
+    key: Annotated[
+        Path | None, typer.Option(envvar="FAULTBOOK_KEY", help="The certificate's private key.")
+    ] = None,
+    behind_proxy: Annotated[
+        bool,
+        typer.Option(
+            "--behind-proxy",
+            envvar="FAULTBOOK_BEHIND_PROXY",
+            help="A proxy serves HTTPS, and nobody else can reach this port.",
+        ),
+    ] = False,
+    plain_http: Annotated[
+        bool,
+        typer.Option(
+            "--plain-http",
+            envvar="FAULTBOOK_PLAIN_HTTP",
+            help="Let passwords cross the network unencrypted.",
+        ),
+    ] = False,
+) -> None:
+    """Serve the pages and the HTTP API. Each request is logged to standard error, as JSON.
+
+    Example: faultbook serve --port 8000
+    """
+    from faultbook.server import (
+        process as server,  # Here, so that `faultbook --help` does not load it.
+    )
+
+    if key and not certificate:
+        raise typer.BadParameter("it goes with --certificate", param_hint="--key")
+    tls = server.tls_context(certificate, key) if certificate else None
+    book = invocation(ctx).book
+    server.refuse_unless_safe(
+        book, host, passwords_may_travel=bool(tls) or behind_proxy or plain_http
+    )
+    server.serve(book, host, port, workers, tls, _announce)
+
+
+def _announce(address: str) -> None:
+    say(f"Faultbook is at {address}")
+    sys.stdout.flush()

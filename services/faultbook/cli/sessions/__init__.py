@@ -1,0 +1,1 @@
+"""The commands of a troubleshooting session, and the dialogue."""

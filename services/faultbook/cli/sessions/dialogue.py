@@ -1,0 +1,233 @@
+"""`faultbook troubleshoot`: a session as a dialogue in a terminal."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+from pydantic import ValidationError
+
+from faultbook.book import Faultbook
+from faultbook.cli.arguments import Type
+from faultbook.cli.invocation import invocation
+from faultbook.cli.output import say, warn
+from faultbook.cli.sessions import asking, screen
+from faultbook.commands import repairs, session_edits, session_steps
+from faultbook.commands.breakdowns import MarkDown, MarkUp
+from faultbook.commands.sessions import StartSession, Step
+from faultbook_replay.model.model import Model
+from faultbook_replay.reliability.outages import outage_at
+from faultbook_replay.sessions.guidance import Guidance, TestToRun, why
+from faultbook_replay.sessions.listing import open_sessions
+from faultbook_replay.sessions.session import load_session, stream_of_session
+from faultbook_schemas.refusal import Refusal, first_problem
+
+
+def troubleshoot(
+    ctx: typer.Context,
+    equipment_type: Type,
+    machine: Annotated[str | None, typer.Argument(help="Asked for if left out.")] = None,
+    symptom: Annotated[str | None, typer.Option(help="Asked for if left out.")] = None,
+) -> None:
+    """Find a fault step by step, and teach the model on the way. Every answer is saved at once.
+
+    Example: faultbook troubleshoot press P-07
+    """
+    book = invocation(ctx).writer
+    try:
+        Dialogue(book, _begin(book, equipment_type, machine, symptom)).run()
+    except asking.Cancelled:
+        say("No session was started.")
+    except EOFError:
+        say("\nThe input ended. Run this again to resume an open session.")
+
+
+def _begin(book: Faultbook, stream: str, machine: str | None, symptom: str | None) -> Guidance:
+    history = book.history_or_empty(stream)
+    machines, tests = history.equipment.machines, history.model.tests
+    machine = asking.name(machines, "Machine", list(machines), typed=machine, may_be_new=True)
+    for other in reversed(open_sessions(history)):
+        question = f"Resume {other.session} ({other.symptom})?"
+        if other.machine == machine and asking.yes(question):
+            return book.step(session_steps.Resume(session=other.session))
+    known = machines.find(machine)
+    outage = outage_at(history, known.id, history.now) if known else None
+    if outage and outage.reason and not symptom:
+        symptom = (
+            outage.reason if asking.yes(f"It is down with {outage.reason!r}. Use that?") else None
+        )
+    usual = [test for test in tests if test.symptom]
+    symptom = asking.name(tests, "Symptom", usual, typed=symptom, may_be_new=True)
+    abnormal = test.outcomes[1:] if (test := tests.find(symptom)) else ()
+    outcome = asking.choice("Which way", abnormal) if len(abnormal) > 1 else None
+    if not outage and asking.yes(f"Mark {machine} as down?"):
+        since = asking.time("Since when", history)
+        book.run(stream, MarkDown(machine=machine, time=since, symptom=symptom))
+    return book.start(stream, StartSession(machine=machine, symptom=symptom, outcome=outcome))
+
+
+class Dialogue:
+    def __init__(self, book: Faultbook, guidance: Guidance) -> None:
+        self.book, self.guidance = book, guidance
+        self.session, self.stream = guidance.session, stream_of_session(guidance.session)
+        self.actions: dict[str, tuple[str, Callable[[], Step | None]]] = {
+            "r": ("repair", self.repair),
+            "t": ("another test", self.select_test),
+            "x": ("can't run", self.skip),
+            "u": ("undo", lambda: session_steps.Undo(session=self.session)),
+            "b": ("take back a result", self.retract),
+            "c": ("add a cause", self.add_cause),
+            "a": ("add a test", self.add_test),
+            "s": ("select a cause", self.select_cause),
+            "o": ("rule out", self.rule_out),
+            "l": ("link", self.link),
+            "k": ("unlink", self.unlink),
+            "w": ("why", self.why),
+            "m": ("leave a note", self.note),
+            "f": ("no fault found", self.no_fault),
+        }
+
+    @property
+    def model(self) -> Model:
+        return self.book.history(self.stream).model
+
+    @property
+    def asked(self) -> TestToRun | None:
+        """The question or test that an answer is about."""
+        return self.guidance.question or self.guidance.next_test
+
+    def run(self) -> None:
+        self._show()
+        while self.guidance.state == "open":
+            answer = asking.line(self._prompt())
+            if answer.lower() == "q":
+                say(f"Session {self.session} stays open, for you or the next shift.")
+                return
+            try:
+                if step := self._step_for(answer):
+                    self.guidance = self.book.step(step)
+                    self._show()
+            except asking.Cancelled:
+                continue
+            except Refusal as refusal:
+                warn(str(refusal))
+            except ValidationError as error:
+                warn(first_problem(error))
+        self._offer_up()
+
+    def _show(self) -> None:
+        say()
+        screen.show(self.guidance)
+
+    def _prompt(self) -> str:
+        menu = "r repair, c add a cause, a add a test, ? more"
+        if not (test := self.asked):
+            return f"[{menu}]"
+        if self.guidance.question:
+            answers = (f"{n} {answer}" for n, answer in enumerate(screen.answers(test), 1))
+            return f"[{', '.join(answers)}, x can't tell, {menu}]"
+        if test.limits:
+            unit = f" in {test.limits.unit}" if test.limits.unit else ""
+            return f"[the reading{unit}, x can't run, {menu}]"
+        outcomes = (f"{n} {then.outcome}" for n, then in enumerate(test.prospects, 1))
+        return f"[{', '.join(outcomes)}, x can't run, {menu}]"
+
+    def _step_for(self, answer: str) -> Step | None:
+        if answer.lower() in self.actions:
+            return self.actions[answer.lower()][1]()
+        if answer in ("", "?") or not (test := self.asked):
+            for key, (label, _) in self.actions.items():
+                say(f"  {key}  {label}")
+            say("  q  leave, with the session open")
+            return None
+        if not test.limits:
+            answer = asking.numbered(answer, [then.outcome for then in test.prospects])
+        return session_steps.Observe(session=self.session, test=test.name, outcome=answer)
+
+    def _cause(self, prompt: str = "Cause", may_be_new: bool = False) -> str:
+        causes = self.model.causes
+        likely = [causes.require(cause.name) for cause in self.guidance.causes[: asking.LISTED]]
+        return asking.name(causes, prompt, likely, may_be_new=may_be_new)
+
+    def _test(self) -> str:
+        tests = self.model.tests
+        useful = [tests.require(test.name) for test in self.guidance.tests[: asking.LISTED]]
+        return asking.name(tests, "Test", useful)
+
+    def repair(self) -> Step:
+        cause = self._repaired("Which cause did you repair")
+        untried = (c.remedies for c in self.guidance.causes if c.name == cause)
+        remedy = asking.choice("What did you do", [r.name for r in next(untried, ())], True) or None
+        if not asking.yes("Did that fix it?", default=None):
+            return repairs.FailRepair(session=self.session, cause=cause, remedy=remedy)
+        causes = [cause]
+        while asking.yes("Was there another fault as well?", default=False):
+            causes.append(self._repaired("Which"))
+        return repairs.ConfirmRepair(session=self.session, causes=tuple(causes), remedy=remedy)
+
+    def _repaired(self, prompt: str) -> str:
+        cause = self._cause(prompt, may_be_new=True)
+        if not self.model.causes.find(cause):
+            self.guidance = self.book.step(session_edits.AddCause(session=self.session, name=cause))
+        return cause
+
+    def select_test(self) -> Step:
+        return session_steps.SelectTest(session=self.session, test=self._test())
+
+    def skip(self) -> Step:
+        test = self.asked.name if self.asked else self._test()
+        return session_steps.Skip(session=self.session, test=test)
+
+    def retract(self) -> Step:
+        entered = [*(seen.test for seen in self.guidance.seen), *self.guidance.skipped]
+        return session_steps.Retract(session=self.session, test=asking.choice("Test", entered))
+
+    def add_cause(self) -> Step:
+        name = asking.name(self.model.causes, "The cause", may_be_new=True)
+        return session_edits.AddCause(session=self.session, name=name, remedies=asking.remedies())
+
+    def add_test(self) -> Step:
+        name = asking.name(self.model.tests, "The test", may_be_new=True)
+        details = {} if self.model.tests.find(name) else asking.test_details()
+        cause, named = self.guidance.selected_cause, None
+        if not cause or not asking.yes(f"Does it check for {cause!r}?"):
+            cause = named = self._cause("Which cause does it check for")
+        strength = asking.strength(cause)
+        return session_edits.AddTest(
+            session=self.session, name=name, cause=named, strength=strength, **details
+        )
+
+    def select_cause(self) -> Step:
+        return session_steps.SelectCause(session=self.session, cause=self._cause())
+
+    def rule_out(self) -> Step:
+        return repairs.RuleOut(session=self.session, cause=self._cause())
+
+    def link(self) -> Step:
+        cause, test = self._cause(), self._test()
+        strength = asking.strength(cause)
+        return session_edits.AddLink(
+            session=self.session, cause=cause, test=test, strength=strength
+        )
+
+    def unlink(self) -> Step:
+        return session_edits.Unlink(session=self.session, cause=self._cause(), test=self._test())
+
+    def why(self) -> None:
+        cause, history = self._cause(), self.book.history(self.stream)
+        screen.show_why(why(history.model, load_session(history, self.session), cause))
+
+    def note(self) -> Step:
+        return session_steps.LeaveNote(session=self.session, text=asking.required("Note"))
+
+    def no_fault(self) -> Step | None:
+        sure = asking.yes("End the session with no fault found?", default=False)
+        return repairs.Close(session=self.session) if sure else None
+
+    def _offer_up(self) -> None:
+        history, name = self.book.history(self.stream), self.guidance.machine
+        is_down = outage_at(history, history.equipment.machines.require(name).id, history.now)
+        if is_down and asking.yes(f"Is {name} running again?"):
+            self.book.run(
+                self.stream, MarkUp(machine=name, time=asking.time("Since when", history))
+            )
+            say(f"{name} is up.")

@@ -1,0 +1,75 @@
+"""`faultbook session`: repairs, and the end of a session."""
+
+from typing import Annotated
+
+import typer
+
+from faultbook.cli.arguments import Json, Reason, SessionId
+from faultbook.cli.invocation import run
+from faultbook.cli.output import say_done
+from faultbook.cli.sessions import screen
+from faultbook.commands.repairs import Close, ConfirmRepair, CorrectRepair, FailRepair, RuleOut
+from faultbook_replay.sessions.session import stream_of_session
+
+Remedy = Annotated[str | None, typer.Option(help="What was done.")]
+
+
+def try_repair(
+    ctx: typer.Context, session: SessionId, cause: str, remedy: Remedy = None, as_json: Json = False
+) -> None:
+    """Say that a repair was tried and did not fix it.
+
+    Example: faultbook session try press-17 "Worn seal" --remedy "Fit a seal kit"
+    """
+    screen.take(ctx, FailRepair(session=session, cause=cause, remedy=remedy), as_json)
+
+
+def rule_out(ctx: typer.Context, session: SessionId, cause: str, as_json: Json = False) -> None:
+    """Say that the fault is not this cause.
+
+    Example: faultbook session rule-out press-17 "Worn seal"
+    """
+    screen.take(ctx, RuleOut(session=session, cause=cause), as_json)
+
+
+def repair(
+    ctx: typer.Context,
+    session: SessionId,
+    causes: Annotated[list[str], typer.Argument(metavar="CAUSE...")],
+    remedy: Remedy = None,
+    as_json: Json = False,
+) -> None:
+    """Confirm the cause, or causes, whose repair fixed it. This ends the session.
+
+    Example: faultbook session repair press-17 "Worn seal"
+    """
+    screen.take(ctx, ConfirmRepair(session=session, causes=tuple(causes), remedy=remedy), as_json)
+
+
+def close(
+    ctx: typer.Context,
+    session: SessionId,
+    abandoned: Annotated[bool, typer.Option("--abandoned", help="Nobody finished it.")] = False,
+    as_json: Json = False,
+) -> None:
+    """End a session with no fault found.
+
+    Example: faultbook session close press-17
+    """
+    screen.take(ctx, Close(session=session, abandoned=abandoned), as_json)
+
+
+def correct(
+    ctx: typer.Context,
+    session: SessionId,
+    causes: Annotated[list[str] | None, typer.Argument(metavar="[CAUSE]...")] = None,
+    reason: Reason = None,
+    as_json: Json = False,
+) -> None:
+    """Withdraw a confirmed repair, so that it is unlearned, and name the true causes if known.
+
+    Example: faultbook session correct press-17 "Sticking valve" --reason "It came back"
+    """
+    command = CorrectRepair(session=session, causes=tuple(causes or ()), reason=reason)
+    done = f"The repair is now {' and '.join(causes)}." if causes else "The repair is withdrawn."
+    say_done(run(ctx, stream_of_session(session), command), done, as_json)

@@ -1,0 +1,67 @@
+"""The one place where the service is wired together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from anyio import to_thread
+from fastapi import Depends, FastAPI
+
+from faultbook.api import operations
+from faultbook.api.query import refuse_ignored_parameters
+from faultbook.api.routes import (
+    audit,
+    devices,
+    equipment,
+    events,
+    imports,
+    log,
+    models,
+    people,
+    refinement,
+    refused,
+    sessions,
+)
+from faultbook.book import Faultbook
+from faultbook.service.access import SignIns
+from faultbook.service.gate import Gate
+from faultbook.service.jobs import SECONDS, Workers
+from faultbook.service.monitoring import Metrics, Monitor
+from faultbook.service.problems import answer_problems
+from faultbook.web.app import install
+
+THREADS = 3
+"""For quick requests. More would only take turns at the interpreter's lock, and all finish late."""
+PARTS = (sessions, equipment, models, devices, imports, refinement, audit, log, refused, people)
+
+
+def create_app(book: Faultbook, workers: int = 2) -> FastAPI:
+    """The API and the pages of one store. Each queue of slow work has `workers` processes."""
+    app = FastAPI(
+        title="Faultbook",
+        version=version("faultbook"),
+        openapi_url=None,  # This also drops its pages, which load scripts from other hosts.
+        generate_unique_id_function=lambda route: route.name,
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+        lifespan=_lifespan,
+    )
+    app.state.sign_ins = SignIns(book)
+    app.state.workers = {name: Workers(book, workers, limit) for name, limit in SECONDS.items()}
+    app.state.metrics = Metrics(book, app.state.workers)
+    app.add_middleware(Gate)
+    app.add_middleware(Monitor, app.state.metrics)
+    answer_problems(app)
+    for router in (events.router, operations.router, *(part.routes.router for part in PARTS)):
+        app.include_router(router, dependencies=[Depends(refuse_ignored_parameters)])
+    install(app)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    to_thread.current_default_thread_limiter().total_tokens = THREADS
+    try:
+        yield
+    finally:
+        for workers in app.state.workers.values():
+            workers.close()

@@ -1,0 +1,113 @@
+"""The process that `faultbook serve` is: its socket, its log and its end."""
+
+import gc
+import logging
+import signal
+import socket
+import ssl
+from collections.abc import Callable
+from pathlib import Path
+
+import uvicorn
+
+from faultbook.book import Faultbook
+from faultbook.people.accounts import Accounts
+from faultbook.server.app import create_app
+from faultbook.service.gate import is_loopback
+from faultbook.service.monitoring import LOG, JsonLines
+from faultbook_schemas.events.catalog import FACTS, event_class
+from faultbook_schemas.refusal import Refusal
+
+GRACE_SECONDS = 20
+
+
+def refuse_unless_safe(book: Faultbook, host: str, passwords_may_travel: bool) -> None:
+    """Refuse to serve a store whose accounts are missing, or to expose one to the network."""
+    book.people.infer_lost_accounts()
+    book.people.require()
+    if is_loopback(host):
+        return
+    if not Accounts(book.people).ever_any():
+        raise Refusal(
+            f"With no accounts, anybody who reaches {host} could write to the log; "
+            "first run `faultbook people add NAME --role admin`."
+        )
+    if not passwords_may_travel:
+        raise Refusal(
+            f"On {host}, passwords would cross the network unencrypted; give --certificate and "
+            "--key, or --behind-proxy if a proxy serves HTTPS, or --plain-http to accept that."
+        )
+
+
+def serve(
+    book: Faultbook,
+    host: str,
+    port: int,
+    workers: int,
+    tls: ssl.SSLContext | None,
+    announce: Callable[[str], None],
+) -> None:
+    """Serve until SIGINT or SIGTERM, then finish the requests that have begun."""
+    with _listen(host, port) as listener:
+        config = uvicorn.Config(
+            create_app(book, workers),
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=GRACE_SECONDS,
+            ssl_context_factory=(lambda *_: tls) if tls else None,
+        )
+        server = uvicorn.Server(config)
+        for ending in (signal.SIGINT, signal.SIGTERM):
+            # uvicorn raises the signal again once it has stopped, which would skip our clean-up.
+            signal.signal(ending, server.handle_exit)
+        _log_as_json()
+        _warm_up()
+        name = f"[{host}]" if ":" in host else host
+        announce(f"{'https' if tls else 'http'}://{name}:{listener.getsockname()[1]}")
+        server.run([listener])
+        LOG.info("stopped")
+
+
+def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(certificate, key)
+    except OSError as error:
+        raise Refusal(
+            f"{certificate} and its key cannot be read ({error.strerror}); give both as PEM files."
+        ) from None
+    return context
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, TypeError) as error:
+        reason = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise Refusal(
+            f"Cannot listen on {host}:{port} ({reason}); choose another --host or --port."
+        ) from None
+    # Otherwise a response's body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _warm_up() -> None:
+    """Spare the technicians two pauses: building validators, and collecting garbage."""
+    for event_type in FACTS:
+        event_class(event_type).model_rebuild()
+    # A full collection would walk all that was imported, with every request waiting.
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+def _log_as_json() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonLines())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    LOG.setLevel(logging.INFO)

@@ -1,0 +1,1 @@
+"""What the API and the pages share: who may ask, how a refusal is answered, and slow jobs."""

@@ -1,0 +1,164 @@
+"""Who is asking, and what their role lets them do."""
+
+import logging
+from dataclasses import dataclass
+from datetime import timedelta
+from math import ceil
+from typing import Annotated, Literal
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import Depends, Request, Response
+
+from faultbook.book import Faultbook
+from faultbook.people.accounts import Accounts
+from faultbook.people.directory import AccountsMissing, Actor
+from faultbook.service.problems import Denied
+from faultbook.service.throttle import Throttle
+from faultbook_schemas.refusal import Refusal, Unavailable
+from faultbook_schemas.values import MAX_NAME, Role, name_key
+
+COOKIE = "faultbook"
+SIGNED_IN_FOR = timedelta(hours=12)
+
+Need = Role | Literal["reader"]
+"""A role's work, or reading what a technician needs: the board, models, sessions and advice."""
+
+ROLES_FOR: dict[Need, tuple[Role, ...]] = {
+    "publisher": ("publisher", "admin"),
+    "reader": ("technician", "expert", "auditor", "admin"),
+    "technician": ("technician", "expert", "admin"),
+    "expert": ("expert", "admin"),
+    "auditor": ("auditor", "expert", "admin"),
+    "admin": ("admin",),
+}
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """Without a name, somebody who has not signed in."""
+
+    name: str | None = None
+    actor: Actor | None = None
+    unrestricted: bool = False
+    """The store has no accounts, so only this computer can reach the service."""
+    failure: Refusal | None = None
+    """Why the service could not tell who this is."""
+
+    def may(self, need: Need) -> bool:
+        return self.unrestricted or (self.actor is not None and self.actor.role in ROLES_FOR[need])
+
+
+class SignIns:
+    """What one running service knows about letting people in."""
+
+    def __init__(self, book: Faultbook) -> None:
+        self.book, self.accounts = book, Accounts(book.people)
+        # A whole shift may sign in from one tablet, so an address gets more tries than a name.
+        self.names, self.addresses = Throttle(free=5), Throttle(free=50)
+        self.hashing = CapacityLimiter(1)
+        self._locked = self.accounts.ever_any()
+
+    async def is_locked(self) -> bool:
+        """The first account locks it for good. It refuses while the accounts cannot be read."""
+        people = self.book.people
+        try:
+            if people.accounts_are_here() or await to_thread.run_sync(people.require):
+                self._locked = True
+        except Refusal as refusal:
+            self._locked = self._locked or isinstance(refusal, AccountsMissing)
+            if not self._locked:
+                raise
+            # Anybody may have asked, so the reason, which names files, is only logged.
+            logging.getLogger("faultbook").error(str(refusal))
+            raise Unavailable(
+                "The store's accounts cannot be read, so nobody is let in; "
+                "the service's own log says why."
+            ) from None
+        return self._locked
+
+    async def identify(self, request: Request) -> Visitor:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        token = token.strip() if scheme.lower() == "bearer" else request.cookies.get(COOKIE, "")
+        if self._locked and not token:
+            return Visitor()
+        try:
+            if not await self.is_locked():
+                return Visitor(unrestricted=True)
+        except Refusal as refusal:
+            return Visitor(failure=refusal)
+        account = self.accounts.holder(token, self.book.clock())
+        return Visitor(*account) if account else Visitor()
+
+
+def sign_ins(request: Request) -> SignIns:
+    found: SignIns = request.app.state.sign_ins
+    return found
+
+
+def visitor(request: Request) -> Visitor:
+    """Who asks, whether or not they may."""
+    found: Visitor = getattr(request.state, "visitor", Visitor())
+    return found
+
+
+@dataclass(frozen=True)
+class Needs:
+    """A route's dependency: it refuses other roles, and gives the book acting as who signed in."""
+
+    need: Need
+
+    async def __call__(self, request: Request) -> Faultbook:
+        who = visitor(request)
+        if who.may(self.need):
+            return sign_ins(request).book.acting_as(who.actor)
+        if who.failure:
+            raise who.failure
+        if who.actor is None:
+            challenge = {"WWW-Authenticate": "Bearer"}
+            raise Denied(401, "Sign in, or send a valid token as Authorization: Bearer.", challenge)
+        roles = " or ".join(ROLES_FOR[self.need])
+        raise Denied(403, f"This needs the role {roles}, and yours is {who.actor.role}.")
+
+
+AsPublisher = Annotated[Faultbook, Depends(Needs("publisher"))]
+AsReader = Annotated[Faultbook, Depends(Needs("reader"))]
+AsTechnician = Annotated[Faultbook, Depends(Needs("technician"))]
+AsExpert = Annotated[Faultbook, Depends(Needs("expert"))]
+AsAuditor = Annotated[Faultbook, Depends(Needs("auditor"))]
+AsAdmin = Annotated[Faultbook, Depends(Needs("admin"))]
+
+
+async def sign_in(request: Request, response: Response, name: str, password: str) -> None:
+    """Put the cookie on the response, or refuse with 401, 429 or 503."""
+    at = sign_ins(request)
+    await at.is_locked()  # Or missing accounts would pass for a wrong password.
+    now, key = at.book.clock(), name_key(name[:MAX_NAME])
+    address = request.client.host if request.client else ""
+    if wait := max(at.names.wait(key, now), at.addresses.wait(address, now)):
+        seconds = str(ceil(wait.total_seconds()))
+        raise Denied(429, f"Too many tries; wait {seconds} seconds.", {"Retry-After": seconds})
+    at.names.count(key, now)
+    at.addresses.count(address, now)
+    token = await to_thread.run_sync(
+        at.accounts.sign_in, key, password, now, now + SIGNED_IN_FOR, limiter=at.hashing
+    )
+    if token is None:
+        raise Denied(401, "The name or the password is wrong.")
+    at.names.forget(key)
+    at.addresses.take_back(address)
+    await sign_out(request, Response())
+    response.set_cookie(
+        COOKIE,
+        token,
+        max_age=int(SIGNED_IN_FOR.total_seconds()),
+        secure=request.url.scheme == "https",
+        httponly=True,
+        samesite="lax",
+    )
+
+
+async def sign_out(request: Request, response: Response) -> None:
+    """End the cookie in the store too, so that a copy of it is worth nothing."""
+    if token := request.cookies.get(COOKIE):
+        await to_thread.run_sync(sign_ins(request).accounts.sign_out, token)
+    response.delete_cookie(COOKIE)
