@@ -3,8 +3,9 @@
 from contextlib import suppress
 
 from faultbook.commands import knowledge as desk
+from faultbook.commands.corrections import CorrectRepair
 from faultbook.commands.model_import import ImportModel
-from faultbook.commands.repairs import ConfirmRepair, CorrectRepair
+from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.restoring import Revert, Rollback
 from faultbook.commands.session_edits import AddCause, AddTest
 from faultbook.commands.session_steps import Observe

@@ -6,7 +6,8 @@ import pytest
 
 from faultbook.commands import knowledge as desk
 from faultbook.commands.command import Command
-from faultbook.commands.repairs import CorrectRepair, FailRepair
+from faultbook.commands.corrections import CorrectRepair
+from faultbook.commands.repairs import FailRepair
 from faultbook.commands.session_steps import LeaveNote, Observe, Skip, Undo
 from faultbook.commands.sessions import StartSession
 from faultbook.people.directory import Actor

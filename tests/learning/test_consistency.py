@@ -1,7 +1,8 @@
 import pytest
 
+from faultbook.commands.corrections import CorrectRepair
 from faultbook.commands.knowledge import Merge, PutCause, PutLink, Rename
-from faultbook.commands.repairs import ConfirmRepair, CorrectRepair, FailRepair
+from faultbook.commands.repairs import ConfirmRepair, FailRepair
 from faultbook.commands.session_edits import AddCause, AddTest
 from faultbook.commands.session_steps import Observe, Retract, Skip, Undo
 from faultbook_replay.consistency.summary import consistency, what_if

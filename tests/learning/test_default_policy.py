@@ -9,9 +9,10 @@ import pytest
 
 from benchmarks import cases
 from faultbook.commands.breakdowns import MarkDown
+from faultbook.commands.corrections import CorrectRepair
 from faultbook.commands.knowledge import AdoptPolicy, Merge, PutCause, PutLink, PutTest, RemoveLink
 from faultbook.commands.model_import import ImportModel
-from faultbook.commands.repairs import ConfirmRepair, CorrectRepair
+from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.restoring import Revert, Rollback
 from faultbook.commands.session_steps import Observe
 from faultbook.commands.sessions import StartSession

@@ -1,6 +1,7 @@
 import pytest
 
-from faultbook.commands.repairs import ConfirmRepair, CorrectRepair
+from faultbook.commands.corrections import CorrectRepair
+from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.session_edits import AddCause
 from faultbook_replay.consistency.evaluation import evaluate
 from faultbook_replay.consistency.versions import version_in_file

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from faultbook.commands.corrections import CorrectRepair
 from faultbook.commands.knowledge import AdoptPolicy, PutCause
 from faultbook.commands.machines import MergeMachines, RenameMachine
-from faultbook.commands.repairs import ConfirmRepair, CorrectRepair
+from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.session_steps import LeaveNote
 from faultbook.commands.sessions import StartSession
 from faultbook_engines.bayes.machines import SHAPES, own_factors

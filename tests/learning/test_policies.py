@@ -1,7 +1,8 @@
 import pytest
 
+from faultbook.commands.corrections import CorrectRepair
 from faultbook.commands.knowledge import AdoptPolicy, Merge, PutCause, PutLink
-from faultbook.commands.repairs import Close, ConfirmRepair, CorrectRepair
+from faultbook.commands.repairs import Close, ConfirmRepair
 from faultbook.commands.session_edits import AddCause
 from faultbook_replay.audit.cases import number_with_cases
 from faultbook_replay.model.ranking import rank

@@ -1,9 +1,10 @@
 import pytest
 
 from faultbook import Refusal
+from faultbook.commands.corrections import CorrectRepair
 from faultbook.commands.knowledge import Merge, PutCause, PutTest, Rename, Retire
 from faultbook.commands.model_import import ImportModel
-from faultbook.commands.repairs import Close, ConfirmRepair, CorrectRepair
+from faultbook.commands.repairs import Close, ConfirmRepair
 from faultbook.commands.session_edits import AddCause, AddLink, AddTest, Unlink
 from faultbook.commands.session_steps import Observe, SelectCause
 from faultbook.commands.sessions import StartSession

@@ -3,6 +3,7 @@
 from faultbook.api.routing import TYPE, Done, Routes, SessionId
 from faultbook.book import Faultbook
 from faultbook.commands import repairs, session_edits, session_steps
+from faultbook.commands.corrections import CorrectRepair
 from faultbook.commands.sessions import StartSession, Step
 from faultbook_replay.history import History
 from faultbook_replay.sessions import listing
@@ -33,7 +34,7 @@ def _start(book: Faultbook, start: StartSession, key: str | None, equipment_type
     return book.start(equipment_type, start, key)
 
 
-def _correct(book: Faultbook, correction: repairs.CorrectRepair, key: str | None) -> Done:
+def _correct(book: Faultbook, correction: CorrectRepair, key: str | None) -> Done:
     return Done.of(book.run(stream_of_session(correction.session), correction, key))
 
 
@@ -41,7 +42,7 @@ routes = Routes("Sessions")
 routes.post(f"{TYPE}/sessions", StartSession, _start)
 for word, step in STEPS.items():
     routes.post(f"/sessions/{{session}}/{word}", step, Faultbook.step)
-routes.post("/sessions/{session}/correct", repairs.CorrectRepair, _correct)
+routes.post("/sessions/{session}/correct", CorrectRepair, _correct)
 
 
 @routes.query(f"{TYPE}/sessions/open", "reader")

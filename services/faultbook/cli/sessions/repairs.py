@@ -8,7 +8,8 @@ from faultbook.cli.arguments import Json, Reason, SessionId
 from faultbook.cli.invocation import run
 from faultbook.cli.output import say_done
 from faultbook.cli.sessions import screen
-from faultbook.commands.repairs import Close, ConfirmRepair, CorrectRepair, FailRepair, RuleOut
+from faultbook.commands.corrections import CorrectRepair
+from faultbook.commands.repairs import Close, ConfirmRepair, FailRepair, RuleOut
 from faultbook_replay.sessions.session import stream_of_session
 
 Remedy = Annotated[str | None, typer.Option(help="What was done.")]

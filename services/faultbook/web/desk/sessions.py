@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from faultbook.commands.repairs import CorrectRepair
+from faultbook.commands.corrections import CorrectRepair
 from faultbook.web.desk.desk import Desk, back, shows
 from faultbook.web.forms import FromExpert
 from faultbook_replay.audit.transcript import transcript
