@@ -16,6 +16,12 @@ At = Annotated[
     str | None,
     typer.Option(metavar="POINT", help="Use only what the log held at this position or time."),
 ]
+Seen = Annotated[
+    int | None,
+    typer.Option(
+        metavar="POSITION", help="The position at which you looked, so that later work is kept."
+    ),
+]
 Reason = Annotated[str | None, typer.Option(help="Why, for the record.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what it would do, and do nothing.")]
 Remedies = Annotated[

@@ -6,8 +6,10 @@ from datetime import datetime
 from hashlib import sha256
 from typing import ClassVar, NamedTuple
 
+from pydantic import Field
+
 from faultbook_replay.history import History
-from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.events.envelope import AnyEvent, Fact
 from faultbook_schemas.values import Frozen, Role
 
 
@@ -37,3 +39,15 @@ class Command(Frozen, ABC):
         """Tells a repeated request from another one that reuses its id."""
         digest = sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()
         return f"{type(self).__name__.lower()}:{digest[:12]}"
+
+
+class Informed(Command):
+    """A command that acts on what somebody saw, and must not replace what they did not see."""
+
+    seen: int | None = Field(
+        None, ge=0, description="The position at which you looked, so that later work is kept"
+    )
+
+    def unseen(self, events: Iterable[AnyEvent]) -> list[AnyEvent]:
+        """Those of these events that came after the look. Without `seen`, there are none."""
+        return [e for e in events if self.seen is not None and e.position > self.seen]

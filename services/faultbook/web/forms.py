@@ -77,6 +77,11 @@ class Form:
             raise Refusal(f"{text[:80]!r} is no position in the log; reload the page.")
         return int(text)
 
+    @property
+    def seen(self) -> int | None:
+        """The position at which the form was drawn, if it says so."""
+        return self.position("seen") if self.optional("seen") else None
+
     def time(self, field: str, history: History) -> datetime | None:
         text = self.optional(field)
         return parse_time(text, history.equipment.zone) if text else None
