@@ -9,12 +9,15 @@ from faultbook.web import entrance
 from faultbook.web.desk import (
     audit,
     cleanup,
+    corrections,
     devices,
     editing,
     equipment,
     figures,
     learning,
     model,
+    proposals,
+    restoring,
     sessions,
 )
 from faultbook.web.floor import board, machines, session, steps
@@ -24,6 +27,7 @@ from faultbook.web.page import page
 PAGES = (
     *(entrance, board, machines, session, steps),
     *(model, editing, audit, sessions, learning, figures, equipment, devices, cleanup),
+    *(corrections, proposals, restoring),
 )
 
 

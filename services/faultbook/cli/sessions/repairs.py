@@ -4,13 +4,9 @@ from typing import Annotated
 
 import typer
 
-from faultbook.cli.arguments import Json, Reason, SessionId
-from faultbook.cli.invocation import run
-from faultbook.cli.output import say_done
+from faultbook.cli.arguments import Json, SessionId
 from faultbook.cli.sessions import screen
-from faultbook.commands.corrections import CorrectRepair
 from faultbook.commands.repairs import Close, ConfirmRepair, FailRepair, RuleOut
-from faultbook_replay.sessions.session import stream_of_session
 
 Remedy = Annotated[str | None, typer.Option(help="What was done.")]
 
@@ -58,19 +54,3 @@ def close(
     Example: faultbook session close press-17
     """
     screen.take(ctx, Close(session=session, abandoned=abandoned), as_json)
-
-
-def correct(
-    ctx: typer.Context,
-    session: SessionId,
-    causes: Annotated[list[str] | None, typer.Argument(metavar="[CAUSE]...")] = None,
-    reason: Reason = None,
-    as_json: Json = False,
-) -> None:
-    """Withdraw a confirmed repair, so that it is unlearned, and name the true causes if known.
-
-    Example: faultbook session correct press-17 "Sticking valve" --reason "It came back"
-    """
-    command = CorrectRepair(session=session, causes=tuple(causes or ()), reason=reason)
-    done = f"The repair is now {' and '.join(causes)}." if causes else "The repair is withdrawn."
-    say_done(run(ctx, stream_of_session(session), command), done, as_json)

@@ -1,18 +1,13 @@
-"""Who changed the model, what differs between two points, and the way back."""
+"""Who changed the model, and what differs between two points."""
 
 from datetime import timedelta
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter
 
-from faultbook.commands.restoring import Revert, Rollback
-from faultbook.web.desk.desk import Desk, at_length, back, shows
-from faultbook.web.forms import Form, FromExpert
-from faultbook_replay.audit import restoring
+from faultbook.web.desk.desk import Desk, shows
 from faultbook_replay.audit.blame import blame
 from faultbook_replay.audit.changes import model_history
-from faultbook_replay.audit.diff import diff, stated_changes
-from faultbook_schemas.events.model import ModelChange, ModelRestored
-from faultbook_schemas.refusal import Clash
+from faultbook_replay.audit.diff import diff
 
 router = APIRouter(prefix="/types/{stream}")
 
@@ -33,45 +28,3 @@ def difference(desk: Desk) -> str:
 def numbers(desk: Desk) -> str:
     found = blame(desk.history, desk.asked("cause"), desk.asked("test"))
     return desk.draw("blame.html", blame=found, listing=desk.listing(found.numbers))
-
-
-@shows(router, "/revert", "expert")
-def revert_sheet(desk: Desk) -> str:
-    return _preview(desk, "revert", restoring.revert(desk.history, desk.form.position("position")))
-
-
-@shows(router, "/rollback", "expert")
-def rollback_sheet(desk: Desk) -> str:
-    point = desk.history.at(desk.form.position("position")).position
-    return _preview(desk, "rollback", restoring.rollback(desk.history, point))
-
-
-def _preview(desk: Desk, action: str, restored: ModelRestored | None) -> str:
-    now, then = desk.history.model, desk.history.model.fork()
-    if restored:
-        then.take(restored)
-    return desk.draw("restore.html", action=action, changes=stated_changes(now, then))
-
-
-@router.post("/revert")
-async def revert(request: Request, form: FromExpert, stream: str) -> Response:
-    await at_length(request, form, _revert, stream)
-    return back(form, "The change is reverted.")
-
-
-@router.post("/rollback")
-async def rollback(request: Request, form: FromExpert, stream: str) -> Response:
-    await at_length(request, form, _rollback, stream)
-    return back(form, f"The model is rolled back to position {form.position('position')}.")
-
-
-def _revert(form: Form, stream: str) -> None:
-    form.run(stream, Revert(position=form.position("position"), reason=form.optional("reason")))
-
-
-def _rollback(form: Form, stream: str) -> None:
-    command = Rollback(point=form.position("position"), reason=form.optional("reason"))
-    unseen = form.book.history(stream).events(ModelChange, after=form.position("shown"))
-    if any(event.request != form.request("Rollback") for event in unseen):
-        raise Clash("The model has changed since you looked, and that would be lost; look again.")
-    form.run(stream, command)

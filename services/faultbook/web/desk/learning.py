@@ -1,18 +1,14 @@
 """How the model grows, whether it agrees with the technicians, and proposals to refine it."""
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter
 
-from faultbook.commands.refinement import AcceptProposal, RecordProposal, RejectProposal
 from faultbook.report.model_charts import consistency_chart, growth_chart
-from faultbook.web.desk.desk import Desk, at_length, back, shows
-from faultbook.web.forms import Form, FromExpert
-from faultbook.web.page import go
-from faultbook.web.words import url
+from faultbook.web.desk.desk import Desk, shows
 from faultbook_replay.audit.growth import growth
 from faultbook_replay.consistency.evaluation import evaluate
 from faultbook_replay.consistency.summary import consistency
 from faultbook_replay.consistency.versions import version_at
-from faultbook_replay.refinement import proposing, review
+from faultbook_replay.refinement import review
 
 router = APIRouter(prefix="/types/{stream}")
 
@@ -43,28 +39,3 @@ def refinement(desk: Desk) -> str:
     number = desk.form.position("number") if desk.asked("number") else None
     shown = review.review(desk.history, number) if proposals else None
     return desk.draw("refinement.html", proposals=proposals, review=shown)
-
-
-@router.post("/propose")
-async def propose(request: Request, form: FromExpert, stream: str) -> Response:
-    number = await at_length(request, form, _propose, stream)
-    return go(url("types", stream, "refinement", number=number))
-
-
-@router.post("/decide")
-async def decide(request: Request, form: FromExpert, stream: str) -> Response:
-    return back(form, await at_length(request, form, _decide, stream))
-
-
-def _propose(form: Form, stream: str) -> int:
-    proposal = proposing.propose(form.book.history(stream))
-    return form.run(stream, RecordProposal(proposal=proposal))
-
-
-def _decide(form: Form, stream: str) -> str:
-    number = form.position("number")
-    if form.text("decision") == "accept":
-        form.run(stream, AcceptProposal(proposal=number))
-        return "Accepted: the advice uses these numbers now. The history can revert that."
-    form.run(stream, RejectProposal(proposal=number, reason=form.optional("reason")))
-    return "Rejected: the model stays as it is."

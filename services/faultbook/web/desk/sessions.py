@@ -1,13 +1,11 @@
-"""Past sessions, their transcripts, and putting a confirmed repair right."""
+"""Past sessions and their transcripts."""
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter
 
-from faultbook.commands.corrections import CorrectRepair
-from faultbook.web.desk.desk import Desk, back, shows
-from faultbook.web.forms import FromExpert
+from faultbook.web.desk.desk import Desk, shows
 from faultbook_replay.audit.transcript import transcript
 from faultbook_replay.sessions.listing import summary
-from faultbook_replay.sessions.session import load_session, session_id, stream_of_session
+from faultbook_replay.sessions.session import load_session, session_id
 
 router = APIRouter()
 
@@ -25,11 +23,3 @@ def sessions(desk: Desk) -> str:
 @shows(router, "/sessions/{id}/transcript", "auditor")
 def session_transcript(desk: Desk) -> str:
     return desk.draw("transcript.html", transcript=transcript(desk.history, desk.frame.parts["id"]))
-
-
-@router.post("/sessions/{id}/correct")
-def correct(form: FromExpert, id: str) -> Response:
-    causes = tuple(form.all("cause"))
-    command = CorrectRepair(session=id, causes=causes, reason=form.optional("reason"))
-    form.run(stream_of_session(id), command)
-    return back(form, "The repair is corrected." if causes else "The repair is withdrawn.")
