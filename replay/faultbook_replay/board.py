@@ -18,10 +18,10 @@ from faultbook_schemas.events.imports import ImportUndone
 from faultbook_schemas.values import Frozen
 
 SETTLED_AFTER = timedelta(minutes=10)
-"""Until a machine's last event is this old, a time in it may still lie ahead."""
+"""How old a machine's last event must be before no time in it can still lie ahead."""
 
 MOST_NEWS = 5_000
-"""Past this many new events, as after an import, it is quicker to look at every machine."""
+"""The most new events that are read. Past this, it is quicker to look at every machine."""
 
 
 class Stopped(Frozen):
@@ -38,14 +38,14 @@ class Board(Frozen):
     equipment_type: str
     position: int
     stopped: tuple[Stopped, ...]
-    """The longest down first."""
+    """The machines that are down, the longest down first."""
     other_sessions: tuple[SessionSummary, ...]
-    """Open, but on a machine that runs, or left over from an earlier breakdown."""
+    """Open sessions on a machine that runs, or left over from an earlier breakdown."""
     running: tuple[str, ...]
 
 
 class LiveBoard:
-    """Follows one type's present. Of threads that share it, one that lags gets the newer news."""
+    """One type's board, kept up to date. Threads share it, so a slow one may see newer events."""
 
     def __init__(self) -> None:
         self._lock = Lock()

@@ -38,7 +38,7 @@ class EquipmentType(Projection):
     machines: Register[Machine] = field(default_factory=lambda: Register("machine"))
     sessions_started: int = 0
     open_sessions: dict[str, str] = field(default_factory=dict)
-    """The machine of each, oldest first."""
+    """The machine of each open session, oldest first."""
     undone_imports: set[int] = field(default_factory=set)
 
     def apply(self, event: AnyEvent) -> None:

@@ -20,7 +20,7 @@ Point = int | datetime | str
 
 
 class History(ABC):
-    """It never changes, whatever is appended later."""
+    """A stream's events up to one position. It never changes, whatever is appended later."""
 
     stream: str
     position: int
@@ -38,7 +38,7 @@ class History(ABC):
 
     @abstractmethod
     def find(self, source: str, ids: Collection[str]) -> list[AnyEvent]:
-        """Those of a source's events that have one of these ids."""
+        """The events of a source that have one of these ids."""
 
     @abstractmethod
     def fold(self, projection: type[P]) -> P:

@@ -28,7 +28,7 @@ class Holdings(Projection):
 
 
 def holdings(history: History, without: int | None = None) -> list[RowsHeld]:
-    """Those of the imports that stand, or that would if one more were undone."""
+    """The rows held by the imports that stand, leaving out the import `without`."""
     undone = {without, *history.equipment.undone_imports}
     return [held for held in history.fold(Holdings).held if held.batch not in undone]
 
@@ -41,7 +41,7 @@ def row_stands(history: History, position: int, batch: int, without: int | None 
 
 
 def runs_of(positions: Iterable[int]) -> tuple[tuple[int, int], ...]:
-    """Rows that were stored together come again together, so a few runs name thousands."""
+    """Positions as unbroken runs, each its first and last. A few runs name thousands of rows."""
     runs: list[tuple[int, int]] = []
     for position in sorted(set(positions)):
         first = runs.pop()[0] if runs and runs[-1][1] == position - 1 else position

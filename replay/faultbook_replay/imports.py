@@ -29,7 +29,7 @@ RowEvents = Iterable[Event[OutageImported]]
 
 
 class Import(Frozen):
-    """An import is known by the position where it started."""
+    """One import of a file. Its id is the position where it started."""
 
     id: int
     kind: Literal["downtime", "model"]
@@ -52,7 +52,7 @@ class StoredRow(NamedTuple):
     cause: str | None
     ticket: str | None
     positions: tuple[int, ...] = ()
-    """Of the event that gave the outage its id, and of the latest that corrected it."""
+    """The positions of the event that gave the outage its id, and of its latest correction."""
     voided: bool = False
     planned_by_hand: bool | None = None
 
@@ -70,7 +70,7 @@ class StoredRow(NamedTuple):
 
 
 def imports_of(history: History) -> list[Import]:
-    """Oldest first."""
+    """Every import, oldest first."""
     ends = {event.data.batch: event for event in history.events(ImportFinished)}
     imports = []
     for start in history.events(ImportStarted):
@@ -97,7 +97,7 @@ def require_import(history: History, id: int) -> Import:
 
 
 def standing_imports(history: History, kind: Literal["downtime", "model"]) -> list[Import]:
-    """Those that were not undone, newest first."""
+    """The imports of one kind that were not undone, newest first."""
     return [i for i in reversed(imports_of(history)) if i.kind == kind and i.status != "undone"]
 
 

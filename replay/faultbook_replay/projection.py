@@ -10,10 +10,10 @@ from faultbook_schemas.events.envelope import AnyEvent, Fact
 
 @dataclass
 class Projection(ABC):
-    """Subclasses are dataclasses whose fields are immutable values, or flat containers of them."""
+    """State folded from events. Its fields are immutable values, or flat containers of them."""
 
     VERSION: ClassVar[int]
-    """Raise it when the fields or the fold change: older snapshots are then passed over."""
+    """The version of its snapshots. Raise it when the fields or the fold change."""
 
     FOLDS: ClassVar[tuple[type[Fact], ...]]
     """The facts that `apply` needs. A base class stands for all of its kinds."""

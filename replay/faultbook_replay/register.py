@@ -10,7 +10,7 @@ from faultbook_schemas.values import Entry, name_key
 E = TypeVar("E", bound=Entry)
 
 ALIKE = 80
-"""The score, of 100, from which two names may be one. A slip in five letters reaches it."""
+"""The score, out of 100, from which two names are alike. One slip in five letters reaches it."""
 
 
 @dataclass

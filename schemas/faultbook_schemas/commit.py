@@ -1,4 +1,4 @@
-"""What heads each record on a Kafka log topic."""
+"""The heading of each record on a Kafka log topic."""
 
 from typing import Literal
 

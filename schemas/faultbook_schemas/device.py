@@ -53,7 +53,7 @@ class Component(Frozen):
 
 
 class Failure(Frozen):
-    """What it means to the plant that a component is broken."""
+    """The cause that a broken component stands for, and how often it fails."""
 
     component: Name
     cause: Name | None = Field(None, description="Its name among the equipment type's causes")
@@ -67,6 +67,6 @@ class Device(Frozen):
     inputs: tuple[Name, ...] = Field(description="The nets that no component drives")
     outputs: tuple[Name, ...] = Field(description="The driven nets that are usually read")
     components: tuple[Component, ...] = Field(min_length=1, max_length=MAX_COMPONENTS)
-    nets: tuple[Net, ...] = Field((), description="Those that are more than a plain on or off")
+    nets: tuple[Net, ...] = Field((), description="The nets that are more than a plain on or off")
     tables: tuple[Table, ...] = ()
     failures: tuple[Failure, ...] = ()

@@ -30,7 +30,7 @@ class _Entry(Frozen):
 
 
 class NetEntry(_Entry):
-    """A net needs an entry only to say more than the parts on it do."""
+    """A net's values, unit and tag. It is needed only to say more than the parts on the net do."""
 
     values: Values | None = None
     ranges: Annotated[dict[Value, Band], Field(min_length=2, max_length=MAX_VALUES)] | None = None

@@ -17,7 +17,7 @@ MAX_CLOSED_DATES = 10_000
 
 @lru_cache(maxsize=1024)  # Ingest asks three times for every event.
 def stream_of(equipment_type: str) -> str:
-    """A type's stream. It is part of session ids and addresses, hence the few characters."""
+    """The name of a type's stream. Only characters that suit an id or a URL are allowed."""
     stream = name_key(equipment_type).replace(" ", "-")
     if not re.fullmatch(r"\w[\w.-]{0,63}", stream):
         raise Refusal(
@@ -45,7 +45,7 @@ class Machine(Entry):
 
 
 class TypeSettings(Frozen):
-    """What a type's figures depend on. They apply to its whole history, but for dated hours."""
+    """An equipment type's settings. All but dated working hours apply to its whole history."""
 
     timezone: Zone | None = Field(None, description="UTC until it is set")
     working_hours: tuple[WorkingHours, ...] = Field(

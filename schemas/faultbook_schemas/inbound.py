@@ -28,7 +28,10 @@ def _data_or_base64(schema: dict[str, Any]) -> None:
 
 
 class Inbound(Frozen):
-    """A sender's other attributes are dropped, so it cannot set `actor` or `recordedtime`."""
+    """A down or an up, as a factory system sends it.
+
+    Other attributes are dropped, so a sender cannot set `actor` or `recordedtime`.
+    """
 
     model_config = ConfigDict(
         extra="ignore", coerce_numbers_to_str=True, json_schema_extra=_data_or_base64
@@ -46,7 +49,7 @@ class Inbound(Frozen):
     @model_validator(mode="before")
     @classmethod
     def _without_the_senders_own_fields(cls, event: object) -> object:
-        """Senders may add fields, but a misspelt `planned` must not pass for one of those."""
+        """Drop the fields that a sender added, but refuse one that misspells a known field."""
         if not isinstance(event, dict):
             return event
         if not isinstance(data := _data_of(event), dict):
@@ -98,7 +101,7 @@ def parse_binary(attributes: Mapping[str, str], body: bytes) -> Inbound:
 
 
 def _data_of(event: Mapping[str, Any]) -> object:
-    """The JSON format has `data_base64` for data that its sender held as bytes."""
+    """An event's `data`, or its decoded `data_base64`, which the JSON format allows instead."""
     data, encoded = event.get("data"), event.get("data_base64")
     if (data is None) == (encoded is None):
         raise ValueError("give the event either data or data_base64")

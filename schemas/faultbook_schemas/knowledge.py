@@ -44,7 +44,7 @@ Chances = Annotated[tuple[Probability, ...], Field(min_length=1), AfterValidator
 Outcomes = Annotated[
     tuple[Name, ...], Field(min_length=2, max_length=MAX_OUTCOMES), AfterValidator(_distinct)
 ]
-"""Normal first. Where causes disagree, the later outcome wins."""
+"""The names of a test's outcomes, normal first. Where causes disagree, the later outcome wins."""
 
 Absorbed = Annotated[
     tuple[Annotated[int, Field(ge=0)], ...],
@@ -53,7 +53,7 @@ Absorbed = Annotated[
 
 PLAIN_OUTCOMES = ("normal", "abnormal")
 ANSWERS = ("no", "yes")
-"""The same, as answers to the question whether a symptom is there."""
+"""The plain outcomes, as answers to the question whether a symptom is there."""
 
 
 def spread(total: float, outcomes: tuple[str, ...]) -> tuple[float, ...]:
@@ -130,7 +130,7 @@ class Test(Entry):
 
     @property
     def is_question(self) -> bool:
-        """A symptom with nothing to carry out: whoever is at the machine just knows the answer."""
+        """Whether this is a symptom that needs no work: whoever is at the machine knows it."""
         to_run = self.limits, self.instructions, self.warning, self.minutes, self.cost
         return self.symptom and not any(to_run)
 

@@ -51,7 +51,7 @@ def _is_path(setting: object) -> bool:
 
 
 def _spelling(value: object) -> str:
-    """3, "3" and " 3 " are one code, and so are true and "TRUE"."""
+    """A code in a form for comparing: 3, "3" and " 3 " are one, and so are true and "TRUE"."""
     return name_key(value if isinstance(value, str) else json.dumps(value))
 
 
@@ -124,7 +124,7 @@ class MessageMapping(Frozen):
     @field_validator("id", "machine", "outage", "readings")
     @classmethod
     def _not_a_forgotten_path(cls, setting: object) -> object:
-        """Otherwise `machine: name` would put every outage down to a machine called "name"."""
+        """Refuse a constant: `machine: name` would give every outage to a machine "name"."""
         if not (setting is None or isinstance(setting, Lookup) or _is_path(setting)):
             raise ValueError(f"this differs between messages, so give a path, as in $.{setting}")
         return setting
@@ -144,7 +144,7 @@ class MessageMapping(Frozen):
         return self
 
     def event_of(self, message: object, key: str | None = None) -> Inbound | None:
-        """None for a message that is to be ignored."""
+        """The down or up that a message stands for, or None if the mapping ignores it."""
 
         def value(field: str, needed: bool = False) -> Any:
             setting = getattr(self, field)
@@ -195,7 +195,7 @@ class MessageMapping(Frozen):
 
 
 def _find(path: str, message: Any, key: str | None) -> object:
-    """Senders write an absent value as null or as empty text, or leave it out."""
+    """The value at a path. Null, empty text and a missing key all give None."""
     found = key if path == KEY else message
     for step in _steps(path):
         if isinstance(step, int):

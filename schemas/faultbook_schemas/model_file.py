@@ -67,7 +67,7 @@ class ModelFile(Frozen):
     position: int | None = Field(None, description="Where a replay took it from; not imported")
 
     def written(self) -> dict[str, Any]:
-        """As JSON: the three lists always, and no optional field that says nothing."""
+        """The file as JSON. It has all three lists, and no field that is at its default."""
         lists: dict[str, Any] = {"causes": [], "tests": [], "links": []}
         return lists | self.model_dump(mode="json", exclude_defaults=True)
 

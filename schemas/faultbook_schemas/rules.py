@@ -68,7 +68,7 @@ Rule = Annotated[Prediction | Contradiction | Cover | Shortlist, Field(discrimin
 
 
 class Lesson(Frozen):
-    """What one piece of work did to the rule cache. A rule's id follows from its content."""
+    """What one diagnosis or check did to the rule cache. A rule's id follows from its content."""
 
     learned: dict[str, Rule] = Field(default_factory=dict)
     hits: tuple[str, ...] = ()

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from faultbook_schemas.refusal import Refusal
 
 CLOCK_SLACK = timedelta(minutes=5)
-"""A time this far ahead is still the present, on a clock that runs fast."""
+"""How far ahead a time may lie and still count as the present, since a clock may run fast."""
 
 
 def parse_time(text: str, zone: tzinfo) -> datetime:

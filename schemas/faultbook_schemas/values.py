@@ -18,7 +18,7 @@ class Frozen(BaseModel):
 
 
 def name_key(name: str) -> str:
-    """What two spellings of one name have in common: letter case and spacing do not count."""
+    """A name in the form in which names are compared: letter case and spacing do not count."""
     return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
 
 
@@ -43,7 +43,7 @@ Instant = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 Minutes = Annotated[float, Field(gt=0, le=1_000_000)]
 Money = Annotated[float, Field(ge=0, le=1e12)]
-"""In whichever one currency the plant uses."""
+"""An amount in the one currency that the plant uses."""
 Role = Literal["publisher", "technician", "expert", "auditor", "admin"]
 
 

@@ -38,7 +38,7 @@ class WorkingHours(Frozen):
 
 
 class DatedHours(Frozen):
-    """A week's working hours, and the day from which they hold. The first have no day."""
+    """A week's working hours, and the day from which they hold. The earliest hours have no day."""
 
     since: Day | None = None
     hours: tuple[WorkingHours, ...] = Field(

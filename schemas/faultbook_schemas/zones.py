@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo  # noqa: TID251
 
 class _PackagedZone(ZoneInfo):
     def __reduce__(self) -> tuple[object, ...]:
-        """Times go from process to process, and a zone that was read from a file would not."""
+        """Pickle the zone by its name. One that was read from a file cannot be pickled itself."""
         return zone_named, (self.key,)
 
 

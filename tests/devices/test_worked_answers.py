@@ -128,7 +128,7 @@ def test_the_polybox_is_best_measured_at_x():
     ranking = ranked(diagnose(doctor, POLYBOX).answer.candidates, failure_odds([1] * 5))
     assert [p for _, p in ranking] == pytest.approx([100 / 202, 100 / 202, 1 / 202, 1 / 202])
     readings = doctor.instruments.take(POLYBOX).readings
-    net, bits = next_measurement(doctor.model, readings, ranking)
+    net, bits = next_measurement(doctor.compiled, readings, ranking)
     x_is_4 = 100 / 202  # only if M1 is broken
     assert doctor.circuit.nets[net].name == "x"
     assert bits == pytest.approx(-x_is_4 * log2(x_is_4) - (1 - x_is_4) * log2(1 - x_is_4))
@@ -139,7 +139,7 @@ def test_a_long_chain_is_best_measured_in_its_middle(tmp_path):
     (tmp_path / "chain.bench").write_text("INPUT(n0)\n" + gates)
     doctor, readings = doctor_of(tmp_path / "chain.bench", "mbd"), {0: 0, 1000: 1}
     candidates = doctor.diagnose(readings, "smallest", Budget()).answer.candidates
-    net, _ = next_measurement(doctor.model, readings, ranked(candidates, [0.01] * 1000))
+    net, _ = next_measurement(doctor.compiled, readings, ranked(candidates, [0.01] * 1000))
     assert 480 <= net <= 520
 
 

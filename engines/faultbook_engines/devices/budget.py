@@ -15,7 +15,7 @@ class OutOfBudget(Exception):
 
 @dataclass(frozen=True)
 class Budget:
-    """The engine has no clock: it asks `expired` now and then."""
+    """A limit on time and on candidates. The engine has no clock, so it asks `expired`."""
 
     expired: Callable[[], bool] = lambda: False
     candidates: int = MAX_CANDIDATES
@@ -34,7 +34,7 @@ class Budget:
 class Answer:
     candidates: list[Candidate]
     complete: bool = True
-    """It is proven that these are all that were asked for."""
+    """Whether it is proven that these are all the candidates that were asked for."""
     complete_below: int = 0
     """Where not complete: no candidate with fewer components than this is missing."""
     route: Route = "model"

@@ -32,6 +32,7 @@ class Part(NamedTuple):
 
 
 def members(mask: int) -> Iterator[int]:
+    """The numbers in a bit mask, lowest first."""
     while mask:
         lowest = mask & -mask
         yield lowest.bit_length() - 1

@@ -19,13 +19,15 @@ from faultbook_schemas.rules import Asked
 
 
 class Proof(NamedTuple):
-    """Given the readings at `needed`, the smallest candidates lie in these sets of cones."""
+    """A proof that the readings at `needed` put the smallest candidates in these sets of cones."""
 
     needed: set[int]
     tops: list[Candidate]
 
 
 class CompiledCircuit:
+    """A circuit with its simulators and formulas, each of which is built when first needed."""
+
     def __init__(self, circuit: Circuit) -> None:
         self.circuit = circuit
         self._simulator = lru_cache(maxsize=8)(lambda read: simulator_for(circuit, read))
@@ -75,7 +77,10 @@ class CompiledCircuit:
     def failing(
         self, readings: Readings, candidates: Sequence[Candidate], budget: Budget
     ) -> Candidate | None:
-        """The first that cannot explain the readings, among minimal covers of true conflicts."""
+        """The first candidate that cannot explain the readings, if any.
+
+        The candidates must be minimal covers of true conflicts.
+        """
         if simulator := self.simulator(readings):
             passed = simulator.trial(readings, candidates)[0]
             lane = (~passed & passed + 1).bit_length() - 1
@@ -85,7 +90,7 @@ class CompiledCircuit:
 
 
 def simulated(simulator: Simulator, readings: Readings, budget: Budget) -> Answer | None:
-    """The answer, unless its candidates have more than two gates."""
+    """The smallest candidates by simulation, or None if they have more than two gates."""
     try:
         found = simulator.up_to_two(readings, budget)
     except OutOfBudget:

@@ -17,7 +17,7 @@ _MAX_DEPTH = 200
 
 
 def minimal(sets: Iterable[int]) -> list[int]:
-    """Those of the sets that contain no other."""
+    """The sets that contain no other set. Each is a bit mask."""
     kept: list[int] = []
     for mask in sorted(sets, key=int.bit_count):
         for smaller in kept:
@@ -29,7 +29,11 @@ def minimal(sets: Iterable[int]) -> list[int]:
 
 
 def hitting_sets(conflicts: Collection[int], asked: Asked) -> list[Candidate]:
-    """Raises OutOfBudget where the tree is so large that the solver is the better way."""
+    """The minimal sets of components that hit every conflict: all, or only the smallest.
+
+    Each conflict is a bit mask. Raises OutOfBudget where the tree is so large that the solver is
+    the better way.
+    """
     found: list[Candidate] = []
     nodes = 0
 

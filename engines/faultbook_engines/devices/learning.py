@@ -26,7 +26,7 @@ from faultbook_schemas.rules import (
 
 MAX_RULE = 1_000
 MAX_LESSON = 8_000
-"""In steps and names, so that a lesson fits in one event."""
+"""The largest lesson, in steps and names. It must fit in one event."""
 
 _MAX_DEPTH = 300
 
@@ -49,7 +49,7 @@ class RuleLearner:
         )
 
     def learn_predictions(self, propagation: Propagation) -> None:
-        """Also those that came true: they may find a conflict another day."""
+        """Learn every prediction. One that came true may find a conflict another day."""
         for predictions in propagation.predictions.values():
             for value in predictions:
                 self._generalise(value)

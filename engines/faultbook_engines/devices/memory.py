@@ -19,6 +19,8 @@ RELEARNING = 10
 
 
 class Kept(NamedTuple):
+    """A rule in the cache, with the position that taught it and how it has been used."""
+
     rule: Rule
     taught_by: int
     hits: int
@@ -26,6 +28,7 @@ class Kept(NamedTuple):
 
 
 def bulk(rule: Rule) -> int:
+    """A rule's size, in steps and names."""
     match rule:
         case Prediction():
             return 5 + len(rule.steps)
@@ -47,7 +50,7 @@ class Memory:
     bulk: int = 0
     lessons: int = 0
     proven: bool = False
-    """The p-rules find every conflict, whenever just the inputs and outputs are read."""
+    """Whether the p-rules find every conflict when just the inputs and outputs are read."""
     answers: int = 0
     problems: int = 0
     errors: int = 0
@@ -59,7 +62,7 @@ class Memory:
 
     @property
     def learning(self) -> bool:
-        """The paper's switch: rules answer alone while errors < (1 − p) × problems."""
+        """Whether EBL(p) must learn. Rules answer alone while errors < (1 − p) × problems."""
         share, whole = _tolerated(self.strategy.p)
         return self.relearning > 0 or self.errors * whole >= share * self.problems
 
@@ -79,7 +82,7 @@ class Memory:
         self.errors += wrong
 
     def absorb(self, lesson: Lesson, taught_by: int = 0) -> None:
-        """Two writers may teach or forget the same rule, so doing either twice changes nothing."""
+        """Apply a lesson. Two writers may teach or forget one rule, so a repeat changes nothing."""
         self.lessons += 1
         for id, rule in lesson.learned.items():
             if id not in self.rules:
@@ -94,7 +97,10 @@ class Memory:
                 self.proven = self.proven and not is_p_rule(kept.rule)
 
     def to_forget(self, new: Iterable[Rule]) -> tuple[str, ...]:
-        """Those unused for longest, once new rules overfill the cache. STATIC keeps its p-rules."""
+        """The ids of the rules to drop when new ones overfill the cache.
+
+        Those unused for longest go first, and STATIC's p-rules last.
+        """
         excess = self.bulk + sum(map(bulk, new)) - MAX_BULK
         if excess <= 0:
             return ()

@@ -29,8 +29,11 @@ class Value:
 
 
 class Propagation:
-    """Propagates as it is made. `single` keeps only the first value of each net, which takes
-    linear time. `effort` bounds the inferences tried, which otherwise grow exponentially."""
+    """The values and conflicts that follow from some readings.
+
+    `single` keeps only the first value of each net, which takes linear time. `effort` bounds the
+    inferences tried, which otherwise grow exponentially.
+    """
 
     def __init__(
         self,

@@ -21,7 +21,7 @@ from faultbook_engines.devices.compiled import CompiledCircuit
 from faultbook_engines.devices.propagation import Propagation
 
 AVERAGE_ODDS = 0.01
-"""That an average component is broken. It sets how far two faults rank behind one."""
+"""The odds that an average component is broken. They set how far two faults rank behind one."""
 
 _WEIGHED = 128  # candidates, which stand for all when a measurement is chosen
 _WEIGHED_BY_PROPAGATION = 20_000  # candidates times components
@@ -33,13 +33,13 @@ class Ranked(NamedTuple):
 
 
 def failure_odds(frequencies: Sequence[float]) -> list[float]:
-    """From each component's starting weight plus its confirmed failures."""
+    """Each component's odds of being broken, from its starting weight plus its failures."""
     average = fsum(frequencies) / len(frequencies)
     return [min(0.5, AVERAGE_ODDS * frequency / average) for frequency in frequencies]
 
 
 def ranked(candidates: Sequence[Candidate], odds: Sequence[float]) -> list[Ranked]:
-    """The likeliest first, with probabilities that add up to 1 over those listed."""
+    """The candidates, likeliest first, with probabilities that add up to 1 over those listed."""
     log_odds = [log(value) for value in odds].__getitem__
     scores = [fsum(map(log_odds, candidate)) for candidate in candidates]
     best = max(scores, default=0)
@@ -59,15 +59,17 @@ def suspicion(ranking: Sequence[Ranked]) -> dict[int, float]:
 
 
 def next_measurement(
-    model: CompiledCircuit, readings: Readings, ranking: Sequence[Ranked]
+    compiled: CompiledCircuit, readings: Readings, ranking: Sequence[Ranked]
 ) -> tuple[int, float] | None:
     """A net and the bits expected from it; None if no net would tell the candidates apart."""
     if len(ranking) < 2:
         return None
-    circuit = model.circuit
-    affordable = _WEIGHED_BY_PROPAGATION // (1 if model.simulator(readings) else len(circuit.parts))
+    circuit = compiled.circuit
+    affordable = _WEIGHED_BY_PROPAGATION // (
+        1 if compiled.simulator(readings) else len(circuit.parts)
+    )
     weighed = _representatives(ranking, max(4, min(_WEIGHED, affordable)))
-    predicted = _predictions(model, readings, [candidate for candidate, _ in weighed])
+    predicted = _predictions(compiled, readings, [candidate for candidate, _ in weighed])
 
     @cache
     def bits(values: tuple[int | None, ...], choices: int) -> float:
@@ -94,11 +96,11 @@ def _representatives(ranking: Sequence[Ranked], count: int) -> Sequence[Ranked]:
 
 
 def _predictions(
-    model: CompiledCircuit, readings: Readings, candidates: list[Candidate]
+    compiled: CompiledCircuit, readings: Readings, candidates: list[Candidate]
 ) -> dict[int, tuple[int | None, ...]]:
     """For each net, its value under each candidate."""
-    circuit = model.circuit
-    if simulator := model.simulator(readings):
+    circuit = compiled.circuit
+    if simulator := compiled.simulator(readings):
         lanes = simulator.trial(readings, candidates)[1]
         spread = cache(lambda value: tuple(value >> lane & 1 for lane in range(len(candidates))))
         nets = (circuit.parts[gate].nets[-1] for gate in simulator.gates)

@@ -48,7 +48,7 @@ class Instruments:
         self._names = NameFinder([*tags, *circuit.net_number.items()])
 
     def take(self, given: Mapping[str, Reading], strict: bool = True) -> Taken:
-        """Unless `strict`, what makes no sense is set aside, and the rest is still used."""
+        """Turn readings into values. One that makes no sense is refused if `strict`, or ignored."""
         taken = Taken({}, {})
         for name, reading in given.items():
             try:
@@ -74,7 +74,10 @@ class Instruments:
 
 
 def value_of(net: Net, reading: Reading) -> int | None:
-    """None for an analogue reading between the ranges. Raises ValueError for a senseless one."""
+    """The value that a reading gives a net, or None for an analogue one between the ranges.
+
+    Raises ValueError for a reading that makes no sense.
+    """
     word = name_key(str(reading))
     named = {name_key(name): value for value, name in enumerate(net.values)}
     if word in (words := named or ({} if net.span else SWITCH)):

@@ -77,7 +77,7 @@ class Simulator:
         needs: dict[int, list[int]],
     ) -> None:
         self.gates = gates
-        """Those that bear on a reading, each after the ones that feed it."""
+        """The gates that bear on a reading, each after the ones that feed it."""
         self._circuit = circuit
         self._place = {number: place for place, number in enumerate(gates)}
         self._inverted = [gate.inverted for gate in gates.values()]

@@ -1,4 +1,4 @@
-"""The four ways to diagnose a device, after El Fattah and O'Rorke.
+"""The four ways to diagnose a device, after explanation-based learning (EBL).
 
     MBD      the model, every time
     EBL      rules propose candidates; each is checked, and a failed check teaches a rule
@@ -29,7 +29,7 @@ from faultbook_engines.devices.rules import CompiledRules, Conflicts
 from faultbook_schemas.rules import Asked, Lesson
 
 SMALL = 30
-"""Up to this many components, every prediction and every minimal candidate can be listed."""
+"""The most components for which every prediction and every minimal candidate can be listed."""
 
 ALWAYS_CHECKED = 20
 CHECKED_SHARE = 0.2
@@ -47,7 +47,7 @@ class Diagnostician:
 
     def __init__(self, circuit: Circuit, memory: Memory | None = None) -> None:
         self.circuit = circuit
-        self.model = CompiledCircuit(circuit)
+        self.compiled = CompiledCircuit(circuit)
         self.instruments = Instruments(circuit)
         self.rules = CompiledRules(circuit)
         self.small = len(circuit.parts) <= SMALL
@@ -56,12 +56,12 @@ class Diagnostician:
     def resume(self, memory: Memory) -> None:
         """Go on from this memory, which is left as it is."""
         self.memory = copy(memory)
-        self._compile()
+        self._load_rules()
 
     def diagnose(self, readings: Readings, asked: Asked, budget: Budget) -> Outcome:
         strategy = self.memory.strategy
         if strategy.name == "mbd":
-            outcome = Outcome(self.model.diagnose(readings, asked, budget), _NOTHING)
+            outcome = Outcome(self.compiled.diagnose(readings, asked, budget), _NOTHING)
         elif strategy.p < 1 or (strategy.name == "static" and self.small):
             outcome = self._trusting_rules(readings, asked, budget)
         elif self.small:
@@ -95,12 +95,12 @@ class Diagnostician:
                     answer = Answer(answer.candidates, complete=False, route="rules")
                 if proven or answer.route == "rules":
                     return Outcome(answer, learner.lesson(self.memory, hits))
-                self._compile()  # A list that was cut short cannot be judged later: start over.
+                self._load_rules()  # A list that was cut short cannot be judged later: start over.
         return self._checking_rules(readings, asked, budget)
 
     def _checking_rules(self, readings: Readings, asked: Asked, budget: Budget) -> Outcome:
         if not self.small:
-            answer = self.model.diagnose(readings, asked, budget)
+            answer = self.compiled.diagnose(readings, asked, budget)
             return self._explained(readings, asked, budget, answer)
         learner = RuleLearner(self.circuit, self.rules)
         hits: list[str] = []
@@ -108,13 +108,13 @@ class Diagnostician:
             conflicts = self.complete_conflicts(readings, asked, budget, learner)
             answer, hits = self._proposal(conflicts, asked, budget, learner)
         except OutOfBudget:
-            answer = self.model.diagnose(readings, asked, budget)
+            answer = self.compiled.diagnose(readings, asked, budget)
         return Outcome(answer, learner.lesson(self.memory, hits))
 
     def _sparing_rules(self, readings: Readings, asked: Asked, budget: Budget) -> Outcome:
-        simulator = self.model.simulator(readings) if asked == "smallest" else None
+        simulator = self.compiled.simulator(readings) if asked == "smallest" else None
         if simulator is None:
-            answer = self.model.diagnose(readings, asked, budget)
+            answer = self.compiled.diagnose(readings, asked, budget)
         elif quick := simulated(simulator, readings, budget):
             answer = quick
         else:
@@ -123,7 +123,7 @@ class Diagnostician:
                     answer.route = "checked rules"
                     return Outcome(answer, Lesson(hits=(id,)))
             learner = RuleLearner(self.circuit, self.rules)
-            answer, proof = self.model.solved(simulator, readings, budget)
+            answer, proof = self.compiled.solved(simulator, readings, budget)
             if answer.complete:
                 learner.learn_proof(proof, readings)
             return Outcome(answer, learner.lesson(self.memory, ()))
@@ -136,7 +136,7 @@ class Diagnostician:
     def _explained(
         self, readings: Readings, asked: Asked, budget: Budget, answer: Answer
     ) -> Outcome:
-        """Learn after answering, since on a large device learning may take all of the budget."""
+        """An answer with its lesson. Learning comes last, as it may take all of the budget."""
         learner = RuleLearner(self.circuit, self.rules)
         with suppress(OutOfBudget):
             self.complete_conflicts(readings, asked, budget, learner)
@@ -155,7 +155,7 @@ class Diagnostician:
             conflicts = self.rules.conflicts(readings)
             known = self.rules.cover(conflicts, asked)
             candidates = known[1] if known else hitting_sets(conflicts, asked)
-            wrong = self.model.failing(readings, candidates, budget)
+            wrong = self.compiled.failing(readings, candidates, budget)
             if wrong is None:
                 return conflicts
             if studied or not (studied := self.study(readings, learner)):
@@ -163,7 +163,7 @@ class Diagnostician:
         raise OutOfBudget
 
     def study(self, readings: Readings, learner: RuleLearner) -> bool:
-        """The paper's EBL-Propagate: learn every derivation. False if the device is too large."""
+        """Learn every derivation, as EBL-Propagate does. False if the device is too large."""
         if self.small:
             propagation = Propagation(self.circuit, readings)
             learner.learn_predictions(propagation)
@@ -177,7 +177,7 @@ class Diagnostician:
         if propagation.conflicts:
             learner.learn_conflicts(propagation, readings)
         else:
-            learner.learn_core(*self.model.suspension.refutation(readings, wrong, budget))
+            learner.learn_core(*self.compiled.suspension.refutation(readings, wrong, budget))
 
     def _proposal(
         self, conflicts: Conflicts, asked: Asked, budget: Budget, learner: RuleLearner
@@ -197,10 +197,10 @@ class Diagnostician:
     def _absorbed(self, outcome: Outcome) -> Outcome:
         self.memory.absorb(outcome.lesson)
         if outcome.lesson.forgotten:
-            self._compile()
+            self._load_rules()
         return outcome
 
-    def _compile(self) -> None:
+    def _load_rules(self) -> None:
         kept = self.memory.rules
         if self.rules.ids != kept.keys():
             if not self.rules.ids <= kept.keys():

@@ -58,7 +58,7 @@ def _values(circuit: Circuit, when: Mapping[str, int]) -> str:
 
 
 class _Sentence:
-    """Each step is an expression, and a condition where it does not hold for all values."""
+    """A p-rule as a sentence. Each step is an expression, and a condition if it needs one."""
 
     def __init__(self, circuit: Circuit, rule: Prediction) -> None:
         self._circuit = circuit

@@ -1,1 +1,1 @@
-"""Adapting a model to the cases that it got wrong, with the least change."""
+"""Adapting a model to the decisions that it got wrong, with the least change."""

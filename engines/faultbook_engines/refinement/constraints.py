@@ -1,4 +1,4 @@
-"""A case as a demand on the model: what was chosen is to lead all its rivals, by a margin."""
+"""A decision as a demand on the model: what was chosen is to lead all its rivals, by a margin."""
 
 import math
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ MARGIN = math.log(1.05)
 class Constraint:
     choice: Choice
     sessions: float
-    """How much evidence it is. The choices of test in one session share that session."""
+    """How many sessions it counts as. The choices of test in one session share that session."""
     original: Standing
 
     @property
@@ -27,7 +27,7 @@ class Constraint:
 
     @property
     def led(self) -> bool:
-        """It held, and not merely as a tie."""
+        """Whether the choice came first in the original model, and not merely as a tie."""
         return self.original.margin > TIE
 
     @property
@@ -60,5 +60,5 @@ def lead(found: Standing) -> float:
 
 
 def lead_over(found: Standing, rival: float) -> float:
-    """As the logarithm of a ratio, so that probabilities and bits are on one scale."""
+    """The lead over a rival, as a log ratio, so that probabilities and bits are on one scale."""
     return math.log(max(found.value, 1e-12) / max(rival, 1e-12))

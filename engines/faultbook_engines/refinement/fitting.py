@@ -1,15 +1,15 @@
-"""The nearest model in which what people chose leads, in as many cases as can be had.
+"""The nearest model in which what people chose leads, in as many decisions as possible.
 
-This is the problem that section 4.2 of the paper leaves open. It is not convex, so it is solved in
-rounds, each of which solves a convex stand-in and then ranks every case again, exactly:
+Query-based diagnostics leaves this problem open. It is not convex, so it is solved in rounds, each
+of which solves a convex stand-in and then ranks every decision again, exactly:
 
-1. Reach for every violated case, at a price that falls the further off it stays.
+1. Reach for every violated decision, at a price that falls the further off it stays.
 2. Try new links for those still violated.
 3. Give up the rest, so that they no longer bend the model, and settle as near the original as the
    others allow.
 
-The price of a case that held before rises whenever a round breaks it. No model is returned in which
-a case that led has been lost.
+The price of a decision that held before rises whenever a round breaks it. No model is returned in
+which a decision that led has been lost.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -30,7 +30,7 @@ SESSION_WORTH = 5.0
 """About how many nats of distance it is worth to agree with one session."""
 
 KEEPING_PRICE = 20.0
-_NEAR = 0.5  # The shortfall at which a case's price has halved.
+_NEAR = 0.5  # The shortfall at which a decision's price has halved.
 _AT_BEST = 4  # Roughly the most that the rounds will pay for one session, in worths.
 
 Rounds = Callable[[Sequence[float]], Iterable[float]]

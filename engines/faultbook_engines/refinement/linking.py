@@ -1,4 +1,4 @@
-"""New links, for the cases that no change of numbers could meet (section 4.1 of the paper).
+"""New links, for the decisions that no change of numbers could meet.
 
 A confirmed cause may lack a link to an abnormal finding. A chosen test may lack a link to a leading
 cause. Each such link is tried, and is proposed if it does enough more good than harm.
@@ -19,13 +19,13 @@ from faultbook_schemas.knowledge import DEFAULT_STRENGTH
 Pair = tuple[str, str]
 
 STRENGTHS = (DEFAULT_STRENGTH, 0.95)
-"""Where the first is too weak the second may do. Later rounds bring it back as far as they can."""
+"""The strengths at which a new link is tried. Later rounds lower the second as far as they can."""
 
 SCREENED = 20
-"""Links that are tried on the cases that suggest them."""
+"""How many links are tried on the decisions that suggest them."""
 
 TRIED = 4
-"""The best of those, which are tried on every case."""
+"""How many of the best of those are tried on every decision."""
 
 
 def with_links(
@@ -64,7 +64,7 @@ def with_links(
 def linked(
     network: Network, pairs: Collection[Pair], strength: float = DEFAULT_STRENGTH
 ) -> Network:
-    """With these links added, each spread evenly over its test's abnormal outcomes."""
+    """The network with these links added, each spread evenly over its test's abnormal outcomes."""
     abnormal = {pair: len(network.leaks[pair[1]]) for pair in pairs}
     added = {pair: (strength / count,) * count for pair, count in abnormal.items()}
     return Network(network.priors, network.leaks, network.strengths | added)

@@ -18,14 +18,14 @@ K = TypeVar("K")
 STRENGTHS = (0.02, 0.99)
 LEAKS = (0.001, 0.5)
 LEAST_CASES = 4.0
-"""Even the link of a rare cause was stated by somebody, and is not free to move."""
+"""The cases that every number rests on at least, since somebody stated even a rare cause's link."""
 
 NOTICEABLE = 0.03
-"""A smaller change in log-odds is not worth an expert's reading, and is not made."""
+"""The least change in log-odds that is made. A smaller one is not worth an expert's reading."""
 
 
 class Numbers:
-    """The network's links in its own order, then its leaks."""
+    """A network's numbers as one vector: its links in their own order, then its leaks."""
 
     def __init__(self, network: Network, frozen: Collection[str], breakdowns: float) -> None:
         self.original = network
@@ -43,11 +43,11 @@ class Numbers:
         self._cases = LEAST_CASES + breakdowns * np.concatenate((share, np.ones(leaks)))
 
     def values_in(self, network: Network) -> Floats:
-        """Those of a network with the same links. A number that is not free stands at 0."""
+        """The vector of a network with the same links. A number that is not free stands at 0."""
         return _log_odds(np.where(self.free, _totals(network), 0.5))
 
     def distance(self, values: Floats) -> tuple[float, Floats]:
-        """In nats, with its gradient."""
+        """The distance from the original in nats, and its gradient."""
         before, moved = _chance(self.start), values - self.start
         divergence = np.logaddexp(0, values) - np.logaddexp(0, self.start) - before * moved
         return float(self._cases @ divergence), self._cases * (_chance(values) - before)

@@ -17,7 +17,7 @@ _TINY = 1e-12
 
 
 class Slopes:
-    """Columns are the `Numbers`: the links, then the leaks."""
+    """The slopes in one network. Its columns are the `Numbers`: the links, then the leaks."""
 
     def __init__(self, network: Network) -> None:
         self._network = network

@@ -24,18 +24,18 @@ class Statement(Stamp):
 
 
 class BlamedNumber(Frozen):
-    """A strength or a leak has one chance for each abnormal outcome."""
+    """A number in use and its origin. A strength or leak has a chance for each abnormal outcome."""
 
     number: Number
     cause: str | None
     test: str | None
     in_use: tuple[float, ...]
     stated: tuple[float, ...] | None
-    """None where nobody gave a number, and the learning policy chose the start."""
+    """The number as it was stated. None where the learning policy chose the start."""
     stated_by: Statement
-    """For a learned link, the first repair that showed it."""
+    """The change that stated it or, for a learned link, the first repair that showed it."""
     learned: bool = False
-    """Repairs made this link, and nobody stated it."""
+    """Whether repairs made this link, and nobody stated it."""
     past_repairs: int = 0
     cases: tuple[CountedCase, ...]
     silent: tuple[str, ...] = ()

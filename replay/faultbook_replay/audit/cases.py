@@ -35,7 +35,7 @@ class CasesBehind:
     results: dict[Source, list[CountedCase]]
 
     def of(self, cause: str | None, test: str | None) -> tuple[CountedCase, ...]:
-        """By today's ids: those behind a cause's prior, a test's leak, or the link of the two."""
+        """The cases behind a cause's prior, a test's leak or their link. It takes today's ids."""
         if not test:
             return tuple(self.of_cause.get(cause or "", ()))
         estimate = self.model.estimates.of(cause, test)
@@ -47,7 +47,7 @@ class CasesBehind:
         """The sessions that count against a link although they have no result of its test."""
         if not (cause and test and (estimate := self.model.estimates.of(cause, test)).silence):
             return ()
-        heard = {lesson.position for lesson in self.results.get((cause, test), ())}
+        heard = {case.position for case in self.results.get((cause, test), ())}
         silent = [each.session for each in self.of(cause, None) if each.position not in heard]
         return tuple(silent[len(silent) - round(estimate.silent) :])
 
@@ -74,23 +74,21 @@ def cases_behind(history: History) -> CasesBehind:
     model = history.model
     found = CasesBehind(model, defaultdict(list), defaultdict(list))
     for repair in standing_repairs(history):
-        lesson = CountedCase(
-            session=repair.session or "", position=repair.position, time=repair.time
-        )
+        case = CountedCase(session=repair.session or "", position=repair.position, time=repair.time)
         causes = sorted({model.causes.today(fix.cause) for fix in repair.data.case.fixes})
         for cause in causes:
-            found.of_cause[cause].append(lesson)
+            found.of_cause[cause].append(case)
         for id, level in _results(model, repair.data.case).items():
             test = model.tests[id]
             outcome = "abnormal" if level is None else test.outcomes[level]
-            seen = lesson.model_copy(update={"outcome": outcome, "level": level})
+            seen = case.model_copy(update={"outcome": outcome, "level": level})
             for source in model.estimates.taught(causes, test.id, level != 0):
                 found.results[source].append(seen)
     return found
 
 
 def _results(model: Model, case: Case) -> dict[str, int | None]:
-    """By test, the level. Release 0.1 did not record which way a symptom was abnormal."""
+    """The level that a case saw for each test. Release 0.1 did not record a symptom's level."""
     if not model.estimates.counts_openings:
         return {**case.results}
     only_way = 1 if len(model.tests[case.symptom].outcomes) == 2 else None

@@ -47,7 +47,7 @@ class PartChange(Frozen):
     kind: Kind
     id: str
     names: tuple[str, ...]
-    """A link has two: its cause's and its test's."""
+    """The part's name. A link has two: its cause's and its test's."""
     action: Action
     before: dict[str, JsonValue] | None
     after: dict[str, JsonValue] | None
@@ -57,7 +57,7 @@ class PartChange(Frozen):
 class Change(Stamp):
     type: str
     request: str
-    """A revert takes back all the changes that share it."""
+    """The request that wrote it. A revert takes back all the changes of one request."""
     revertible: bool
     """False for a repair, which is a fact: `session correct` withdraws it."""
     words: str
@@ -121,7 +121,7 @@ def part_change(edit: Edit, model: Model) -> PartChange:
 def selector(
     model: Model, cause: str | None, test: str | None
 ) -> Callable[[str | None, str | None], bool]:
-    """Whether what is about a recorded cause, test or both is about those of these names."""
+    """A filter for pairs of recorded cause and test ids: whether they stand for these names."""
     is_cause, is_test = _stands_for(model.causes, cause), _stands_for(model.tests, test)
     return lambda cause, test: is_cause(cause) and is_test(test)
 

@@ -27,7 +27,7 @@ IDLE = timedelta(hours=24)
 
 
 class Duplicate(Frozen):
-    """`name` is the newer of the two, and so the one to merge."""
+    """Two names that probably mean one thing. `name` is the newer, and so the one to merge."""
 
     kind: str
     name: str
@@ -52,7 +52,7 @@ class Cleanup(Frozen):
     never_closed: tuple[OutageLine, ...]
     overdue: tuple[OutageLine, ...]
     stray_ups: tuple[StrayUp, ...]
-    """Those at a time that nobody observed, which suggests a wrong clock."""
+    """Ups that closed nothing, at a time that nobody observed. They suggest a wrong clock."""
     idle_sessions: tuple[IdleSession, ...]
 
     @property
@@ -82,7 +82,10 @@ def duplicates(register: Register[Any]) -> Iterator[Duplicate]:
 
 
 def look_alikes(model: Model) -> Iterator[LookAlikes]:
-    """Strengths are left aside: a result that either cause can give does not settle which it is."""
+    """The groups of causes that no test tells apart.
+
+    Strengths are left aside: a result that either cause can give does not settle which it is.
+    """
     signs: dict[str, set[tuple[str, int]]] = {cause.id: set() for cause in model.causes}
     for link in telling_links(model):
         if any(chances := link.strength):

@@ -17,12 +17,12 @@ from faultbook_schemas.values import name_key
 
 FILLERS = frozenset({"the", "is", "are", "of"})
 SHORTEST = 4
-"""Shorter words, such as "air" and "oil", are all a slip or two apart."""
+"""The shortest word that can have a slip. Words such as "air" and "oil" are all close together."""
 LONGEST_ENDING = 3
 
 
 def alike_pairs(names: Sequence[str]) -> list[tuple[int, int]]:
-    """Pairs of indexes, the lower one first."""
+    """The pairs of names that are alike, as indexes with the lower one first."""
     joined: dict[str, list[int]] = defaultdict(list)
     but_for: dict[object, list[tuple[int, str]]] = defaultdict(list)
     for index, name in enumerate(names):
@@ -48,7 +48,7 @@ def _is_label(token: str) -> bool:
 
 
 def _slips(words: list[tuple[int, str]]) -> Iterator[tuple[int, int]]:
-    """Words that are alike become one when a letter or an ending is dropped from each."""
+    """The pairs of words that become one when a letter or an ending is dropped from each."""
     by_stump = defaultdict(list)
     for index, word in words:
         stumps = {word[:n] + word[n + 1 :] for n in range(len(word) + 1)}

@@ -1,8 +1,8 @@
-"""How a model grows in use, as in figure 3 of the paper on query-based diagnostics.
+"""How a model grows in use: building steps against diagnostic steps, session by session.
 
 A building step adds a cause, a test or a link during a session; a diagnostic step enters a test's
-result. The paper expects testing to overtake building as a model matures. That alone can be true
-from the first day, so a model counts as saturating only where building has also died down.
+result. Query-based diagnostics expects testing to overtake building as a model matures. That can
+be true from the first day, so a model counts as saturating only where building has also died down.
 """
 
 from collections import Counter
@@ -18,13 +18,13 @@ from faultbook_schemas.events import session as steps
 from faultbook_schemas.values import Frozen
 
 FEWEST = 10
-"""The first and the latest quarter of the sessions are compared, and at least so many of each."""
+"""The fewest sessions in the first and in the latest quarter, which are compared."""
 SELDOM = 0.25
-"""Building steps a session. A model that was imported complete has no earlier rate to fall from."""
+"""The building steps per session at which any model is saturating, even one imported complete."""
 
 
 class SessionGrowth(Frozen):
-    """What one session added, and the running totals that the figure plots."""
+    """What one session added, and the running totals up to it."""
 
     number: int
     session: str
@@ -39,7 +39,7 @@ class SessionGrowth(Frozen):
 
 
 class Pace(Frozen):
-    """Steps a session."""
+    """The mean number of steps per session."""
 
     sessions: int
     building: float

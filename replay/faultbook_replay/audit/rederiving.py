@@ -22,7 +22,7 @@ from faultbook_schemas.events.session import AdviceShown, SessionStarted
 from faultbook_schemas.values import Frozen
 
 TOLERANCE = 1e-6
-"""Another processor may round the last digits differently."""
+"""How far two equal numbers may differ, since another processor may round differently."""
 
 
 class Discrepancy(Frozen):
@@ -43,7 +43,10 @@ class DeepCheck(Frozen):
 
 
 def deep_check(history: History, new_budget: Callable[[], Budget] = Budget) -> DeepCheck:
-    """`new_budget` is called for each diagnosis. By default there is no limit of time."""
+    """Derive all advice and every diagnosis again, and report what differs from the log.
+
+    `new_budget` is called for each diagnosis. By default there is no limit of time.
+    """
     advice, diagnoses = list(_check_advice(history)), list(rederive(history, new_budget))
     found = list(filter(None, advice)) + [
         Discrepancy(position=d.position, kind="diagnosis", about=d.device, difference=d.difference)
@@ -100,7 +103,7 @@ def _difference(
 def _in_ranking(
     recorded: Mapping[str, float], derived: Mapping[str, float], register: Register[E]
 ) -> Iterator[str]:
-    """Those that tie may come in either order."""
+    """How a recorded ranking differs from the derived one. Ties may come in either order."""
     for id, value in recorded.items():
         if not _same(value, derived.get(id)):
             yield _instead(f"the {register.kind} {name_in(register, id)!r}", value, derived.get(id))

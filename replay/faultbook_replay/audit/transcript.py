@@ -19,7 +19,7 @@ from faultbook_schemas.values import Frozen
 
 class RecordedAdvice(Frozen):
     as_of: int
-    """The position of the model and the evidence behind it."""
+    """The position of the model and the evidence behind the advice."""
     causes: tuple[RankedCause, ...]
     tests: tuple[RankedTest, ...]
     something_else: float | None
@@ -40,13 +40,13 @@ class Line(Stamp):
     outcome: str | None = None
     reading: float | None = None
     advice: RecordedAdvice | None = None
-    """On a line of advice. It stands until the next such line."""
+    """The advice, on a line that gives some. It stands until the next such line."""
     as_advised: bool | None = None
     """On a test's result: whether that was the test which the standing advice asked for."""
 
 
 class Transcript(SessionSummary):
-    """The summary has today's names; each line has those of its time."""
+    """A session, line by line. The summary has today's names; each line has those of its time."""
 
     lines: tuple[Line, ...]
 
@@ -93,7 +93,7 @@ def _details(fact: Fact, names: NamesAtEvent) -> dict[str, object]:
 
 
 def _moments(history: History, session: Session) -> Iterator[Moment]:
-    """Others may have changed the model meanwhile, so their changes are folded too."""
+    """A session's events, each with the model of its time, which others may have changed too."""
     before, last = session.events[0].position - 1, session.events[-1].position
     changes = history.upto(last).events(*Model.FOLDS, after=before)
     own = (event for event in session.events if not isinstance(event.data, Model.FOLDS))

@@ -29,7 +29,7 @@ TEXTS = f"{TEXT}[]"
 
 class View(NamedTuple):
     rows: Callable[[History], Iterable[object]]
-    """Dictionaries or models. Fields that are no column are passed over, and missing ones null."""
+    """Gives dictionaries or models. Extra fields are left out, and missing ones are null."""
     columns: dict[str, str]
 
 

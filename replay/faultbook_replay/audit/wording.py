@@ -29,7 +29,10 @@ LISTED = 3
 
 
 class NamesAtEvent(NamedTuple):
-    """Those of a moment. A session's first event may be about a symptom that its second adds."""
+    """The names that causes and tests had at one event, and that machines have today.
+
+    A session's first event may be about a symptom that only its second adds.
+    """
 
     then: Model
     history: History
@@ -102,7 +105,7 @@ def part_names(edit: Edit, model: Model) -> tuple[str, ...]:
 
 
 def name_in(register: Register[Any], id: str) -> str:
-    """Its own name, even if it was merged. A forged event may hold an id that has none."""
+    """An entry's own name, even if it was merged. An unknown id, as in a forged event, stays."""
     entry: Entry | None = register.entries.get(id)
     return entry.name if entry else id
 
@@ -134,7 +137,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def person(actor: str | None, names: Mapping[str, str]) -> str | None:
-    """Names are kept outside the log, so an actor may have none any more."""
+    """An actor's name. Names are kept outside the log, so an actor may have none any more."""
     return actor and names.get(actor, f"(erased or unknown: {actor[:8]})")
 
 

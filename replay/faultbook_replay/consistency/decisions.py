@@ -1,4 +1,4 @@
-"""The cases in sessions: the evidence at one step, with what the technician did next."""
+"""The decisions in sessions: the evidence at one step, with what the technician did next."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Decision:
 
     @property
     def is_new(self) -> bool:
-        """What was chosen joined the model during this very session."""
+        """Whether what was chosen joined the model during this very session."""
         return not self.session.added.isdisjoint(self.chosen)
 
     def before(self) -> Session:
@@ -46,7 +46,7 @@ class Decision:
         return None if advised.isdisjoint(self.chosen) else advice
 
     def choice(self, model: Model) -> Choice | None:
-        """The case in a model's terms. None if that model could not have made this choice."""
+        """The decision in a model's terms. None if that model could not have made this choice."""
         before, network = self.before(), model.network
         evidence = before.evidence(model)
         if self.kind == "cause":
@@ -62,17 +62,17 @@ class Decision:
 
 
 Progress = Callable[[Sequence[Decision]], Iterable[Decision]]
-"""Hands the cases on one by one, and may show progress meanwhile."""
+"""Hands the decisions on one by one, and may show progress meanwhile."""
 
 
 def all_decisions(history: History) -> list[Decision]:
-    """In log order."""
-    cases = (case for session in all_sessions(history) for case in decisions_of(session))
-    return sorted(cases, key=lambda case: case.as_of)
+    """The decisions of every session, in log order."""
+    decisions = (each for session in all_sessions(history) for each in decisions_of(session))
+    return sorted(decisions, key=lambda decision: decision.as_of)
 
 
 def decisions_of(session: Session) -> Iterator[Decision]:
-    """One for each test whose result stands, and one for a repair that stands."""
+    """A session's decisions: one for each result that stands, and one for a repair that stands."""
     tests, repair = set(session.observations), session.case
     command_began = 0
     for n, event in enumerate(session.events):

@@ -75,33 +75,33 @@ class _Forecast:
 def evaluate(
     history: History, version: Version | None = None, watch: Progress = iter
 ) -> Evaluation:
-    """Only sessions whose repair stands are scored."""
-    cases = sorted((case for case in all_decisions(history) if case.kind == "cause"), key=_opened)
+    """Score a model's forecasts of the cause, over the sessions whose repair stands."""
+    decisions = sorted((d for d in all_decisions(history) if d.kind == "cause"), key=_opened)
     model_at = models_of(history, version)
     tested, opening, unknown = [], [], 0
-    for case in watch(cases):
-        model = model_at(_opened(case) - 1)
-        confirmed = set(map(model.causes.today, case.chosen))
+    for decision in watch(decisions):
+        model = model_at(_opened(decision) - 1)
+        confirmed = set(map(model.causes.today, decision.chosen))
         unknown += confirmed.isdisjoint(model.network.priors)
-        first = Session.of(case.session.events[:1])
-        tested.append(_Forecast(_suspects(model, case.before().evidence(model)), confirmed))
+        first = Session.of(decision.session.events[:1])
+        tested.append(_Forecast(_suspects(model, decision.before().evidence(model)), confirmed))
         opening.append(_Forecast(_suspects(model, first.evidence(model)), confirmed))
     stated = [forecast for forecast in tested if forecast.scores]
     return Evaluation(
         position=history.position,
         judged_by=version.name if version else "the model before each session",
-        sessions=len(cases),
+        sessions=len(decisions),
         unknown=unknown,
         after_tests=_accuracy(tested),
         at_opening=_accuracy(opening),
-        most_frequent=_accuracy(list(_by_frequency(history, cases))),
+        most_frequent=_accuracy(list(_by_frequency(history, decisions))),
         calibration=tuple(_band(stated, band) for band in range(BANDS)),
         brier=_mean([f.hit(1) * (1 - 2 * f.stated) + f.stated**2 for f in stated]),
     )
 
 
-def _opened(case: Decision) -> int:
-    return case.session.events[0].position
+def _opened(decision: Decision) -> int:
+    return decision.session.events[0].position
 
 
 def _suspects(model: Model, evidence: Evidence) -> dict[str, float]:
@@ -112,25 +112,25 @@ def _suspects(model: Model, evidence: Evidence) -> dict[str, float]:
     return {cause: p for cause, p in causes.items() if cause not in evidence.ruled_out}
 
 
-def _by_frequency(history: History, cases: Sequence[Decision]) -> Iterator[_Forecast]:
+def _by_frequency(history: History, decisions: Sequence[Decision]) -> Iterator[_Forecast]:
     """What counting the repairs that stood when each session opened would have said."""
     cause_id, test_id = history.model.causes.today, history.model.tests.today
     repairs = [*history.events(RepairConfirmed), *history.events(RepairWithdrawn)]
     repairs.sort(key=lambda event: -event.position)
     overall: Counter[str] = Counter()
     by_symptom: dict[str, Counter[str]] = defaultdict(Counter)
-    for case in cases:
-        while repairs and repairs[-1].position < _opened(case):
+    for decision in decisions:
+        while repairs and repairs[-1].position < _opened(decision):
             repair = repairs.pop().data
             assert isinstance(repair, RepairConfirmed | RepairWithdrawn)
             sign = 1 if isinstance(repair, RepairConfirmed) else -1
             counts = {cause_id(fix.cause): sign for fix in repair.case.fixes}
             overall.update(counts)
             by_symptom[test_id(repair.case.symptom)].update(counts)
-        same = by_symptom[test_id(case.session.started.symptom.test)]
+        same = by_symptom[test_id(decision.session.started.symptom.test)]
         above_all = overall.total() + 1
         scores = {cause: same[cause] * above_all + count for cause, count in overall.items()}
-        yield _Forecast(scores, set(map(cause_id, case.chosen)))
+        yield _Forecast(scores, set(map(cause_id, decision.chosen)))
 
 
 def _accuracy(forecasts: Sequence[_Forecast]) -> Accuracy:

@@ -1,4 +1,4 @@
-"""Each case, judged by the model of its time or by another version."""
+"""Each decision, judged by the model of its time or by another version."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -31,29 +31,31 @@ class Judgement(Frozen):
 
 
 def judge(
-    history: History, cases: Iterable[Decision], level: int = 1, version: Version | None = None
+    history: History, decisions: Iterable[Decision], level: int = 1, version: Version | None = None
 ) -> Iterator[Judgement]:
-    """The cases come in log order. To level k, a choice among the first k is consistent."""
+    """Judge decisions, given in log order. At level k, a choice among the first k is consistent."""
     if level < 1:
         raise Refusal("The level is how many leading places count, so give 1 or more.")
     model_at = models_of(history, version)
-    for case in cases:
+    for decision in decisions:
         # The model of the time holds what was just added, but only because the technician knew it.
-        model = None if case.is_new and not version else model_at(case.as_of)
-        yield judgement(history, case, model, level)
+        model = None if decision.is_new and not version else model_at(decision.as_of)
+        yield judgement(history, decision, model, level)
 
 
-def judgement(history: History, case: Decision, model: Model | None, level: int = 1) -> Judgement:
-    names = history.model.causes if case.kind == "cause" else history.model.tests
+def judgement(
+    history: History, decision: Decision, model: Model | None, level: int = 1
+) -> Judgement:
+    names = history.model.causes if decision.kind == "cause" else history.model.tests
     unknown = Judgement(
-        kind=case.kind,
-        session=case.session.id,
-        position=case.step.position,
-        time=case.step.time,
-        chosen=tuple(names[id].name for id in case.chosen),
+        kind=decision.kind,
+        session=decision.session.id,
+        position=decision.step.position,
+        time=decision.step.time,
+        chosen=tuple(names[id].name for id in decision.chosen),
         verdict="unknown",
     )
-    if not model or not (choice := case.choice(model)):
+    if not model or not (choice := decision.choice(model)):
         return unknown
     try:
         found = standing(model.network, choice)
@@ -61,9 +63,9 @@ def judgement(history: History, case: Decision, model: Model | None, level: int 
         return unknown.model_copy(update={"verdict": "impossible"})
     verdict: Verdict = "consistent"
     if found.rank > level:
-        advice = case.advice_followed()
+        advice = decision.advice_followed()
         verdict = "by minutes" if advice and advice.by_minutes else "violation"
-    rivals = model.causes if case.kind == "cause" else model.tests
+    rivals = model.causes if decision.kind == "cause" else model.tests
     rival = found.best_rival and rivals[found.best_rival].name
     margin = found.margin if rival else None
     return unknown.model_copy(

@@ -52,7 +52,7 @@ class Shift(Frozen):
 
 
 class WhatIf(Frozen):
-    """Both sides count only the cases that both can judge."""
+    """Two versions of a model, compared on the decisions that both can judge."""
 
     position: int
     level: int
@@ -79,10 +79,12 @@ def consistency(
 
 
 def what_if(history: History, version: Version, level: int = 1, watch: Progress = iter) -> WhatIf:
-    """Past sessions by another version, against the model of their time."""
-    cases = all_decisions(history)
+    """Judge past sessions by another version, and compare it with the model of their time."""
+    decisions = all_decisions(history)
     pairs = zip(
-        judge(history, watch(cases), level), judge(history, cases, level, version), strict=True
+        judge(history, watch(decisions), level),
+        judge(history, decisions, level, version),
+        strict=True,
     )
     shifts = [Shift(before=old, after=new) for old, new in pairs if old.rank and new.rank]
     changed = [
@@ -96,7 +98,7 @@ def what_if(history: History, version: Version, level: int = 1, watch: Progress 
         after=agreement([shift.after for shift in shifts]),
         fixed=tuple(shift for shift in changed if shift.before.verdict == "violation"),
         broken=tuple(shift for shift in changed if shift.after.verdict == "violation"),
-        not_compared=len(cases) - len(shifts),
+        not_compared=len(decisions) - len(shifts),
     )
 
 
@@ -120,7 +122,7 @@ def _counts(judgements: Sequence[Judgement], kind: Kind) -> Counts:
 
 
 def _weeks(history: History, judgements: Sequence[Judgement]) -> Iterable[Week]:
-    """Every week from the first case to the last, in the type's time zone."""
+    """Every week from the first decision to the last, in the type's time zone."""
     zone = history.equipment.zone
     by_week: dict[date, list[Judgement]] = defaultdict(list)
     for each in judgements:

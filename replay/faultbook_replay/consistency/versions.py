@@ -67,7 +67,7 @@ def _retired(register: Register[E]) -> Register[E]:
 
 
 def _id(register: Register[E], name: str) -> str:
-    """Where two of a file's names have since become one, the second stands apart."""
+    """The id for a file's name. Of two names that were merged since, the second gets a new id."""
     known = register.known_as(name)
     return known.id if known and known.status != "active" else register.next_id()
 

@@ -1,1 +1,1 @@
-"""Devices as the log has them: rule caches, failures, and their diagnoses over again."""
+"""Devices as the log has them: their rule caches, their failures and replays of their diagnoses."""

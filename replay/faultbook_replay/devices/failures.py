@@ -1,4 +1,4 @@
-"""Where the two halves meet: a device's components as causes in the model."""
+"""A device's components as causes in the equipment type's model."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ def causes_of(device: KnownDevice, model: Model) -> dict[str, Cause]:
 
 
 def confirmed_failures(history: History, device: KnownDevice) -> dict[str, float]:
-    """By component. Those that share a cause share its repairs equally."""
+    """How often each component has failed. Those that share a cause share its repairs equally."""
     model, repairs = history.model, Counter[str]()
     for cause, count in history.fold(Devices).repairs.items():
         repairs[model.causes.today(cause)] += count

@@ -72,7 +72,7 @@ class KnownDevice:
             del self.sessions[next(iter(self.sessions))]
 
     def compare(self, session: str, repair: RepairConfirmed, position: int) -> None:
-        """A repair that no candidate covered shows that the rules or the design lack something."""
+        """Note a repair that no candidate covered: the rules or the design lack something."""
         diagnosis, cleared = self.sessions.get(session, (0, ()))
         if missed := tuple(fix.name for fix in repair.case.fixes if fix.cause in cleared):
             found = Uncovered(position, session, diagnosis, missed)

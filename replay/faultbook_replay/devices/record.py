@@ -13,7 +13,7 @@ LEADING = 10
 
 
 def digest_of(candidates: Sequence[Candidate]) -> str:
-    """Components go by their place in the design, which a version never changes."""
+    """A digest of a set of candidates. A component goes by its place in the version's design."""
     return sha256(to_json(sorted(candidates))).hexdigest()[:16]
 
 

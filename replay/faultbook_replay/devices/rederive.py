@@ -57,7 +57,8 @@ class _Version:
     def __init__(self, design: Device) -> None:
         self.rules: dict[str, Rule] = {}
         self._circuit = Circuit(design)
-        self._model, self._instruments = CompiledCircuit(self._circuit), Instruments(self._circuit)
+        self._compiled = CompiledCircuit(self._circuit)
+        self._instruments = Instruments(self._circuit)
 
     def difference(self, recorded: DeviceDiagnosed, budget: Budget) -> str | None:
         readings = self._instruments.take(recorded.readings).readings
@@ -69,7 +70,7 @@ class _Version:
         if not recorded.complete:
             return self._false_candidate(recorded, readings, budget)
         room = Budget(budget.expired, max(budget.candidates, recorded.count))
-        answer = self._model.diagnose(readings, recorded.asked, room)
+        answer = self._compiled.diagnose(readings, recorded.asked, room)
         if not answer.complete and len(answer.candidates) < room.candidates:
             raise OutOfBudget
         return self._compare(recorded, answer.candidates)
@@ -93,6 +94,6 @@ class _Version:
     ) -> str | None:
         for suspect in recorded.leading:
             candidate = self._circuit.candidate(suspect.components)
-            if not self._model.suspension.consistent(readings, candidate, budget):
+            if not self._compiled.suspension.consistent(readings, candidate, budget):
                 return f"{{{', '.join(suspect.components)}}} does not explain the readings"
         return None

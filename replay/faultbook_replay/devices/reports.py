@@ -145,7 +145,7 @@ def device_sheet(history: History, name: str) -> DeviceSheet:
 
 
 def past_diagnoses(history: History, name: str, latest: int = 20) -> list[PastDiagnosis]:
-    """The newest first."""
+    """A device's latest diagnoses, newest first."""
     subject = device_subject(history.fold(Devices).require(name).name)
     shown = PastDiagnosis.model_fields.keys() - {"position", "time"}
     # A diagnosis is followed by at most one check.

@@ -1,5 +1,8 @@
-"""What if a device had been diagnosed in another way? Its recorded readings are run again from an
-empty cache, as the service would run them, and each answer is set beside the model's."""
+"""A device's recorded readings, diagnosed again under another strategy.
+
+They are run from an empty cache, as the service would run them, and each answer is compared with
+the exact one.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -22,7 +25,7 @@ from faultbook_schemas.rules import Asked, Strategy
 from faultbook_schemas.values import Frozen
 
 Problem = tuple[Readings, Asked, str | None]
-"""With the digest of the exact answer, if that was found."""
+"""Readings, what was asked of them, and the digest of the exact answer if that was found."""
 
 
 class Rerun(Frozen):
@@ -61,20 +64,20 @@ class Rerunner:
 
     def under(self, strategy: Strategy) -> Rerun:
         start = self.clock()
-        doctor = Diagnostician(self.circuit, self._first_memory(strategy))
+        diagnostician = Diagnostician(self.circuit, self._first_memory(strategy))
         spent = self.clock() - start
         judged = right = unchecked = 0
         for readings, asked, exact in self.problems:
             start = self.clock()
-            answer = doctor.diagnose(readings, asked, self._budget()).answer
-            if doctor.due_for_check(answer):
-                second = doctor.second_opinion(readings, asked, self._budget()).answer
-                doctor.memory.count_check(_if_exact(second) != digest_of(answer.candidates))
+            answer = diagnostician.diagnose(readings, asked, self._budget()).answer
+            if diagnostician.due_for_check(answer):
+                second = diagnostician.second_opinion(readings, asked, self._budget()).answer
+                diagnostician.memory.count_check(_if_exact(second) != digest_of(answer.candidates))
             spent += self.clock() - start
             unchecked += answer.route == "rules"
             judged += exact is not None
             right += exact == digest_of(answer.candidates)
-        p_rules = sum(is_p_rule(kept.rule) for kept in doctor.memory.rules.values())
+        p_rules = sum(is_p_rule(kept.rule) for kept in diagnostician.memory.rules.values())
         return Rerun(
             strategy=str(strategy),
             diagnoses=len(self.problems),
@@ -83,7 +86,7 @@ class Rerunner:
             unchecked=unchecked,
             seconds=spent,
             p_rules=p_rules,
-            d_rules=len(doctor.memory.rules) - p_rules,
+            d_rules=len(diagnostician.memory.rules) - p_rules,
         )
 
     def _budget(self) -> Budget:

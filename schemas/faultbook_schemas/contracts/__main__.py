@@ -14,7 +14,7 @@ RELEASED = "released.jsonl"
 
 
 def files() -> dict[str, str]:
-    """The text of each, by path."""
+    """The text of each contract, by its path."""
     documents = {**json_schemas(), "asyncapi.json": asyncapi()}
     return {path: json.dumps(document, indent=2) + "\n" for path, document in documents.items()}
 

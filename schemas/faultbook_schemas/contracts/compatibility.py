@@ -92,7 +92,7 @@ def _resolved(schema: Any, definitions: Schema) -> Schema:
 
 
 def _alternatives(schema: Schema) -> list[Schema] | None:
-    """Each with the limits that stand beside the list."""
+    """The options of an `anyOf` or `oneOf`, each with the limits that stand beside the list."""
     options = schema.get("anyOf") or schema.get("oneOf")
     beside = {k: v for k, v in schema.items() if k not in {"anyOf", "oneOf", "default", *_WORDS}}
     return [option | beside for option in options] if options else None

@@ -19,7 +19,7 @@ Schema = dict[str, Any]
 
 
 def json_schemas() -> dict[str, Schema]:
-    """By path in the folder of contracts."""
+    """Every schema, by its path in the folder of contracts."""
     return {
         "json/inbound.json": _inbound(),
         "json/commit.json": _of(CommitHeading),
@@ -36,7 +36,7 @@ def path_of(event_type: str) -> str:
 
 class _Plain(GenerateJsonSchema):
     def tagged_union_schema(self, schema: TaggedUnionSchema) -> Schema:
-        """`discriminator` is OpenAPI's word, and AsyncAPI gives it another meaning."""
+        """A union without OpenAPI's `discriminator`, to which AsyncAPI gives another meaning."""
         return {
             k: v for k, v in super().tagged_union_schema(schema).items() if k != "discriminator"
         }

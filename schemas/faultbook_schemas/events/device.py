@@ -14,13 +14,16 @@ class DeviceFact(Fact):
 
 
 class DeviceImported(DeviceFact, type="device.imported.v1"):
-    """A device, or a new version of it, with an empty rule cache. Its position is its version."""
+    """A device, or a new version of it, was imported.
+
+    Its rule cache starts empty, and the event's position is its version.
+    """
 
     design: Device
 
 
 class StrategyChosen(DeviceFact, type="device.strategy-chosen.v1"):
-    """The device is diagnosed in this way from now on. The error count starts again."""
+    """A strategy was chosen for diagnosing the device. The error count starts again."""
 
     strategy: Strategy
 
@@ -70,9 +73,9 @@ class DeviceDiagnosed(Taught, type="device.diagnosed.v1"):
 
 
 class DiagnosisChecked(Taught, type="device.diagnosis-checked.v1"):
-    """The model went over an answer that rules alone had given."""
+    """An answer that rules alone had given was checked against the device's model."""
 
-    diagnosis: int = Field(description="Its position")
+    diagnosis: int = Field(description="The position of the diagnosis")
     wrong: bool = Field(description="The exact candidates differ, or were not found in time")
 
 

@@ -43,7 +43,7 @@ class Event(Frozen, Generic[F]):
 
     @property
     def request(self) -> str:
-        """Shared by the events that one command wrote."""
+        """The id of the request that wrote the event. All the events of one command share it."""
         if self.source != OWN_SOURCE:
             return self.id
         return self.id.rpartition("/")[0].removeprefix(f"{self.stream}/")

@@ -9,7 +9,7 @@ from faultbook_schemas.working_hours import MAX_CHANGES, DatedHours
 
 
 class TypeCreated(Fact, type="type.created.v1"):
-    """The first event of every stream."""
+    """An equipment type was created. This is the first event of every stream."""
 
     name: Name
 
@@ -43,7 +43,7 @@ class MachineAdded(Fact, type="machine.added.v1"):
 class MachineEdited(Fact, type="machine.edited.v1"):
     """A machine was renamed, merged, given service dates, put away or brought back.
 
-    It is now like this. One that is put away has the status `retired`.
+    The event holds the machine as it now is. One that is put away has the status `retired`.
     """
 
     machine: Machine

@@ -20,21 +20,21 @@ class ImportStarted(Fact, type="import.started.v1"):
 class RowsHeld(Fact, type="import.rows-held.v1"):
     """An import's table holds rows that earlier imports stored. They stand as long as it does."""
 
-    batch: int = Field(description="The position where it started")
+    batch: int = Field(description="The position where the import started")
     runs: tuple[tuple[int, int], ...] = Field(
         description="The rows' positions, rising: the first and the last of each unbroken run"
     )
 
 
 class ImportFinished(Fact, type="import.finished.v1"):
-    """All of an import is in the log."""
+    """An import ended, and all of it is in the log."""
 
-    batch: int = Field(description="The position where it started")
+    batch: int = Field(description="The position where the import started")
     counts: dict[str, int]
 
 
 class ImportUndone(Fact, type="import.undone.v1"):
-    """An import's rows no longer count, unless another import holds them."""
+    """An import was undone. Its rows no longer count, unless another import holds them."""
 
     batch: int
     reason: Text | None = None

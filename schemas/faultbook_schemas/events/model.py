@@ -12,13 +12,13 @@ class ModelChange(Fact):
 
 
 class PolicyAdopted(ModelChange, type="model.policy-adopted.v1"):
-    """From here on, this rule turns stated numbers and confirmed repairs into those in use."""
+    """A learning policy was adopted, to turn stated numbers and repairs into those in use."""
 
     policy: str
 
 
 class PolicyTuned(Fact, type="model.policy-tuned.v1"):
-    """The settings under which the type's own repairs were best foreseen. They hold from now."""
+    """The learning policy was tuned to the settings that best predict the type's own repairs."""
 
     tuning: Tuning
     repairs: int = Field(ge=0, description="How many of the standing repairs it was tuned on")

@@ -47,7 +47,7 @@ class OutageImported(Fact, type="outage.imported.v1"):
 
 
 class OutageAmended(Fact):
-    """What a person says of an outage that is already in the log."""
+    """A person's correction to an outage that is already in the log."""
 
     outage: int = Field(description="The position of the down or row that opened it")
     reports: tuple[int, ...] = Field(
@@ -57,7 +57,7 @@ class OutageAmended(Fact):
 
 
 class OutageCorrected(OutageAmended, type="outage.corrected.v1"):
-    """A person put an outage right, or brought it back. What is left out stays as it was."""
+    """A person corrected an outage, or brought it back. What is left out stays as it was."""
 
     down: Instant | None = None
     up: Instant | None = None
@@ -65,4 +65,4 @@ class OutageCorrected(OutageAmended, type="outage.corrected.v1"):
 
 
 class OutageVoided(OutageAmended, type="outage.voided.v1"):
-    """An outage never happened, or an up that closed none."""
+    """A person voided an outage that never happened, or an up that closed no outage."""

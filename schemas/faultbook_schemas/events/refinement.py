@@ -25,19 +25,22 @@ class HeldOut(Frozen):
 
 
 class Proposal(Frozen):
-    """Cases are given by the position of their step, each with the rank that it had."""
+    """New numbers for a model, and their effect on technicians' past decisions.
+
+    Each decision is given by the position of its step, with the rank that it had.
+    """
 
     as_of: int = Field(ge=0, description="The position of the model and sessions behind it")
     numbers: tuple[NewNumber, ...]
     fixed: dict[int, int]
     given_up: dict[int, int]
     lost: dict[int, int] = Field(description="Consistent only as ties, and no longer")
-    kept: int = Field(description="How many cases were consistent, and still are")
+    kept: int = Field(description="How many decisions were consistent, and still are")
     held_out: HeldOut | None = None
 
 
 class RefinementProposed(Fact, type="refinement.proposed.v1"):
-    """The optimiser found numbers that agree with more cases. The model has not changed."""
+    """The optimiser found numbers that agree with more decisions. The model has not changed."""
 
     proposal: Proposal
 

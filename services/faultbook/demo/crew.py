@@ -29,7 +29,7 @@ MINUTES_TO_TAP = 0.25
 MINUTES_TO_TYPE = 1.5
 DILIGENCE = 0.4
 PATIENCE = 0.5
-"""The advice is dropped once "something else" is more likely than this."""
+"""The chance of "something else" at which a worker drops the advice."""
 
 Work = Iterator[float]
 
@@ -42,7 +42,7 @@ class Worker:
 
 
 def hire(truth: Truth, random: Random) -> list[Worker]:
-    """Everybody is likelier to know a frequent fault than a rare one."""
+    """Draw a crew. Each worker is likelier to know a frequent fault than a rare one."""
     posts: list[tuple[str, Role, float]] = [("expert", "expert", 60)] * 2
     posts += [("technician", "technician", 12)] * 4
     return [
@@ -105,15 +105,18 @@ class Unaided:
 class Guided(Unaided):
     guidance: Guidance
 
-    def __init__(self, worker: Worker, breakdown: Breakdown, book: Faultbook, kind: str) -> None:
+    def __init__(
+        self, worker: Worker, breakdown: Breakdown, book: Faultbook, equipment_type: str
+    ) -> None:
         super().__init__(worker, breakdown)
-        self.book, self.kind = book.acting_as(book.people.enrol(worker.name, worker.role)), kind
+        self.book = book.acting_as(book.people.enrol(worker.name, worker.role))
+        self.equipment_type = equipment_type
         self.unentered: dict[str, str | float] = {}
         """Results of tests that the model does not have."""
 
     def start(self, machine: str) -> None:
         command = StartSession(machine=machine, symptom=self.breakdown.symptom)
-        self.guidance = self.book.start(self.kind, command)
+        self.guidance = self.book.start(self.equipment_type, command)
         self.session = self.guidance.session
 
     def session_on(self, machine: str) -> Work:
@@ -133,7 +136,7 @@ class Guided(Unaided):
             yield from self.enter(repairs.Close(session=self.session))
 
     def answer(self, symptom: str) -> Work:
-        """A simulated breakdown shows just one symptom."""
+        """Say no to a question, since a simulated breakdown shows just one symptom."""
         yield from self.enter(Observe(session=self.session, test=symptom, outcome="no"))
 
     def enter(self, step: Step, minutes: float = MINUTES_TO_TAP) -> Work:
@@ -141,13 +144,13 @@ class Guided(Unaided):
         self.guidance = self.book.step(step)
 
     def suspect(self, fault: Fault) -> Work:
-        """Only an expert enters a cause on mere suspicion, and not every time."""
+        """Perhaps enter a suspected cause. Only an expert does so, and not every time."""
         if self.worker.role == "expert" and self.breakdown.random.random() < DILIGENCE:
             yield from self.describe(fault)
 
     def describe(self, fault: Fault) -> Work:
         """Enter what the model lacks about a fault. An expert knows all of its tests."""
-        model, session = self.book.history(self.kind).model, self.session
+        model, session = self.book.history(self.equipment_type).model, self.session
         cause, symptom = model.causes.find(fault.name), model.tests.require(self.breakdown.symptom)
         if not (cause and cause.remedies and model.link(cause.id, symptom.id)):
             step = AddCause(session=session, name=fault.name, remedies=(fault.remedy,))
@@ -168,7 +171,7 @@ class Guided(Unaided):
         )
 
     def found(self, test: str, outcome: str | float) -> Work:
-        if self.book.history(self.kind).model.tests.find(test):
+        if self.book.history(self.equipment_type).model.tests.find(test):
             yield from self.enter(Observe(session=self.session, test=test, outcome=outcome))
         else:
             self.unentered[test] = outcome

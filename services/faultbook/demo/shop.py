@@ -20,7 +20,7 @@ WEEK = timedelta(weeks=1)
 BASELINE_WEEKS, TRIAL_WEEKS = 13, 7
 BREAKDOWNS_A_WEEK = 156 / TRIAL_WEEKS
 LAST_CALL = timedelta(hours=12)
-"""No breakdown starts this close to the end of a period, so that it is over within it."""
+"""The end of a period in which no breakdown starts, so that each is over within its period."""
 MINUTE = timedelta(minutes=1)
 
 
@@ -40,7 +40,7 @@ class Timetable:
 
 
 class Shop:
-    """Machines live side by side, so the simulation always resumes the one that is next in time."""
+    """The simulated press shop. It always resumes the machine that is next in time."""
 
     def __init__(self, store: str, today: datetime, seed: int) -> None:
         self.timetable, self._today, self._seed = Timetable.ending_before(today), today, seed
@@ -66,7 +66,7 @@ class Shop:
         self._leave_work_to_do()
 
     def _failure_times(self, random: Random) -> dict[str, list[datetime]]:
-        """Both periods have the same rate, so that only the time to restore can differ."""
+        """When each machine fails. Both periods have one rate, so only repair times can differ."""
         times: dict[str, list[datetime]] = {machine: [] for machine in MACHINES}
         plan = self.timetable
         for start, end in ((plan.start, plan.trial), (plan.trial, plan.end)):
@@ -97,7 +97,7 @@ class Shop:
             self._send(MachineUp(equipment_type=TYPE, machine=machine, outage=ticket))
 
     def _leave_work_to_do(self) -> None:
-        """Two machines are down when the visitor arrives, one of them with a session under way."""
+        """Leave two machines down for the visitor, one of them with a session under way."""
         self.now = max(self.now, self._today - 25 * MINUTE)
         weak, dead = (
             Breakdown(self._truth, self._truth.faults[fault], symptom, Random(self._seed))
@@ -113,9 +113,10 @@ class Shop:
         self._down(MACHINES[4], dead)
 
     def _down(self, machine: str, breakdown: Breakdown | None) -> str:
-        """Without a breakdown it is a planned stop. The starter is read only in the trial."""
+        """Send a down, and return its ticket. Without a breakdown it is a planned stop."""
         self._tickets += 1
         ticket = f"SIM-{self._tickets}"
+        # The starter is read only in the trial.
         readings = breakdown and self.now >= self.timetable.trial and breakdown.starter_readings()
         if readings:
             import_device(self.book, TYPE, "starter", self._truth.starter)

@@ -19,7 +19,7 @@ class Fault:
     name: str
     symptoms: list[str]
     strengths: dict[str, float]
-    """By test, the most telling first."""
+    """The strength of its link to each test, the most telling first."""
     remedy: Remedy
 
 
@@ -39,7 +39,7 @@ class Truth:
         }
 
     def breakdown(self, random: Random) -> "Breakdown":
-        """The nth fault in the list strikes in proportion to 1/n."""
+        """Draw a breakdown. The nth fault in the list strikes in proportion to 1/n."""
         faults = list(self.faults.values())
         [fault] = random.choices(faults, [1 / rank for rank in range(1, len(faults) + 1)])
         passing = random.random() < PASSING_FAULTS
@@ -51,7 +51,7 @@ class Truth:
 class Breakdown:
     truth: Truth
     fault: Fault | None
-    """None where the trouble passes by itself."""
+    """What is wrong, or None where the trouble passes by itself."""
     symptom: str
     random: Random
     abnormal: dict[str, bool] = field(default_factory=dict)
@@ -83,7 +83,7 @@ class Breakdown:
         return given | {"I0.2": int(armed), "I0.3": int(pulled_in), "I0.5": 0}
 
     def about(self, minutes: float | None) -> float:
-        """No job takes quite its usual time."""
+        """The minutes that a job takes this time, which vary around its usual time."""
         return (minutes or 1) * self.random.lognormvariate(0, 0.3)
 
 

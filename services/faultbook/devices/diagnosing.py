@@ -36,7 +36,7 @@ from faultbook_schemas.values import Frozen
 
 SECONDS = 2.0
 MOST_UNCHECKED = 20
-"""With more checks than this waiting, the next diagnosis does them first."""
+"""The most checks that may wait. Past this, the next diagnosis does them first."""
 
 
 class Question(Frozen):
@@ -73,17 +73,20 @@ def diagnose(
     request: str | None = None,
     report: int | None = None,
 ) -> Diagnosis:
-    """Call `check_answers` once the answer is on its way. `report` is the down that asks."""
+    """Diagnose readings, and record the answer. `report` is the position of their down, if any.
+
+    Call `check_answers` once the answer is on its way.
+    """
     if len(book.history(equipment_type).fold(Devices).require(name).unchecked) > MOST_UNCHECKED:
         check_answers(book, equipment_type, name)
     history = book.history(equipment_type)
     device = history.fold(Devices).require(name)
     odds = failure_odds(frequencies(history, device))
-    with diagnostician(device) as doctor:
-        circuit = doctor.circuit
-        readings, ignored = doctor.instruments.take(question.readings, strict=report is None)
-        asked = question.asked or ("all" if doctor.small else "smallest")
-        answer, lesson = doctor.diagnose(
+    with diagnostician_for(device) as diagnostician:
+        circuit = diagnostician.circuit
+        readings, ignored = diagnostician.instruments.take(question.readings, strict=report is None)
+        asked = question.asked or ("all" if diagnostician.small else "smallest")
+        answer, lesson = diagnostician.diagnose(
             readings, asked, budget_of(question.seconds, question.most)
         )
         ranking = ranked(answer.candidates, odds)
@@ -105,8 +108,8 @@ def diagnose(
                 circuit.parts[part].name: Suspicion(probability=chance, prior_odds=odds[part])
                 for part, chance in suspicion(ranking).items()
             },
-            measure_next=_measurement(doctor, readings, ranking),
-            to_check=doctor.due_for_check(answer),
+            measure_next=_measurement(diagnostician, readings, ranking),
+            to_check=diagnostician.due_for_check(answer),
         )
     receipt = book.run(equipment_type, RecordDiagnosis(diagnosed=diagnosed), request)
     return Diagnosis(
@@ -132,9 +135,9 @@ def check_answers(book: Faultbook, equipment_type: str, name: str) -> list[Diagn
             return checks
         first = history.event(device.unchecked[0]).data
         assert isinstance(first, DeviceDiagnosed)
-        with diagnostician(device) as doctor:
-            readings = doctor.instruments.take(first.readings).readings
-            exact, lesson = doctor.second_opinion(readings, first.asked, budget_of())
+        with diagnostician_for(device) as diagnostician:
+            readings = diagnostician.instruments.take(first.readings).readings
+            exact, lesson = diagnostician.second_opinion(readings, first.asked, budget_of())
         checks.append(
             DiagnosisChecked(
                 device=device.name,
@@ -148,18 +151,18 @@ def check_answers(book: Faultbook, equipment_type: str, name: str) -> list[Diagn
 
 
 @contextmanager
-def diagnostician(device: KnownDevice) -> Iterator[Diagnostician]:
-    """One that has met this design before, if one is idle, with the log's memory of the device."""
+def diagnostician_for(device: KnownDevice) -> Iterator[Diagnostician]:
+    """A diagnostician with the log's memory of a device. An idle one of that design is reused."""
     idle = _idle(device.digest)
     try:
-        doctor = idle.pop()
+        diagnostician = idle.pop()
     except IndexError:
-        doctor = Diagnostician(Circuit(device.design))
-    doctor.resume(device.memory)
+        diagnostician = Diagnostician(Circuit(device.design))
+    diagnostician.resume(device.memory)
     try:
-        yield doctor
+        yield diagnostician
     finally:
-        idle.append(doctor)
+        idle.append(diagnostician)
         del idle[:-2]
 
 
@@ -177,9 +180,9 @@ def _how_far(answer: Answer) -> int | None:
 
 
 def _measurement(
-    doctor: Diagnostician, readings: Readings, ranking: list[Ranked]
+    diagnostician: Diagnostician, readings: Readings, ranking: list[Ranked]
 ) -> Measurement | None:
-    if best := next_measurement(doctor.model, readings, ranking):
-        net = doctor.circuit.nets[best[0]]
+    if best := next_measurement(diagnostician.compiled, readings, ranking):
+        net = diagnostician.circuit.nets[best[0]]
         return Measurement(net=net.name, tag=net.tag, information=best[1])
     return None

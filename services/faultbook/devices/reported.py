@@ -13,7 +13,7 @@ from faultbook_schemas.values import name_key
 
 
 def diagnose_downs(book: Faultbook, events: Iterable[AnyEvent]) -> list[str]:
-    """Diagnose those that have readings and no diagnosis yet. Returns warnings for the sender."""
+    """Diagnose the downs that have readings and no diagnosis. Returns warnings for the sender."""
     warnings = []
     for event in events:
         down = event.data
@@ -36,7 +36,7 @@ def diagnose_downs(book: Faultbook, events: Iterable[AnyEvent]) -> list[str]:
 
 
 def diagnose_waiting(book: Faultbook, equipment_type: str, device: str) -> None:
-    """For machines that went down, and still are, before their device was known."""
+    """Diagnose the machines that went down before their device was known, and are still down."""
     history = book.history(equipment_type)
     outages = (
         outage_at(history, machine.id, history.now) for machine in history.equipment.machines

@@ -24,9 +24,12 @@ from faultbook_schemas.refusal import NotFound
 from faultbook_schemas.values import Frozen
 
 STREAMS = 10
-"""In one bookmark, which Kafka limits to 4 KiB. A restore takes away the latest events first."""
+"""The most streams in one bookmark, which Kafka limits to 4 KiB.
+
+Those written to last are named, since a restore takes away the latest events first.
+"""
 SAMPLE = 100
-"""Messages that are looked up in the store where there is no bookmark."""
+"""How many messages are looked up in the store where there is no bookmark."""
 
 
 class Bookmark(Frozen):

@@ -17,7 +17,7 @@ from faultbook.ingest.inbox import Inbox
 from faultbook.ingest.intake import logger, take_in
 from faultbook.ingest.member import Member, Unreadable
 from faultbook.ingest.messages import by_topic
-from faultbook.log.kafka.connection import Line
+from faultbook.log.kafka.connection import LazyClient
 from faultbook_schemas.mapping import MessageMapping
 from faultbook_schemas.refusal import NotFound, Unavailable
 
@@ -36,7 +36,9 @@ class Ingest:
         self.counts = Counter(dict.fromkeys(OUTCOMES, 0))
         self.stop = Event()
         self._bookmarks = Bookmarks(book, inbox, self._mappings)
-        self._member = Line(inbox.brokers, lambda: Member(inbox, self.topics, self._bookmarks.now))
+        self._member = LazyClient(
+            inbox.brokers, lambda: Member(inbox, self.topics, self._bookmarks.now)
+        )
 
     def run(self, until_idle: bool = False) -> None:
         """Work until `stop` is set, and outlast any outage; or until the group has no lag."""
@@ -86,7 +88,7 @@ class Ingest:
         return bool(messages)
 
     def _commit(self, member: Member) -> None:
-        """A member that has just joined is first told where to start."""
+        """Commit the member's offsets. One that has just joined is first told where to start."""
         if member.new_partitions:
             offsets, gaps = self._bookmarks.starts(member.new_partitions)
             for gap in gaps:

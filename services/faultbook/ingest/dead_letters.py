@@ -33,11 +33,11 @@ class DeadLetter(Frozen):
     reason: str
     excerpt: str
     whole: bool
-    """If not, it was too large to keep, unreadable or expired, and cannot be sent again."""
+    """Whether it can be sent again. Not if it was too large to keep, unreadable or expired."""
 
 
 def bury(inbox: Inbox, refused: Sequence[tuple[Message, str]], whole: bool = True) -> None:
-    """Keep messages, each with its reason, durably."""
+    """Store messages as dead letters, each with its reason, durably."""
     _send(inbox, [_dead(inbox, message, reason, whole) for message, reason in refused])
 
 
@@ -49,7 +49,7 @@ def report_missing(inbox: Inbox, topic: str, partition: int, offset: int, reason
 
 
 def dead_letters(inbox: Inbox) -> list[DeadLetter]:
-    """Those that still wait for somebody, oldest first."""
+    """The dead letters that still wait for somebody, oldest first."""
     waiting: dict[str, DeadLetter] = {}
     settled = set()
     for message in _all(inbox):
@@ -62,7 +62,7 @@ def dead_letters(inbox: Inbox) -> list[DeadLetter]:
 
 
 def resend(inbox: Inbox, ids: Collection[str] | None = None) -> int:
-    """Put these, or all that are whole, into the inbox again. Count them."""
+    """Put these dead letters, or all that are whole, into the inbox again. Count them."""
     letters = _chosen(inbox, ids)
     for letter in letters:
         if ids and not letter.whole:
@@ -82,7 +82,7 @@ def resend(inbox: Inbox, ids: Collection[str] | None = None) -> int:
 
 
 def discard(inbox: Inbox, ids: Collection[str] | None = None) -> int:
-    """Take these, or all, off the list. They stay on the topic. Count them."""
+    """Take these dead letters, or all, off the list, and count them. They stay on the topic."""
     letters = _chosen(inbox, ids)
     _settle(inbox, [letter.id for letter in letters], "discarded")
     return len(letters)
@@ -125,9 +125,9 @@ def _settle(inbox: Inbox, ids: Collection[str], how: str) -> None:
     _send(inbox, [OutgoingRecord(inbox.address.dead_letters, b"", None, mark, 0) for mark in marks])
 
 
-def _send(inbox: Inbox, letters: Sequence[OutgoingRecord]) -> None:
-    for start in range(0, len(letters), BATCH):
-        inbox.brokers.send(letters[start : start + BATCH])
+def _send(inbox: Inbox, records: Sequence[OutgoingRecord]) -> None:
+    for start in range(0, len(records), BATCH):
+        inbox.brokers.send(records[start : start + BATCH])
 
 
 def _all(inbox: Inbox) -> Iterator[Message]:

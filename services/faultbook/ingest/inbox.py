@@ -18,7 +18,7 @@ def has_inbox(book: Faultbook) -> bool:
 
 
 class Inbox:
-    """The one that is named, else FAULTBOOK_INBOX, else the Kafka store's own."""
+    """A store's inbox: the one that is named, else FAULTBOOK_INBOX, else the Kafka store's own."""
 
     def __init__(self, book: Faultbook, named: str | None = None, group: str | None = None) -> None:
         if not (text := named or _inbox_of(book)):
@@ -66,7 +66,7 @@ class Inbox:
         return lag
 
     def _group_of(self, book: Faultbook) -> str:
-        """Members of a group share out its messages, so two stores must never share a group."""
+        """The store's own consumer group. Stores in one group would share out its messages."""
         group = f"{self.address.name}.ingest"
         if self.is_own:
             return group

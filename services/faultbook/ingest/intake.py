@@ -64,7 +64,7 @@ def _read(message: Message, mappings: Mapping[str, MessageMapping]) -> Inbound |
 
 
 def _store(book: Faultbook, batch: Sequence[tuple[Message, Inbound]], intake: Intake) -> None:
-    """Publishing is safe to repeat, so a refused batch is narrowed down to its culprits."""
+    """Publish a batch. If it is refused, publish it in parts until the bad messages are found."""
     events = [event for _, event in batch]
     answer = _or_refusal(partial(publishing.publish, book, events))
     if not isinstance(answer, Refusal):
@@ -83,7 +83,7 @@ def _store(book: Faultbook, batch: Sequence[tuple[Message, Inbound]], intake: In
 
 
 def _or_refusal(work: Callable[[], T]) -> T | Refusal:
-    """A fault of the store or the host is raised, since it is no fault of the message."""
+    """The work's result or its refusal. A fault of the store or the host is raised instead."""
     try:
         return work()
     except (Unavailable, Damaged, OSError, MemoryError):

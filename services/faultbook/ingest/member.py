@@ -39,7 +39,7 @@ def _poll(consumer: Any, milliseconds: int) -> list[Message]:
 
 
 class Member(ConsumerRebalanceListener):  # type: ignore[misc]  # kafka-python has no types.
-    """It reads a new partition only from where `start_at` says, and never skips by itself.
+    """A consumer that reads a new partition only from where `start_at` says, and never skips.
 
     Where the next message has expired, `poll` fails, and the next member starts afresh.
     """
@@ -77,7 +77,7 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]  # kafka-python h
         self.new_partitions = ()
 
     def poll(self) -> list[Message]:
-        """While it is joining, call again at once: a join that ends between two polls is lost."""
+        """The next messages. While joining, call again at once, or the join may be lost."""
         if not self._consumer.subscription():
             self._consumer.subscribe(self._topics, listener=self)
             # Without knowing the partitions, it would join for none of them and then again.
@@ -87,7 +87,7 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]  # kafka-python h
         return _poll(self._consumer, POLL_MS)
 
     def commit(self) -> None:
-        """All that was polled, and the markers of senders' transactions, which are no messages."""
+        """Commit past all that was polled, and past the markers of senders' transactions."""
         if not self.joining_since and (positions := self._positions()) != self._committed:
             self.commit_at(positions)
 
@@ -100,7 +100,7 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]  # kafka-python h
             self._committed = positions
 
     def unreadable(self) -> Iterator[tuple[TopicPartition, int]]:
-        """The offsets that stand in the way. kafka-python does not say, so each is tried."""
+        """The offsets that cannot be decoded. kafka-python does not say, so each is tried."""
         for partition, start in self._positions().items():
             for offset in range(start, self._consumer.highwater(partition) or 0):
                 with suppress(Unreadable):

@@ -42,7 +42,7 @@ class Message(NamedTuple):
 
 
 def read_message(message: Message, mapping: MessageMapping | None = None) -> Inbound | None:
-    """None where the mapping ignores it. Faultbook's own event types need no mapping."""
+    """The down or up in a message, or None if it is ignored. Faultbook's types need no mapping."""
     body = message.value.removeprefix(BOM_UTF8)
     try:
         attributes = {k[3:]: value.decode() for k, value in message.headers if k[:3] == "ce_"}

@@ -10,13 +10,13 @@ from faultbook_schemas.refusal import Unavailable
 
 
 class Lag(Collector):
-    """Asked of the broker at each scrape, so it stays true when ingest is stuck or dead."""
+    """Ingest's lag. The broker is asked at each scrape, so it is true even when ingest is stuck."""
 
     def __init__(self, inbox: Inbox, topics: Collection[str] = ()) -> None:
         self._inbox, self._topics = inbox, topics
 
     def describe(self) -> list[Metric]:
-        """Without this, registering would ask the broker."""
+        """Describe nothing, or registering the collector would ask the broker."""
         return []
 
     def collect(self) -> Iterator[Metric]:

@@ -22,6 +22,8 @@ class StalePosition(Exception):
 
 
 class Log(ABC):
+    """An append-only log of streams, on any back end."""
+
     table: EventTable
 
     @abstractmethod

@@ -72,7 +72,7 @@ class Database:
             return connection.serialize("main") if connection else None
 
     def replace_with(self, copy: bytes) -> None:
-        """Become such a copy, whole or not at all."""
+        """Replace the file's content with a `copy()`, whole or not at all."""
         with self._turn, self._errors_in_words(), closing(apsw.Connection(":memory:")) as source:
             source.deserialize("main", copy)
             connection = self._connection(create=True)
@@ -103,7 +103,7 @@ class Database:
         return opened
 
     def _state(self) -> tuple[int, ...] | None:
-        """What tells the file from another, and from itself once changed. An empty one has none."""
+        """What identifies the file and its last change. None if it is missing or empty."""
         try:
             file = self.path.stat()
         except (FileNotFoundError, NotADirectoryError):
@@ -176,7 +176,10 @@ def is_database(path: Path) -> bool:
 
 
 def _wait(attempts: int) -> bool:
-    """Poll at a steady pace. SQLite's own back-off would miss the gaps in a bulk import."""
+    """Wait a moment for a lock, and say whether to try again.
+
+    The pace is steady, since SQLite's own back-off would miss the gaps in a bulk import.
+    """
     time.sleep(POLL)
     return attempts * POLL < PATIENCE
 

@@ -67,6 +67,7 @@ class Record(NamedTuple):
 
 
 def chain(previous: bytes, body: bytes) -> bytes:
+    """An event's digest, from the digest before it and its own bytes."""
     return sha256(previous + body).digest()
 
 

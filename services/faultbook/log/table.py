@@ -49,7 +49,7 @@ class EventTable:
         self.database.write("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", records)
 
     def streams(self) -> list[str]:
-        """Those of the equipment types. The store's own begin with '.', which sorts before '/'."""
+        """The equipment types' streams. The store's own begin with '.', which sorts before '/'."""
         streams = ["/"]
         following = "SELECT stream FROM events WHERE stream > ? ORDER BY stream LIMIT 1"
         while rows := self.database.query(following, streams[-1:]):
@@ -65,7 +65,7 @@ class EventTable:
         return Head(*rows[0]) if rows else Head()
 
     def position_at(self, stream: str, time: datetime, upto: int) -> int:
-        """How far the stream had come at a time."""
+        """The position that a stream had reached at a time."""
         positions = range(1, upto + 1)
         return bisect_right(
             positions, microseconds(time), key=lambda position: self.head(stream, position).recorded
@@ -84,7 +84,7 @@ class EventTable:
         return any(self.database.query(one, (stream, source)) for stream in self.streams())
 
     def records(self, stream: str, after: int = 0, upto: int | None = None) -> Iterator[Record]:
-        """The rows as they are, unchecked."""
+        """A stream's rows as they are, not checked against their digests."""
         upto = self.head(stream).position if upto is None else upto
         where = "WHERE stream = ? AND position > ? AND position <= ? ORDER BY position LIMIT ?"
         while rows := self.database.query(_RECORDS + where, (stream, after, upto, PAGE)):

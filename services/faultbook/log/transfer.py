@@ -75,7 +75,7 @@ def continues(log: Log, ends: Checkpoint) -> bool:
 
 
 def continues_export(log: Log, path: Path) -> bool:
-    """The same for an exported file. One that was cut short may hold anything."""
+    """Whether the log holds every event of an exported file. False if the file was cut short."""
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - MAX_CHECKPOINT))
         last_line = file.read().rstrip().rpartition(b"\n")[2]

@@ -68,16 +68,18 @@ def _in_chain(table: EventTable, stream: str) -> Flaw | None:
         position = head.position + 1
         if record.position != position:
             return Flaw(stream=stream, position=position, kind="missing")
-        if chain(head.digest, record.body) != record.digest:
-            return Flaw(stream=stream, position=position, kind=_how(table, record))
-        if record_of(record.body, head.digest) != record or record.recorded < head.recorded:
+        if (
+            chain(head.digest, record.body) != record.digest
+            or record_of(record.body, head.digest) != record
+            or record.recorded < head.recorded
+        ):
             return Flaw(stream=stream, position=position, kind=_how(table, record))
         head = record.head
     return None
 
 
 def _how(table: EventTable, record: Record) -> Literal["altered", "missing", "reordered"]:
-    """Each event holds its own position, which tells a moved event from a changed one."""
+    """The kind of flaw at a record. Its own position tells a moved event from a changed one."""
     if _claimed(record) in (record.position, None):
         return "altered"
     later = table.records(record.stream, after=record.position)

@@ -47,7 +47,7 @@ class Accounts:
         self._people, self._database = people, people.database
 
     def ever_any(self) -> bool:
-        """A revoked or erased account counts, so that losing the last one opens nothing."""
+        """Whether there was ever an account. Losing the last one must not open the service."""
         return bool(self._people.account_ids())
 
     def everyone(self) -> list[Person]:
@@ -69,7 +69,7 @@ class Accounts:
         ]
 
     def add(self, name: str, role: Role, password: str | None) -> None:
-        """One who is known, from the command line or from before a revocation, keeps their id."""
+        """Give a person an account. One who is already known, or was revoked, keeps their id."""
         hashed = None if password is None else _hash(password)
         self._people.require()
         with self._database.transaction() as connection:
@@ -84,7 +84,7 @@ class Accounts:
         self._database.write("UPDATE people SET role = ? WHERE id = ?", [(role, self._id(name))])
 
     def set_password(self, name: str, password: str) -> None:
-        """Every browser that was signed in with the old one is signed out."""
+        """Change a password, and sign out every browser that used the old one."""
         hashed = _hash(password)
         with self._database.transaction() as connection:
             id = self._active(name)
@@ -175,5 +175,5 @@ def _decoy() -> str:
 
 
 def _digest(token: str) -> bytes:
-    """A token is 256 random bits, so a fast hash protects it as well as a slow one would."""
+    """A token's digest. A fast hash is enough to protect 256 random bits."""
     return sha256(token.encode()).digest()

@@ -59,7 +59,7 @@ class People:
         return Actor(*self.database.query(known, [name_key(name)])[0])
 
     def names(self) -> dict[str, str]:
-        """By actor. One who is absent was erased, or is on another store's list."""
+        """The name of each actor. One who is absent was erased, or is on another store's list."""
         return dict(self.database.query("SELECT id, name FROM people"))
 
     def account_ids(self) -> list[str]:

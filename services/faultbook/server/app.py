@@ -31,7 +31,7 @@ from faultbook.service.problems import answer_problems
 from faultbook.web.app import install
 
 THREADS = 3
-"""For quick requests. More would only take turns at the interpreter's lock, and all finish late."""
+"""The threads for quick requests. More would take turns at the interpreter's lock, and be late."""
 PARTS = (sessions, equipment, models, devices, imports, refinement, audit, log, refused, people)
 
 

@@ -1,4 +1,4 @@
-"""The process that `faultbook serve` is: its socket, its log and its end."""
+"""Running the service: its socket, its log and its shutdown."""
 
 import gc
 import logging

@@ -35,12 +35,12 @@ ROLES_FOR: dict[Need, tuple[Role, ...]] = {
 
 @dataclass(frozen=True)
 class Visitor:
-    """Without a name, somebody who has not signed in."""
+    """Whoever sent a request. One without a name has not signed in."""
 
     name: str | None = None
     actor: Actor | None = None
     unrestricted: bool = False
-    """The store has no accounts, so only this computer can reach the service."""
+    """Whether the store has no accounts, so that only this computer can reach the service."""
     failure: Refusal | None = None
     """Why the service could not tell who this is."""
 
@@ -59,7 +59,10 @@ class SignIns:
         self._locked = self.accounts.ever_any()
 
     async def is_locked(self) -> bool:
-        """The first account locks it for good. It refuses while the accounts cannot be read."""
+        """Whether visitors must sign in, as they must from the first account on.
+
+        It refuses while the accounts cannot be read.
+        """
         people = self.book.people
         try:
             if people.accounts_are_here() or await to_thread.run_sync(people.require):

@@ -26,7 +26,7 @@ HEADERS = {
     b"cross-origin-resource-policy": b"same-origin",
     b"cache-control": b"no-store",
 }
-"""A response that has one of these keeps its own."""
+"""The headers that every response gets, unless it has its own."""
 
 
 class Gate:
@@ -81,7 +81,7 @@ async def _admit(request: Request) -> None:
 
 
 def _refuse_other_hosts(request: Request) -> None:
-    """A web page can point a name of its own at this computer, and a proxy can relay anybody."""
+    """Refuse all but localhost: a web page can point its own name here, and a proxy can relay."""
     host = re.sub(r":\d+$", "", request.headers.get("host", "")).strip("[]")
     relayed = "forwarded" in request.headers or "x-forwarded-for" in request.headers
     if relayed or not is_loopback(host):
@@ -93,7 +93,7 @@ def _refuse_other_hosts(request: Request) -> None:
 
 
 def _is_cross_site(request: Request) -> bool:
-    """Browsers say where a write comes from, and no page can forge that. Programs say nothing."""
+    """Whether a browser says that another site sent this. No page can forge that header."""
     if site := request.headers.get("sec-fetch-site"):
         return site not in ("same-origin", "none")
     origin = request.headers.get("origin")

@@ -29,27 +29,27 @@ SECONDS = {"desk": 600, "floor": 120}
 
 
 async def slowly(request: Request, work: Callable[[Faultbook, *Ts], T], *args: *Ts) -> T:
-    """`work(book, ...)` as who signed in. The function, arguments and result are pickled."""
+    """Run `work(book, ...)` in a worker, as who signed in. It and its result are pickled."""
     return await _queue(request, "desk").run(_job(request, work, args), partial(_hang_up, request))
 
 
 async def promptly(request: Request, work: Callable[[Faultbook, *Ts], T], *args: *Ts) -> T:
-    """The same for what a stopped machine waits for, which must not queue behind reports."""
+    """Like `slowly`, for what a stopped machine waits for. It does not queue behind reports."""
     return await _queue(request, "floor").run(_job(request, work, args), partial(_hang_up, request))
 
 
 async def unattended(request: Request, work: Callable[[Faultbook, *Ts], T], *args: *Ts) -> T:
-    """The same for what follows an answer, when no client is there to hang up."""
+    """Like `slowly`, for work that follows an answer, when no client is there to hang up."""
     return await _queue(request, "desk").run(_job(request, work, args), asyncio.Event().wait)
 
 
 class Workers:
-    """They start when first needed. With a count of 0, work runs in a thread of this process."""
+    """One queue's processes, started when first needed. With a count of 0, threads do the work."""
 
     def __init__(self, book: Faultbook, count: int, seconds: float) -> None:
         self._book, self._count, self._seconds = book, count, seconds
         self._threads = ThreadPoolExecutor(count or 2)
-        """Each looks after one worker, by its own id."""
+        """Each thread looks after one worker, which is kept under the thread's id."""
         self._workers: dict[int, Worker] = {}
         self.waiting = 0
 
@@ -74,7 +74,7 @@ class Workers:
             hung_up.set()  # and this stops one that runs.
 
     def close(self) -> None:
-        """Stop unfinished work too, since nobody waits for it now."""
+        """Stop the workers and their unfinished work, since nobody waits for it now."""
         self._threads.shutdown(wait=False, cancel_futures=True)
         for worker in list(self._workers.values()):
             worker.process.kill()

@@ -47,7 +47,7 @@ def answer_problems(app: FastAPI) -> None:
 
 
 def show_problems_with(app: FastAPI, page: ProblemPage) -> None:
-    """Have this draw the problems of every address that is not for programs."""
+    """Set the page that shows a problem, at every address that is not for programs."""
     app.state.problem_page = page
 
 

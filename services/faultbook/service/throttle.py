@@ -7,7 +7,11 @@ REMEMBERED = 10_000
 
 
 class Throttle:
-    """After some free tries each wait is twice the last. Each quiet longest wait forgives a try."""
+    """The tries at signing in, by name or address, and how long the next must wait.
+
+    After some free tries, each wait is twice the last. One try is forgiven for each `LONGEST_WAIT`
+    that passes without any.
+    """
 
     def __init__(self, free: int) -> None:
         self._free = free

@@ -23,7 +23,7 @@ from faultbook_schemas.refusal import Unavailable
 T = TypeVar("T")
 
 LOOK_EVERY = 1.0
-"""Seconds. A shorter job is never stopped, since starting a new process would cost more."""
+"""Seconds between looks at a job. A shorter job is never stopped: a new process would cost more."""
 
 
 class Job(NamedTuple, Generic[T]):
@@ -62,14 +62,14 @@ class Worker:
         return result
 
     def stop(self) -> None:
-        """It is safe at any moment, since a commit is whole or absent."""
+        """Kill the process. That is safe at any moment, since a commit is whole or absent."""
         self.process.kill()
         self.process.join()
         self._pipe.close()
         self._scratch.cleanup()
 
     def _answer(self, seconds: float, hung_up: threading.Event) -> tuple[str, Any]:
-        """A job that has begun to store outlasts its client, or half an import would be left."""
+        """Wait for a job's outcome. Once it stores, a hang-up does not stop it halfway."""
         deadline, is_storing = time.monotonic() + seconds, False
         while time.monotonic() < deadline:
             outcome, value = self._pipe.recv() if self._pipe.poll(LOOK_EVERY) else ("busy", None)

@@ -1,4 +1,4 @@
-"""Tells the files that must outlive a mistyped command: a store's own, and the copies kept of it.
+"""Recognises the files that a mistyped command must not overwrite: a store and its copies.
 
 They are known by name and content, so those of every other store are recognised too.
 """

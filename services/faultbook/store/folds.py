@@ -16,7 +16,7 @@ P = TypeVar("P", bound=Projection)
 
 SNAPSHOT_EVERY = 500
 RECENT = 16
-"""Threads and repeated requests read a little behind the end, so the last versions are kept."""
+"""How many versions are kept, since threads and repeated requests read a little behind the end."""
 
 
 class _Version(NamedTuple):
@@ -61,7 +61,7 @@ class Folds:
         return cast(P, folded.projection)
 
     def past(self, stream: str, kind: type[P], position: int) -> P:
-        """The projection at any position. It leaves no trace, and holds nobody up."""
+        """The projection at any position. It is not cached, and takes no lock."""
         return cast(P, self._advance(stream, self._nearest(stream, kind, position), position)[1])
 
     def _nearest(self, stream: str, kind: type[Projection], position: int) -> Folded:

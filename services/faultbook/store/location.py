@@ -29,6 +29,6 @@ def open_log(store: str) -> Log:
 
 
 def people_file(store: str, folder: Path) -> Path:
-    """The folder of a Kafka store is a copy that may be deleted, so its people lie beside it."""
+    """The path of a store's people file. On Kafka it lies beside the copy, which may be deleted."""
     home = folder.parent if store.startswith(SCHEME) else folder
     return Path(os.environ.get("FAULTBOOK_PEOPLE") or home / "people.db")

@@ -1,4 +1,4 @@
-"""The latest events that senders were refused. Each host has its own list, outside the log."""
+"""The latest events that were refused to senders. Each host has its own list, outside the log."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -42,7 +42,7 @@ def keep_rejected(
 
 
 def rejected_events(folder: Path) -> list[RejectedEvent]:
-    """Newest first."""
+    """The refused events, newest first."""
     rows = rejected_database(folder).query("SELECT entry FROM rejected ORDER BY number DESC")
     return [RejectedEvent.model_validate_json(entry) for (entry,) in rows]
 

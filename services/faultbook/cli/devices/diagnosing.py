@@ -93,9 +93,9 @@ def diagnose(
     asked: Asked | None = "smallest" if smallest else "all" if every else None
     typed = {net: value for net, _, value in (option.rpartition("=") for option in read or ())}
     known = history(ctx, equipment_type).fold(Devices).require(device)
-    with diagnosing.diagnostician(known) as doctor:
-        doctor.instruments.take(typed)
-        lines = read_readings(readings, doctor.instruments, typed) if readings else [typed]
+    with diagnosing.diagnostician_for(known) as diagnostician:
+        diagnostician.instruments.take(typed)
+        lines = read_readings(readings, diagnostician.instruments, typed) if readings else [typed]
     run = invocation(ctx)
     for number, line in enumerate(progress(lines, "Diagnosing") if as_json else lines, start=1):
         question = Question(readings=line, asked=asked, seconds=seconds, most=most)

@@ -13,7 +13,7 @@ from faultbook_schemas.refusal import Damaged
 
 
 def partition_of(stream: str, partitions: int) -> int:
-    """Our own choice and not the client's, which another release could change."""
+    """A stream's partition. We choose it, since Kafka's client could change its choice."""
     return crc32(stream.encode()) % partitions
 
 

@@ -1,4 +1,4 @@
-"""kafka-python's clients with safe options, and made again after a failure."""
+"""kafka-python's clients, with safe options. A client is made again after a failure."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -16,9 +16,9 @@ from faultbook_schemas.refusal import Refusal, Unreachable
 T = TypeVar("T")
 
 MAX_VALUE = 64 * 2**20
-"""Bytes in one record before compression. The topic sets the limit after it."""
+"""The most bytes in one record before compression. The topic sets the limit after it."""
 ATTEMPTS = 3
-"""One attempt may take this share of the timeout, so that a dead broker leaves time for another."""
+"""How many attempts share the timeout, so that a dead broker leaves time for another."""
 
 
 class OutgoingRecord(NamedTuple):
@@ -35,8 +35,8 @@ class TooLarge(Refusal):
     """The broker refused a record for its size."""
 
 
-class Line:
-    """One client, which connects when it is first needed. Threads take turns at it."""
+class LazyClient:
+    """A Kafka client that connects when it is first needed, and is used by one thread at a time."""
 
     def __init__(self, brokers: "Brokers", connect: Callable[[], Any]) -> None:
         self._brokers, self._connect = brokers, connect
@@ -66,10 +66,13 @@ class Line:
 
 
 class _Producer(KafkaProducer):  # type: ignore[misc]  # kafka-python has no types.
-    """Closing gives up what is unsent. The original would wait, or raise and leave its thread."""
+    """A producer that drops what is unsent when it closes.
+
+    The original would wait, or raise and leave its thread.
+    """
 
     def flush(self, timeout: float | None = None) -> None:
-        """Each record's own future is waited for instead."""
+        """Do nothing: each record's own future is waited for instead."""
 
     def close(self, **_: object) -> None:
         super().close(timeout=0)
@@ -82,14 +85,14 @@ class Brokers:
         self.address, self.settings = address, KafkaSettings.read()
         self._security = self.settings.security()
         self._attempt_ms = int(self.settings.timeout * 1000 / ATTEMPTS)
-        self.admin = Line(self, lambda: self._client(KafkaAdminClient))
+        self.admin = LazyClient(self, lambda: self._client(KafkaAdminClient))
         # A fetch that lingered at the broker would hold up the next question on its connection.
-        self.reader = Line(self, lambda: self.consumer(fetch_max_wait_ms=0))
-        self._writer = Line(self, self._producer)
+        self.reader = LazyClient(self, lambda: self.consumer(fetch_max_wait_ms=0))
+        self._writer = LazyClient(self, self._producer)
 
     def close(self) -> None:
-        for line in (self.admin, self.reader, self._writer):
-            line.close()
+        for client in (self.admin, self.reader, self._writer):
+            client.close()
 
     def consumer(self, **options: object) -> Any:
         safe = {
@@ -127,16 +130,16 @@ class Brokers:
 
         return self.reader.ask(poll)
 
-    def send(self, letters: Sequence[OutgoingRecord]) -> list[int]:
-        """The offsets, once the records are durable. A record may have been written twice."""
+    def send(self, records: Sequence[OutgoingRecord]) -> list[int]:
+        """Send records, and return their offsets once durable. One may be written twice."""
 
         def deliver(writer: Any) -> list[int]:
             try:
-                sent = [writer.send(**letter._asdict()) for letter in letters]
+                sent = [writer.send(**record._asdict()) for record in records]
                 return [future.get(self._attempt_ms / 1000).offset for future in sent]
             except (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError):
                 raise TooLarge(
-                    f"A record is too large for {letters[0].topic}; raise its max.message.bytes."
+                    f"A record is too large for {records[0].topic}; raise its max.message.bytes."
                 ) from None
 
         return self._writer.ask(deliver)
@@ -148,7 +151,7 @@ class Brokers:
         return self._client(
             _Producer,
             acks="all",
-            # Readers pass over a repeat, so `Line` may simply send again.
+            # Readers pass over a repeat, so `LazyClient` may simply send again.
             enable_idempotence=False,
             retries=0,
             compression_type="zstd",

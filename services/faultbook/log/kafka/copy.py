@@ -18,7 +18,7 @@ from faultbook.log.table import PRAGMAS, SCHEMA, EventTable
 from faultbook_schemas.refusal import Damaged
 
 FILE = "copy.db"
-"""Not the embedded log's name, so that nobody writes to a copy as if it were a store."""
+"""The copy's file. Its name is not the embedded log's, so that nobody writes to it as a store."""
 PROGRESS = """
 CREATE TABLE progress (
     partition INTEGER PRIMARY KEY, topic TEXT NOT NULL, next INTEGER NOT NULL, last_commit TEXT

@@ -53,7 +53,7 @@ def unreachable(address: Address, seconds: float) -> Unreachable:
 
 
 def refuse_if_lasting(error: Exception, since: float) -> None:
-    """Trying again cannot help with these. The broker's own words could hold a secret."""
+    """Refuse if trying again cannot help. The broker's words, which may hold a secret, stay out."""
     if isinstance(error, _LOGIN) or _overheard.login_failed_at > since:
         what, way_out = "the login", f"check {PREFIX}USERNAME, _PASSWORD and _MECHANISM"
     elif isinstance(error, errors.AuthorizationError):

@@ -15,7 +15,7 @@ from faultbook_schemas.refusal import Damaged, Unreachable
 
 INSPECT_SECONDS = 60
 SECOND_OPINION_SECONDS = 1
-"""One broker can be a moment behind the others, so bad news is asked for twice."""
+"""The pause before bad news is asked for again, since one broker can be a moment behind."""
 
 
 class Follower:
@@ -25,7 +25,7 @@ class Follower:
         self._level_at = self._failed_at = self._inspected_at = -math.inf
         self._inspected_on: tuple[Topic, int] | None = None
         self.topic: Topic | None = None
-        """As last seen. There is none until the first write."""
+        """The log topic as last seen. There is none until the first write."""
         self.may_start_anew = False
         """Whether a log may be missing under a name that has been used."""
 

@@ -28,7 +28,7 @@ POLL_SECONDS = 0.005
 
 
 class _Outrun(StalePosition):
-    """The commit is in the topic behind the winner, so its writer has a place in the queue."""
+    """A commit reached the topic after the winner's, so its writer has a place in the queue."""
 
 
 class KafkaLog(Log):
@@ -42,7 +42,7 @@ class KafkaLog(Log):
         self._has_sent = False
         self._locks: dict[str, Lock] = {}
         self._turns: dict[tuple[str, int], topics.Topic] = {}
-        """By stream and the thread whose turn it is."""
+        """The turns that are held now, by stream and thread."""
 
     def catch_up(self) -> None:
         try:

@@ -19,7 +19,7 @@ CREATE TABLE queue (
 FIRST_HOLD, LONGEST_HOLD = 0.5, 8.0
 """Seconds for which a place is held. They double at each loss, since some decisions are slow."""
 FORGOTTEN = 60.0
-"""Seconds after which a loss is history. Clocks may differ by nearly this much."""
+"""Seconds after which a lost race is forgotten. Clocks may differ by nearly this much."""
 
 
 class Queue:
@@ -35,7 +35,7 @@ class Queue:
             )
 
     def served(self, won: Commit) -> None:
-        """The winner leaves, and the wait for those behind it starts afresh."""
+        """Take the winner out of the queue, and start the wait of those behind it afresh."""
         now = time.time()
         self._database.write(
             "DELETE FROM queue WHERE stream = ? AND (writer = ? OR until < ?)",
@@ -47,7 +47,7 @@ class Queue:
         )
 
     def writers(self, stream: str) -> list[str]:
-        """Those whose place is still held, in order. A clock that was set back frees them."""
+        """The writers whose place is still held, in order. A clock that was set back frees them."""
         held = (
             "SELECT writer FROM queue WHERE stream = ? AND until - ? BETWEEN 0 AND hold + 1"
             " ORDER BY place"

@@ -43,12 +43,12 @@ class KafkaSettings(BaseSettings):
         return settings
 
     def copy_folder(self, address: Address) -> Path:
-        """Where this host keeps its copy of a log. The people are one folder up, and outlive it."""
+        """Where this host keeps its copy of a log. The people file, one folder up, outlives it."""
         servers = sha256(",".join(address.servers).encode()).hexdigest()[:8]
         return self.folder.expanduser() / address.name / f"copy-{servers}"
 
     def security(self) -> dict[str, object]:
-        """As kafka-python takes it. A password travels over TLS unless that is switched off."""
+        """kafka-python's security options. A password travels over TLS unless that is off."""
         implied = any((self.username, self.ca_file, self.crl_file, self.cert_file))
         tls = implied if self.tls is None else self.tls
         transport = "SSL" if tls else "PLAINTEXT"

@@ -10,7 +10,7 @@ from faultbook.log.kafka.connection import Brokers
 from faultbook_schemas.refusal import Damaged, Unavailable
 
 MAX_RECORD = 8 * 2**20
-"""Bytes in one record, after compression."""
+"""The most bytes in one record, after compression."""
 KEEP_EVERYTHING = {
     "retention.ms": "-1",
     "retention.bytes": "-1",
@@ -18,13 +18,13 @@ KEEP_EVERYTHING = {
     "unclean.leader.election.enable": "false",
 }
 _UNDER_RAFT = {"unclean.leader.election.enable": "false", "min.insync.replicas": "2"}
-"""Redpanda does not report these. It elects and acknowledges by majority, which comes to this."""
+"""The settings that Redpanda does not report. Its elections and majorities amount to these."""
 
 
 class Topic(NamedTuple):
     name: str
     id: str
-    """Kafka gives a new one to a topic that is made again under the same name."""
+    """Kafka's id for the topic. One that is made again under the same name gets a new id."""
     partitions: int
     replicas: int
 
@@ -35,7 +35,7 @@ class Topic(NamedTuple):
 class _Settings(NamedTuple):
     values: dict[str, str]
     chosen: set[str]
-    """Those that were set on the topic itself. The others are the broker's defaults."""
+    """The settings that were set on the topic itself. The others are the broker's defaults."""
 
 
 def find(brokers: Brokers, name: str) -> Topic | None:
