@@ -119,7 +119,21 @@ def test_a_repair_that_did_not_hold_falls_and_the_session_says_who_made_it(book,
     ]
     assert start(book, "P-1", "Hums").came_back is start(book, "P-3").came_back is None
     book.run("press", CorrectRepair(session=earlier))
-    assert book.guide(again.session).came_back is start(book, "P-1").came_back is None
+    later = start(book, "P-1")
+    assert later.came_back.withdrawn and later.next_repair != "Seal"
+    assert chance(later, "Seal") == pytest.approx(before)
+
+
+@pytest.mark.parametrize("minutes", [None, 20])
+def test_a_remedy_that_failed_twice_is_not_advised_a_third_time(book, clock, minutes):
+    for name, prior, times in (("Seal", 0.08, 1), ("Pump", 0.02, 3)):
+        remedy = Remedy(name="Fix", minutes=minutes and times * minutes)
+        book.run("press", PutCause(name=name, prior=prior, remedies=(remedy,)))
+    repair(book, clock, "P-2", "Pump")
+    for _ in range(2):
+        repair(book, clock, "P-1", "Seal", days=0.02)
+    advice = start(book, "P-1")
+    assert (advice.next_repair, advice.likelier) == ("Pump", "Seal")
 
 
 def test_a_fault_that_is_back_within_a_week_is_named_and_an_older_one_is_not(book, clock):

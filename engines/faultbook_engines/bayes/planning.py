@@ -17,6 +17,7 @@ than not and the better bet, no repair is advised: it is time to add a cause.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from statistics import median
 
 import numpy as np
@@ -29,9 +30,13 @@ from faultbook_engines.bayes.searching import Search
 SURE_ENOUGH = 0.8
 LIKELIER_THAN_NOT = 0.5
 LEAST_BITS = 0.01
-QUESTION_BITS = 0.1
+QUESTION_BITS = 0.15
 """What the answer about another symptom must tell, to be asked for."""
 QUESTION_MINUTES = 0.5
+MOST_NOES = 2
+"""After so many symptoms were denied, another is asked about only if no test is worth running."""
+WORTH_CHECKING = 0.05
+"""The least chance at which a hunch is checked by a test, before looking for something else."""
 TESTS_PER_REPAIR = 10
 """How much longer a repair is taken to be than a test, where minutes are known for only one."""
 USUAL_REPAIR = 30.0
@@ -57,6 +62,8 @@ class Efforts:
     repair_minutes: Mapping[str, float] = field(default_factory=dict)
     test_money: Mapping[str, float] = field(default_factory=dict)
     repair_money: Mapping[str, float] = field(default_factory=dict)
+    holding: Mapping[str, float] = field(default_factory=dict)
+    """The chance that a repair holds, for causes whose only remedy has just failed to."""
     questions: frozenset[str] = frozenset()
     """The tests that need only be asked about."""
 
@@ -99,9 +106,13 @@ def plan(
         suspects, blame = _suspects(network, evidence, causes)
         advised, step = _by_effort(network, suspects, blame, unknown, tests, efforts)
     else:
-        advised, step = _by_information(causes, tests, ranking)
+        advised, step = _by_information(causes, tests, ranking, efforts.holding)
     question = advised[0] if advised and advised[0] in efforts.questions else None
     if test := next((test for test in advised if test not in efforts.questions), None):
+        noes = sum(
+            seen.test in efforts.questions and not seen.outcome for seen in evidence.findings
+        )
+        question = question if noes < MOST_NOES else None
         return replace(step, question=question, test=test, repair=None)
     if not step.repair or unknown >= SURE_ENOUGH:
         return replace(step, question=question, repair=None, minutes_left=None)
@@ -112,8 +123,11 @@ _Options = tuple[list[str], Plan]
 """The tests that are worth running now, best first, and the plan if none is run."""
 
 
-def _by_information(causes: dict[str, float], tests: list[str], ranking: Ranking) -> _Options:
-    cause, probability = next(iter(causes.items()), (None, 0.0))
+def _by_information(
+    causes: dict[str, float], tests: list[str], ranking: Ranking, holding: Mapping[str, float]
+) -> _Options:
+    fixing = ((cause, chance * holding.get(cause, 1.0)) for cause, chance in causes.items())
+    cause, probability = max(fixing, key=itemgetter(1), default=(None, 0.0))
     telling = [test for test in tests if ranking.tests[test] >= LEAST_BITS]
     return telling if probability < SURE_ENOUGH else [], Plan(repair=cause)
 
@@ -133,9 +147,10 @@ def _by_effort(
     repairs = np.maximum([*known_repairs, LOOKING * usual_repair], _INSTANT)
     search = Search(network, suspects, repairs, tests, costs)
     left = search.minutes_left(np.append(if_known, 0.0)) if efforts.repair_minutes else None
-    if efforts.test_money or efforts.repair_money:
+    if efforts.test_money or efforts.repair_money or efforts.holding:
         costs = costs + np.array([efforts.test_money.get(test, 0.0) for test in tests])
         repairs = repairs + np.append([efforts.repair_money.get(c, 0.0) for c in suspects], 0.0)
+        repairs /= np.append([efforts.holding.get(cause, 1.0) for cause in suspects], 1.0)
         search = Search(network, suspects, repairs, tests, costs)
 
     blame = np.append(if_known * (1 - unknown), unknown)
@@ -144,15 +159,17 @@ def _by_effort(
     saved = search.saved(blame)
     net_later = search.saved(after_failure) - after_failure.sum() * costs
     urgent = saved - costs > np.maximum(net_later, 0.0) + 1e-9
-    checking = search.gain_from_checking(first, blame)
-    merit = np.where(urgent, saved / costs, checking).round(9)
-    order = np.lexsort((-merit, ~urgent)).tolist()
-    advised = [tests[n] for n in order if urgent[n] or checking[n] > 1e-9]
-
     # Whatever is found by looking must be repaired too.
     is_hunch = (
         unknown >= LIKELIER_THAN_NOT and blame[first] / repairs[first] < unknown / usual_repair
     )
+    checking = search.gain_from_checking(first, blame) * (
+        not is_hunch or blame[first] >= WORTH_CHECKING
+    )
+    merit = np.where(urgent, saved / costs, checking).round(9)
+    order = np.lexsort((-merit, ~urgent)).tolist()
+    advised = [tests[n] for n in order if urgent[n] or checking[n] > 1e-9]
+
     savings = {tests[n]: float(saved[n] - costs[n]) for n in order}
     repair = None if is_hunch else suspects[first]
     return advised, Plan(repair=repair, minutes_left=left, savings=savings, by_minutes=True)

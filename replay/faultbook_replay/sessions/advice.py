@@ -52,16 +52,18 @@ def advise(model: Model, session: Session, hour_cost: float | None) -> Advice:
     except ImpossibleEvidence as conflict:
         return Advice(evidence, Ranking({}, {}, None, exact=True), Plan(), conflict.tests)
     skipped = frozenset(map(model.tests.today, session.skipped))
-    efforts = efforts_of(model, remedies_left(model, session), hour_cost)
+    efforts = _efforts(model, session, hour_cost)
     step = plan(model.network, evidence, full, efforts, skipped)
     tests = {test: bits for test, bits in full.tests.items() if test not in skipped}
     return Advice(evidence, replace(full, tests=tests), step)
 
 
-def efforts_of(
-    model: Model, remedies: dict[str, tuple[Remedy, ...]], hour_cost: float | None
-) -> Efforts:
+def _efforts(model: Model, session: Session, hour_cost: float | None) -> Efforts:
     """Money is weighed as the minutes of downtime that cost as much."""
+    remedies, holding = remedies_left(model, session), dict[str, float]()
+    for fix in session.past.not_held:
+        if len(remedies.get(cause := model.causes.today(fix.cause), ())) < 2:
+            holding[cause] = holding.get(cause, 1.0) * session.past.doubt
     repairs = {c: _expected([r.minutes for r in own if r.minutes]) for c, own in remedies.items()}
     money = {cause: _expected([r.cost or 0 for r in own]) for cause, own in remedies.items()}
     per_unit = 60 / hour_cost if hour_cost else 0
@@ -70,6 +72,7 @@ def efforts_of(
         repair_minutes={cause: minutes for cause, minutes in repairs.items() if minutes},
         test_money={t.id: t.cost * per_unit for t in model.tests if t.cost and per_unit},
         repair_money={cause: cost * per_unit for cause, cost in money.items() if cost * per_unit},
+        holding=holding,
         questions=frozenset(test.id for test in model.tests if test.is_question),
     )
 

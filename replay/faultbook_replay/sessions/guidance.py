@@ -66,6 +66,7 @@ class CameBack(Frozen):
     actor: str | None
     person: str | None
     notes: tuple[Note, ...]
+    withdrawn: bool
     not_held: bool
     """It lasted less than a day."""
 
@@ -98,6 +99,8 @@ class Guidance(Frozen):
     """A symptom to ask about first. The next test or repair holds if nobody can say."""
     next_test: TestToRun | None
     next_repair: str | None
+    likelier: str | None
+    """A likelier cause than that one, whose repair takes more effort or has just failed."""
     minutes_left: float | None
     selected_cause: str | None
     suspects: tuple[steps.SuspectsNoted, ...]
@@ -119,6 +122,8 @@ def guidance(history: History, session: Session, advice: Advice, names: PeopleNa
     model, ranking, is_open = history.model, advice.ranking, not session.ending
     causes, tests, remedies = model.causes, model.tests, remedies_left(model, session)
     asked, to_run = _question_and_test(model, session, advice) if is_open else (None, None)
+
+    leader = next((id for id in ranking.causes if id not in advice.evidence.ruled_out), "")
 
     def ranked(questions: bool) -> tuple[RankedTest, ...]:
         found = ((tests[id], bits) for id, bits in ranking.tests.items())
@@ -158,6 +163,9 @@ def guidance(history: History, session: Session, advice: Advice, names: PeopleNa
         question=asked,
         next_test=to_run,
         next_repair=causes[advice.plan.repair].name if is_open and advice.plan.repair else None,
+        likelier=causes[leader].name
+        if is_open and advice.plan.repair not in (None, leader)
+        else None,
         minutes_left=advice.plan.minutes_left if is_open else None,
         selected_cause=causes[session.selected_cause].name if session.selected_cause else None,
         suspects=tuple(session.suspects.values()),
@@ -178,11 +186,12 @@ def _notes(session: Session) -> tuple[Note, ...]:
 
 def _came_back(history: History, session: Session, names: PeopleNames) -> CameBack | None:
     earlier = load_session(history, session.past.returned) if session.past.returned else None
-    if not (earlier and earlier.case and earlier.ended):
+    if not (earlier and earlier.ended):
         return None
+    *_, case = (e.data.case for e in earlier.events if isinstance(e.data, steps.RepairConfirmed))
     # An expert may have corrected it since, but the repair is that of whoever ended the session.
     actor = next(event.actor for event in earlier.events if isinstance(event.data, ENDINGS))
-    causes = ((history.model.causes[fix.cause].name, fix.remedy) for fix in earlier.case.fixes)
+    causes = ((history.model.causes[fix.cause].name, fix.remedy) for fix in case.fixes)
     return CameBack(
         session=earlier.id,
         time=earlier.ended.astimezone(history.equipment.zone),
@@ -190,6 +199,7 @@ def _came_back(history: History, session: Session, names: PeopleNames) -> CameBa
         actor=actor,
         person=names().get(actor) if actor else None,
         notes=_notes(earlier),
+        withdrawn=not earlier.case,
         not_held=bool(session.past.not_held),
     )
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 
@@ -21,6 +21,8 @@ CAME_BACK = timedelta(days=7)
 """Within this time of a repair, the same symptom is that fault coming back."""
 NOT_HELD = timedelta(days=1)
 """Within this time, the repair did not hold."""
+IN_A_ROW = 3
+"""How many of the latest repairs can be said not to have held."""
 NOTABLE = 0.01
 """How far from 1 a factor must be to be recorded."""
 
@@ -32,11 +34,13 @@ class Repair:
     time: datetime
     symptom: str
     fixes: tuple[Fix, ...]
+    withdrawn: bool = False
+    """It teaches nothing then, but the fault can still come back."""
 
 
 @dataclass
 class RecentRepairs(Projection):
-    """Each machine's latest repairs that stand. Ids are as recorded, before any merge."""
+    """Each machine's latest repairs. Ids are as recorded, before any merge."""
 
     VERSION = 1
     FOLDS = (MachineAdded, MachineEdited, RepairConfirmed, RepairWithdrawn)
@@ -55,27 +59,34 @@ class RecentRepairs(Projection):
                     event.position, event.session or "", event.time, case.symptom, case.fixes
                 )
                 id = self.machine_named.get(name, name)
-                self.of_machine[id] = (*self.of_machine.get(id, ()), new)[-KEPT:]
+                others = (r for r in self.of_machine.get(id, ()) if r.session != new.session)
+                self.of_machine[id] = (*others, new)[-KEPT:]
             case RepairWithdrawn(repair=position):
                 for id, repairs in self.of_machine.items():
-                    self.of_machine[id] = tuple(r for r in repairs if r.position != position)
+                    self.of_machine[id] = tuple(
+                        replace(r, withdrawn=True) if r.position == position else r for r in repairs
+                    )
 
 
 def machine_past(history: History, machine: str, symptom: str | None) -> PastNoted:
     """For a breakdown of this machine, now, with this symptom. Both are given by id."""
-    model, fleet = history.model, _by_machine(history)
-    alike = [r for r in fleet.get(machine, ()) if model.tests.today(r.symptom) == symptom]
+    model, every = history.model, _by_machine(history)
+    alike = [r for r in every.get(machine, ()) if model.tests.today(r.symptom) == symptom]
     returned = [r for r in alike if history.now - r.time <= CAME_BACK]
-    not_held = [r for r in returned if history.now - r.time <= NOT_HELD]
-    has_odds = machine in fleet and model.tells_machines_apart
-    odds = _own_odds(model, fleet, machine, not_held) if has_odds else {}
-    return PastNoted(
-        odds={
-            cause: round(factor, 4) for cause, factor in odds.items() if abs(factor - 1) > NOTABLE
-        },
+    not_held = [r for r in returned[-IN_A_ROW:] if history.now - r.time <= NOT_HELD]
+    noted = PastNoted(
         returned=returned[-1].session if returned else None,
-        not_held=tuple(dict.fromkeys(fix for repair in not_held for fix in repair.fixes)),
+        not_held=tuple(fix for repair in not_held for fix in repair.fixes),
     )
+    if machine not in every or not model.tells_machines_apart:
+        return noted
+    fleet = {id: [r for r in repairs if not r.withdrawn] for id, repairs in every.items()}
+    odds = _own_odds(model, fleet, machine, [r for r in not_held if not r.withdrawn])
+    notable = {cause: round(f, 4) for cause, f in odds.items() if abs(f - 1) > NOTABLE}
+    # Trying one fix again and again is no evidence that trying it again works.
+    earlier = fleet | {machine: [r for r in fleet[machine] if r not in not_held[1:]]}
+    doubt = round(not_held_factor(_returns(model, earlier)), 4) if not_held else 1.0
+    return noted.model_copy(update={"odds": notable, "doubt": doubt})
 
 
 def rank_for(

@@ -128,6 +128,7 @@ class PastNoted(Fact, type="session.past-noted.v1"):
     odds: dict[str, float] = Field({}, description="By cause: the factor on the fleet's odds")
     returned: str | None = Field(None, description="The session whose fault has come back")
     not_held: tuple[Fix, ...] = Field((), description="The repairs that did not last a day")
+    doubt: float = Field(1, gt=0, description="The chance that such a remedy holds next time")
 
 
 class Case(Frozen):

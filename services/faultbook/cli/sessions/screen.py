@@ -50,6 +50,8 @@ def _show_came_back(earlier: CameBack) -> None:
     say("The last repair did not hold." if earlier.not_held else "This fault has come back.")
     who, when = f" by {earlier.person}" if earlier.person else "", clock(earlier.time)
     say(f"  Repaired{who} at {when}, in {earlier.session}: {' and '.join(earlier.fixes)}")
+    if earlier.withdrawn:
+        say("  That repair has been withdrawn.")
     for note in earlier.notes:
         say(f"  Its note: {note.text}")
 
@@ -92,6 +94,8 @@ def _show_next(guidance: Guidance) -> None:
         say(f"Next, repair: {cause.name}")
         for remedy in cause.remedies:
             say(f"  {remedy.name}{_about(remedy)}")
+        if guidance.likelier:
+            say(f"  {guidance.likelier} is likelier, but this is the better try for its effort.")
     else:
         say("No known cause is likely enough to be worth a repair. Add the cause that you suspect.")
     if guidance.minutes_left is not None:
