@@ -79,9 +79,9 @@ def test_a_tests_saving_equals_that_from_trying_every_order_of_repairs(seed):
 
 def test_on_a_simulated_plant_minutes_beat_the_papers_policy_and_are_foreseen():
     plant = make_plant(seed=0)
-    weighed, paper = adviser(plant.true_network(), plant), adviser(plant.true_network())
+    weighed, by_information = adviser(plant.true_network(), plant), adviser(plant.true_network())
     taken = mean_minutes(plant, weighed, draws=20)
-    assert taken < 0.9 * mean_minutes(plant, paper, draws=20)
+    assert taken < 0.9 * mean_minutes(plant, by_information, draws=20)
     assert weighed(OPENING).minutes_left == pytest.approx(taken, rel=0.3)
 
 

@@ -8,7 +8,7 @@ from faultbook_schemas.model_file import ModelFile
 
 
 def model(seal=0.06, pump=0.03, drip=0.9, noise=0.8, minutes=False, more_links=()):
-    """Like the paper's figure 4 without its last arc: one test for each cause."""
+    """A small model with one test for each cause."""
 
     def timed(how_long):
         return {"minutes": how_long} if minutes else {}

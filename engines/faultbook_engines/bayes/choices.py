@@ -1,6 +1,6 @@
-"""Whether a model agrees with a person's choice: the paper's two definitions of consistency.
+"""Whether a model agrees with a person's choice: consistency, as query-based diagnostics has it.
 
-A model is cause-consistent with a case if the confirmed causes lead its posteriors, and
+A model is cause-consistent with a choice if the confirmed causes lead its posteriors, and
 test-consistent if the chosen test leads its ranking by information. A tie is no disagreement.
 """
 
@@ -34,7 +34,7 @@ class Standing:
     chosen: str
     value: float
     rivals: dict[str, float]
-    """Best first."""
+    """The value of each rival, best first."""
     causes: dict[str, float]
     """The posteriors behind it."""
 

@@ -1,4 +1,4 @@
-"""Fold into the priors all the evidence that leaves the causes independent.
+"""Take into the priors all the evidence that leaves the causes independent.
 
 Every finding says "nothing proposed a later outcome", which is a product over the causes. An
 abnormal one also says "something proposed this outcome". With one cause, that too is a factor of
@@ -48,7 +48,7 @@ def condition(network: Network, evidence: Evidence) -> Conditioned:
 
 
 def _condition(network: Network, evidence: Evidence) -> Conditioned | None:
-    """None if the evidence is impossible."""
+    """The causes given the evidence, or None if it is impossible."""
     findings = evidence.findings
     tests = np.array([network.test_index[finding.test] for finding in findings], dtype=np.intp)
     outcomes = np.array([finding.outcome for finding in findings], dtype=np.intp)
@@ -85,7 +85,7 @@ def _condition(network: Network, evidence: Evidence) -> Conditioned | None:
 def acting_links(
     network: Network, findings: tuple[Finding, ...], tests: Indices
 ) -> tuple[Indices, Indices]:
-    """Each link that may explain a finding, after the number of that finding."""
+    """The links that may explain the findings: each one's finding, and then its own number."""
     owner, links = spans(network.first_link[tests], network.width[tests])
     exclusions = {without: n for n, without in enumerate({f.without: 0 for f in findings})}
     if not any(exclusions):
@@ -97,7 +97,7 @@ def acting_links(
 
 
 def chance_from_log_odds(log_odds: Floats) -> Floats:
-    """Only what is impossible gets 0: however long the odds, it may be the last explanation."""
+    """Chances from log-odds. Only -∞ gives 0: a remote cause may be the last explanation."""
     chance = 1 / (1 + np.exp(-np.maximum(log_odds, -600.0)))
     return np.where(log_odds == -np.inf, 0.0, chance)
 
@@ -116,7 +116,7 @@ def _possible_part(coupling: Coupling, present: Floats) -> Coupling:
 
 
 def _conflict(network: Network, evidence: Evidence) -> tuple[str, ...]:
-    """Drop each finding in turn, for good if the rest are still impossible."""
+    """A minimal set of tests whose findings are impossible together."""
     needed = evidence.findings
     for finding in evidence.findings:
         rest = tuple(other for other in needed if other != finding)

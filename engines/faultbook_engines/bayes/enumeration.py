@@ -20,7 +20,7 @@ _MATRIX_GAIN = 12  # A matrix product does this many terms in the time of one el
 
 
 class Enumeration:
-    """`work` counts the arithmetic for one set of priors, and `size` the numbers held for it."""
+    """The sum over states. `work` is its cost for one set of priors, and `size` its memory."""
 
     def __init__(self, couplings: Sequence[Coupling]) -> None:
         self._couplings = couplings
@@ -33,7 +33,10 @@ class Enumeration:
             self.work = 2 * 2 ** len(causes) / _MATRIX_GAIN + 12 * self.size
 
     def log_likelihood(self, present: Floats, hazard: Floats) -> Floats:
-        """For each column: the chances of `causes`, and each finding's hazard from all else."""
+        """The log chance of the findings, for each column of both arguments.
+
+        `present` has the chances of `causes`, and `hazard` each finding's hazard from all else.
+        """
         rows, columns = _states(present[: self._half]), _states(present[self._half :])
         others, everything = ((rows * (table @ columns)).sum(axis=0) for table in self._tables)
         likelihood: Floats = chance_of(hazard[0]) * others + np.exp(-hazard[0]) * everything

@@ -110,7 +110,7 @@ class Network:
         return 1 + len(self.leaks[test])
 
     def marking(self, causes: Iterable[str]) -> NDArray[np.bool_]:
-        """True at each of these causes. One that the network lacks is passed over."""
+        """A mask that is true at these causes. One that the network lacks is passed over."""
         marks = np.zeros(len(self.causes), dtype=np.bool_)
         marks[[self.cause_index[cause] for cause in causes if cause in self.cause_index]] = True
         return marks
@@ -133,6 +133,6 @@ def chance_of(hazard: Floats) -> Floats:
 
 
 def entropy(chances: Floats) -> Floats:
-    """In bits, of the distributions along the last axis."""
+    """The entropy in bits of the distributions along the last axis."""
     bits: Floats = -(chances * np.log2(np.maximum(chances, 1e-300))).sum(axis=-1)
     return bits

@@ -1,6 +1,6 @@
 """Expectations under the posterior, for many questions in one pass.
 
-Every question is put as a *probe*: a product of one factor for each of a few causes. After folding,
+Every question is a *probe*: a product of one factor for each of a few causes. Once conditioned,
 the causes are independent with chances p, but for the coupled findings, whose chance is Z(p). A
 probe only tilts its own causes' chances to p', so
 

@@ -29,7 +29,7 @@ class _Step:
 
 
 class Recursion:
-    """`work` counts the arithmetic for one set of priors, and `size` the numbers held for it."""
+    """The recursion. `work` is its cost for one set of priors, and `size` its memory."""
 
     def __init__(self, couplings: Sequence[Coupling], causes: int) -> None:
         findings_of = np.zeros(causes, dtype=np.intp)
@@ -48,7 +48,10 @@ class Recursion:
         self._apart = [finding for finding in range(len(couplings)) if finding not in opened]
 
     def _schedule(self, hazards: dict[int, dict[int, float]]) -> list[_Step]:
-        """Greedily, the cause that leaves fewest findings open, and touches most that are."""
+        """Order the causes greedily: next is the one that leaves the fewest findings open.
+
+        Among those, it is the one that touches the most that are open.
+        """
         waiting: dict[int, set[int]] = defaultdict(set)
         for cause, findings in hazards.items():
             for finding in findings:
@@ -83,7 +86,10 @@ class Recursion:
         return steps
 
     def log_likelihood(self, present: Floats, hazard: Floats) -> Floats:
-        """For each column: the chances of `causes`, and each finding's hazard from all else."""
+        """The log chance of the findings, for each column of both arguments.
+
+        `present` has the chances of `causes`, and `hazard` each finding's hazard from all else.
+        """
         triggered, quiet = chance_of(hazard), np.exp(-hazard)
         columns = hazard.shape[1]
         log_scale: Floats = np.log(triggered[self._apart]).sum(axis=0)

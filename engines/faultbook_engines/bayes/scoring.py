@@ -36,7 +36,7 @@ def log_losses(network: Network, cases: Sequence[Solved]) -> Floats:
 
 
 def _posteriors(network: Network, cases: Sequence[Solved]) -> Floats:
-    """A row for each case, and a column for each cause."""
+    """The posteriors, with a row for each case and a column for each cause."""
     findings = [
         (n, network.test_index[test], level)
         for n, case in enumerate(cases)
@@ -51,8 +51,8 @@ def _posteriors(network: Network, cases: Sequence[Solved]) -> Floats:
         cells = case[finding[among]] * shape[1] + cause[among]
         return np.bincount(cells, values, shape[0] * shape[1]).reshape(shape).astype(np.float64)
 
-    # As in `folding`: every finding says that nothing proposed a later outcome, and an abnormal
-    # one also that something proposed this one.
+    # As in `conditioning`: every finding says that nothing proposed a later outcome, and an
+    # abnormal one also that something proposed this one.
     prior = np.clip(network.prior, 1e-12, 1 - 1e-12)
     nothing_later = np.maximum(network.link.log_at_most[link, level[finding]], -CERTAIN)
     odds = np.log(prior / (1 - prior)) + by_cause(nothing_later)

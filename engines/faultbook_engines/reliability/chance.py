@@ -127,7 +127,10 @@ def _drawn_again(weeks: Array, random: np.random.Generator) -> Array:
 
 
 def _tail(weeks: int) -> float:
-    """A bootstrap over few weeks is too narrow, so widen its percentiles as Student's t does."""
+    """The share of draws outside each end of the interval, made smaller as by Student's t.
+
+    A plain bootstrap over few weeks is too narrow.
+    """
     return float(ndtr(sqrt(weeks / (weeks - 1)) * stdtrit(weeks - 1, (1 - CONFIDENCE) / 2)))
 
 

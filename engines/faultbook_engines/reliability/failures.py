@@ -33,7 +33,10 @@ class Omission(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """Overlapping outages. An open one ends with the observed span; one never closed, at once."""
+    """One machine's overlapping outages, counted as one.
+
+    An open one ends with the observed span. One that was never closed ends at once.
+    """
 
     machine: str
     down: datetime
@@ -99,7 +102,10 @@ def history_of(
     calendar: Calendar | None = None,
     shortest: timedelta = timedelta(),
 ) -> FleetHistory:
-    """`fleet` gives service dates, and adds the machines that never failed."""
+    """Sort outages into a fleet's history.
+
+    `fleet` gives service dates, and adds the machines that never failed.
+    """
     fleet, calendar = fleet or {}, calendar or Calendar()
     by_machine: dict[str, list[Outage]] = defaultdict(list, {machine: [] for machine in fleet})
     last = observed.end

@@ -107,7 +107,7 @@ def tally(history: FleetHistory, edges: Sequence[datetime]) -> list[Figures]:
 
 
 def restore_hours(history: FleetHistory, failure: Failure) -> float | None:
-    """From down to up, waiting included. Only a closed failure has one."""
+    """The working hours from down to up, waiting included. Only a closed failure has them."""
     if failure.state is not State.CLOSED:
         return None
     return history.working.between(failure.down, failure.end) / HOUR

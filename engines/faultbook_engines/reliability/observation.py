@@ -15,10 +15,10 @@ from faultbook_engines.reliability.periods import DAY, WEEK, Period, union, whol
 
 LONG_WEEKEND = 4 * DAY
 FAR_LONGER = 10
-"""If failures come at random, one time between them in a thousand is this many times the median."""
+"""How many median times between failures make a gap. By chance, one in a thousand is so long."""
 
 WRONG_CLOCK = 5 * 365 * DAY
-"""A source that goes silent for this long was not watching: it has an outage in the wrong year."""
+"""A silence so long that its source was not watching, but has an outage in the wrong year."""
 
 
 def gaps_between(history: FleetHistory, covered: Iterable[Period]) -> list[Period]:
@@ -44,7 +44,7 @@ def gaps_between(history: FleetHistory, covered: Iterable[Period]) -> list[Perio
 
 
 def _usual_time_between_failures(history: FleetHistory) -> timedelta:
-    """A median, which the gaps do not sway. It is taken by days, so that bursts do not either."""
+    """The median time between failures. It is taken by days, so that bursts do not sway it."""
     downs = [failure.down for machine in history.machines for failure in machine.failures]
     days = sorted({down.astimezone(history.calendar.zone).date() for down in downs})
     # A week stands in where there are too few failures to tell.

@@ -14,7 +14,7 @@ from faultbook_engines.reliability.outages import Outage
 from faultbook_engines.reliability.periods import HOUR, Period
 
 Cause = str | None
-"""None stands for the outages that name no cause."""
+"""A cause's name, or None for the outages that name no cause."""
 
 
 class Claim(NamedTuple):
@@ -76,7 +76,7 @@ def repeats(
 ) -> Iterator[tuple[Failure, Failure, Cause]]:
     """Each failure of a period whose cause was repaired on its machine shortly before.
 
-    It comes behind that earlier failure, and before their cause. Naming none counts as one cause.
+    It yields the earlier failure, the later one and their cause. Naming none counts as one cause.
     """
     for machine in history.machines:
         repaired: dict[Cause, Failure] = {}

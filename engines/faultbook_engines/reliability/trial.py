@@ -1,6 +1,6 @@
-"""Did a trial pay off? A baseline and a trial window, compared as in the paper and then doubted.
+"""Did a trial pay off? A baseline and a trial window are compared, and then checked for luck.
 
-For equipment that limits a plant's output, the paper's equation 1 is
+For equipment that limits a plant's output, the field trial of query-based diagnostics used
 
     annual revenue gain = (trial availability / baseline availability - 1)
                           × units a week × 52 × contribution per unit
@@ -61,7 +61,7 @@ class Trial:
     mtbf: Estimate
     repair_hours: Estimate
     repair_hours_variance: VarianceTest
-    availability_variance: VarianceTest  # In percentage points, squared, as the paper has it.
+    availability_variance: VarianceTest  # In percentage points, squared.
     availability_elsewhere: Elsewhere
     mttr_elsewhere: Elsewhere
     comparison: Comparison | None
@@ -131,7 +131,7 @@ def judge(
 
 
 def whole_weeks(weeks: list[Figures]) -> list[Figures]:
-    """Those that can be set side by side: neither a few days left over, nor a shutdown."""
+    """The weeks that can be compared: neither a few days left over, nor a shutdown."""
     nearly = WEEK - 2 * HOUR  # The clocks may have gone forward.
     return [
         week

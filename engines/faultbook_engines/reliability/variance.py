@@ -1,8 +1,8 @@
-"""Did the weeks become steadier? The one-sided F-test of the query-based diagnostics paper.
+"""Did the weeks become steadier? A one-sided F-test of their variances.
 
 If both windows have one variance, the ratio of their sample variances follows the F distribution.
 The test takes weeks to be normal, and repair hours are skewed, so it finds steadier weeks too
-readily. It is reported as the paper reports it, and the verdict does not rest on it.
+readily. It is reported, as in the trial of query-based diagnostics, but decides no verdict.
 """
 
 from collections.abc import Sequence

@@ -32,7 +32,7 @@ class Shift:
 
 @dataclass(frozen=True)
 class Calendar:
-    """Without shifts a plant runs continuously. A closed date runs from midnight to midnight."""
+    """When a plant works. Without shifts it always does. A closed date is closed all day."""
 
     zone: tzinfo = UTC
     shifts: tuple[Shift, ...] = ()

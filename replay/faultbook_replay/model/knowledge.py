@@ -16,9 +16,9 @@ class Knowledge:
     causes: Register[Cause] = field(default_factory=lambda: Register("cause"))
     tests: Register[Test] = field(default_factory=lambda: Register("test"))
     links: dict[str, Link] = field(default_factory=dict)
-    """By `link_key`. Those that were removed stay, and so do those of retired causes and tests."""
+    """The links that people made, by `link_key`, even if removed or of a retired cause or test."""
     tallies: dict[str, Tally] = field(default_factory=dict)
-    """One for each set of causes that were confirmed together."""
+    """A tally for each set of causes that were confirmed together."""
     tuning: Tuning = field(default_factory=Tuning)
 
     @property

@@ -19,9 +19,9 @@ class LinkInUse(NamedTuple):
     test: str
     strength: tuple[float, ...]
     stated: Link | None
-    """What people made, if they did."""
+    """The link as people made it, or None for a learned one."""
     telling: bool
-    """People made it, or it is among the learned links that say most about its cause."""
+    """Whether people made it, or it is among the learned links that say most about its cause."""
 
     @property
     def learned(self) -> bool:
@@ -29,7 +29,7 @@ class LinkInUse(NamedTuple):
 
 
 def links_in_use(model: Model) -> list[LinkInUse]:
-    """Those that people made, oldest first, and then the learned ones, most telling first."""
+    """The links that people made, oldest first, and then the learned ones, most telling first."""
     strengths, shown = model.network.strengths, Counter[str]()
     links = [
         LinkInUse(link.cause, link.test, strengths[link.cause, link.test], link, telling=True)

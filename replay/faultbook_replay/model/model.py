@@ -24,7 +24,7 @@ class Model(Knowledge, Projection):
 
     policy: str = DEFAULT_POLICY
     policy_is_chosen: bool = False
-    """Somebody chose the policy, so no later default replaces it."""
+    """Whether somebody chose the policy, so that no later default replaces it."""
     default_policy: str = DEFAULT_POLICY
     """The last policy that Faultbook adopted by itself."""
     tuned_on: int = 0
@@ -41,7 +41,7 @@ class Model(Knowledge, Projection):
 
     @property
     def tells_machines_apart(self) -> bool:
-        """Whoever chose an earlier policy keeps its odds, which are the same for all machines."""
+        """Whether machines have their own odds. Under a chosen earlier policy they do not."""
         return self.policy == DEFAULT_POLICY or not self.policy_is_chosen
 
     def is_learned(self, cause: str, test: str) -> bool:

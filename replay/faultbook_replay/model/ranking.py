@@ -37,7 +37,7 @@ def rank(
     observed: Iterable[tuple[str, str | float]] = (),
     own_odds: Callable[[str | None], Mapping[str, float]] = lambda symptom: {},
 ) -> Rankings:
-    """With the fleet's odds, unless `own_odds` gives a machine's for the symptom among these."""
+    """Rank causes and tests, with the fleet's odds unless `own_odds` gives a machine's."""
     levels: dict[str, int] = {}
     for name, answer in observed:
         test = model.tests.require(name)

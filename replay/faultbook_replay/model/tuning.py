@@ -33,11 +33,11 @@ PARTS = 4
 CLEAR_GAIN = 1.0
 """The least fall in log loss, over all repairs, that is worth a change."""
 STANDARD_ERRORS = 1.0
-"""So many are first taken off that fall, so that chance does not move a setting."""
+"""The standard errors that are first taken off that fall, so that chance moves no setting."""
 FIRST_AT, GROWTH = 12, 1.25
 """A type is tuned at so many repairs, and again whenever they have grown by this factor."""
 MOST_CASES = 1000
-"""Only the latest are used, so that the time does not grow with the history."""
+"""How many of the latest cases are used, so that the time does not grow with the history."""
 
 
 def due_at(repairs: int) -> int:

@@ -1,1 +1,1 @@
-"""Proposals to adapt a model to its cases, and their review."""
+"""Proposals to adapt a model to technicians' decisions, and their review."""

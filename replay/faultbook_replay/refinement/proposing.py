@@ -1,4 +1,4 @@
-"""From sessions to a proposal: which cases bind the model, and what the optimiser made of them."""
+"""From sessions to a proposal: the decisions that bind the model, and the optimiser's answer."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -16,7 +16,7 @@ from faultbook_schemas.events.refinement import HeldOut, NewNumber, Proposal
 
 EXPERT_ROLES = ("expert", "admin")
 MOST_SESSIONS = 250
-"""Only the latest are used, so that the time does not grow with the history."""
+"""How many of the latest sessions are used, so that the time does not grow with the history."""
 
 HELD_OUT = 5
 """The latest of every so many sessions is held out, once that makes at least two."""
@@ -24,11 +24,11 @@ HELD_OUT = 5
 
 @dataclass
 class _Demand:
-    """One choice, and all the cases that made it on the same evidence."""
+    """One choice, and all the decisions that made it on the same evidence."""
 
     choice: Choice
     standing: Standing
-    cases: list[Decision] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
 
 
 def propose(
@@ -37,14 +37,18 @@ def propose(
     """Run the optimiser. `experts` are actors whose choices count, whatever their role was."""
     model, network = history.model, history.model.network
     sessions = _latest_sessions(history)
-    sessions = [s for s in sessions if any(_binds(case, experts) for case in decisions_of(s))]
+    sessions = [
+        s for s in sessions if any(_binds(decision, experts) for decision in decisions_of(s))
+    ]
     spared = len(sessions) // HELD_OUT if len(sessions) >= 2 * HELD_OUT else 0
     fitted, held_out = sessions[: len(sessions) - spared], sessions[len(sessions) - spared :]
 
     demands = _demands(model, fitted, experts)
-    alike = Counter((case.session.id, case.kind) for each in demands for case in each.cases)
+    alike = Counter(
+        (decision.session.id, decision.kind) for each in demands for decision in each.decisions
+    )
     constraints = [
-        Constraint(d.choice, sum(1 / alike[c.session.id, c.kind] for c in d.cases), d.standing)
+        Constraint(d.choice, sum(1 / alike[c.session.id, c.kind] for c in d.decisions), d.standing)
         for d in demands
     ]
     # Repairs teach a symptom's strengths directly. Here they would be priors by another name.
@@ -57,7 +61,9 @@ def propose(
         pairs = zip(demands, refined.standings, strict=True)
         alike = (d for d, now in pairs if (d.standing.rank == 1, now.rank == 1) == (held, holds))
         return dict(
-            sorted((case.step.position, d.standing.rank) for d in alike for case in d.cases)
+            sorted(
+                (decision.step.position, d.standing.rank) for d in alike for decision in d.decisions
+            )
         )
 
     return Proposal(
@@ -72,24 +78,24 @@ def propose(
 
 
 def _latest_sessions(history: History) -> list[Session]:
-    """Those that stand: one that was abandoned or withdrawn teaches nothing."""
+    """The latest sessions that stand. One that was abandoned or withdrawn teaches nothing."""
     numbers = range(1, history.equipment.sessions_started + 1)[-MOST_SESSIONS:]
     sessions = (load_session(history, session_id(history.stream, number)) for number in numbers)
     return [session for session in sessions if session.state in ("repaired", "no fault found")]
 
 
-def _binds(case: Decision, experts: Collection[str]) -> bool:
-    """A confirmed cause is a fact. A choice of test is an opinion, if it was the chooser's own."""
-    if case.kind == "cause":
+def _binds(decision: Decision, experts: Collection[str]) -> bool:
+    """Whether the model must meet a decision: a confirmed cause, or an expert's own choice."""
+    if decision.kind == "cause":
         return True
-    by_expert = case.step.actorrole in EXPERT_ROLES or case.step.actor in experts
-    return by_expert and not case.is_new and not case.advice_followed()
+    by_expert = decision.step.actorrole in EXPERT_ROLES or decision.step.actor in experts
+    return by_expert and not decision.is_new and not decision.advice_followed()
 
 
 def _demands(model: Model, sessions: Sequence[Session], experts: Collection[str]) -> list[_Demand]:
     demands: dict[object, _Demand] = {}
-    for case in (case for session in sessions for case in decisions_of(session)):
-        if not _binds(case, experts) or not (choice := case.choice(model)):
+    for decision in (decision for session in sessions for decision in decisions_of(session)):
+        if not _binds(decision, experts) or not (choice := decision.choice(model)):
             continue
         seen = choice.evidence
         findings, likelihoods = frozenset(seen.findings), frozenset(seen.likelihoods.items())
@@ -99,15 +105,15 @@ def _demands(model: Model, sessions: Sequence[Session], experts: Collection[str]
             demand = demands.get(key) or _Demand(choice, standing(model.network, choice))
         except ImpossibleEvidence:
             continue  # It breaks a stated certainty, which refinement leaves alone.
-        if demand.standing.rank == 1 or not _for_the_minutes(model, case, demand.standing):
-            demands.setdefault(key, demand).cases.append(case)
+        if demand.standing.rank == 1 or not _for_the_minutes(model, decision, demand.standing):
+            demands.setdefault(key, demand).decisions.append(decision)
     return list(demands.values())
 
 
-def _for_the_minutes(model: Model, case: Decision, found: Standing) -> bool:
-    """A choice that saves time is no claim that the ranking is wrong."""
-    if case.kind == "cause":
-        return bool((advice := case.advice_followed()) and advice.by_minutes)
+def _for_the_minutes(model: Model, decision: Decision, found: Standing) -> bool:
+    """Whether a choice was made to save time. It then says nothing against the ranking."""
+    if decision.kind == "cause":
+        return bool((advice := decision.advice_followed()) and advice.by_minutes)
     if not (minutes := model.tests[found.chosen].minutes):
         return False
     return all(
@@ -127,8 +133,10 @@ def _changes(before: Network, after: Network) -> Iterator[NewNumber]:
 
 def _effect(refined: Network, demands: Sequence[_Demand]) -> HeldOut:
     return HeldOut(
-        sessions=len({case.session.id for demand in demands for case in demand.cases}),
-        cases=sum(len(demand.cases) for demand in demands),
-        violations_before=sum(len(d.cases) for d in demands if d.standing.rank > 1),
-        violations_after=sum(len(d.cases) for d in demands if standing(refined, d.choice).rank > 1),
+        sessions=len({decision.session.id for demand in demands for decision in demand.decisions}),
+        cases=sum(len(demand.decisions) for demand in demands),
+        violations_before=sum(len(d.decisions) for d in demands if d.standing.rank > 1),
+        violations_after=sum(
+            len(d.decisions) for d in demands if standing(refined, d.choice).rank > 1
+        ),
     )

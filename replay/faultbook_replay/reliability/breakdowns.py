@@ -21,7 +21,7 @@ from faultbook_schemas.values import Frozen
 from faultbook_schemas.working_hours import WEEKDAYS, WorkingHours, schedule_words
 
 Time = datetime | str
-"""Without an offset, it is in the equipment type's zone."""
+"""A time as it was given. Without an offset, it is in the equipment type's zone."""
 
 Progress = Callable[[Iterable[AnyEvent]], Iterable[AnyEvent]]
 

@@ -44,7 +44,10 @@ class Causes:
         return self._fixed_in(self.sessions.get(failure.id, ()))
 
     def claims(self, failure: Failure) -> list[Claim]:
-        """A session speaks for the outages that it was about, and for those that name no cause."""
+        """What each outage of a failure is put down to.
+
+        A session speaks for the outages that it was about, and for those that name no cause.
+        """
         about = defaultdict(list)
         for session in self.sessions.get(failure.id, ()):
             for outage in self._outages_of(session, failure):
@@ -73,7 +76,7 @@ class Causes:
         return known.name if known else outage.reason
 
     def _outages_of(self, session: Session, failure: Failure) -> list[Outage]:
-        """Those that name what it confirmed, or else those that were going on when it opened."""
+        """The outages that name what a session confirmed, or else were on when it opened."""
         fixed, start = self._fixed_in([session]), max(session.events[0].time, failure.down)
         naming = [outage for outage in failure.outages if self.cause(outage) in fixed]
         return naming or [o for o in failure.outages if o.down <= start < (o.up or ALWAYS.end)]
@@ -83,12 +86,12 @@ class Causes:
         return list(dict.fromkeys(self._model.causes[fix.cause].name for fix in fixes))
 
     def _spelt(self, name: str | None) -> list[str]:
-        """A name has one spelling: the model's, or else the first that is met."""
+        """A name in its one spelling: the model's, or else the first that is met."""
         return [self._spellings.setdefault(name_key(name), name)] if name else []
 
 
 def _sessions_by_failure(history: History, fleet: FleetHistory) -> dict[int, list[Session]]:
-    """They are matched by machine and time, since a down may arrive late."""
+    """Each failure's sessions. They are matched by machine and time, as a down may come late."""
     failures = {machine.machine: machine.failures for machine in fleet.machines}
     matched = defaultdict(list)
     for session in all_sessions(history):

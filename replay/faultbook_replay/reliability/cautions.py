@@ -14,7 +14,7 @@ from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_schemas.values import Frozen
 
 SILENCE = 20
-"""A gap of this many mean gaps between outages is no luck: by chance, one in 500 million is."""
+"""How many mean gaps between outages make a silence. By chance, one in 500 million is so long."""
 
 
 class Irregular(Frozen):
@@ -75,7 +75,7 @@ def _days(period: Period) -> str:
 
 
 def _silence(breakdowns: Breakdowns, period: Period) -> Period | None:
-    """A feed that stopped, or a month that is missing from a table, is no uptime."""
+    """The longest stretch that is oddly free of outages, as when a feed has stopped."""
     fleet = breakdowns.fleet
     downs = sorted(o.down for o in breakdowns.log.outages if fleet.observed.holds(o.down))
     if len(downs) < SILENCE:

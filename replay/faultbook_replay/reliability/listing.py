@@ -22,7 +22,7 @@ SHIFT = 8 * HOUR
 
 
 class OutageLine(Frozen):
-    """The hours of overlapping outages stand on the first of them, so the columns add up."""
+    """One outage in a list. Overlapping ones have their hours on the first, so columns add up."""
 
     id: int
     machine: str
@@ -83,13 +83,13 @@ def stray_ups(
 
 
 def never_closed_outages(breakdowns: Breakdowns) -> list[OutageLine]:
-    """Those that want an up time from somebody who knows."""
+    """The outages that were never closed, and need an up time from somebody who knows."""
     machines = breakdowns.fleet.machines
     return _lines_of(breakdowns, [outage for m in machines for outage in never_closed(m.outages)])
 
 
 def overdue_outages(breakdowns: Breakdowns) -> list[OutageLine]:
-    """Those that count in full, though a lost up or a wrong clock may have made them long."""
+    """The outages that count in full, though a lost up or a wrong clock may have made them long."""
     log, now = breakdowns.log, breakdowns.history.now
     over = {o.id for machine in breakdowns.fleet.machines for o in never_closed(machine.outages)}
 

@@ -54,7 +54,7 @@ class OutageLog:
     outages: list[Outage] = field(default_factory=list)
     voided: list[Outage] = field(default_factory=list)
     ahead: list[Outage] = field(default_factory=list)
-    """Those that are dated in the future."""
+    """The outages that are dated in the future."""
     amendments: dict[int, OutageAmended] = field(default_factory=dict)
     """By outage: its latest correction or voiding."""
     repeated_downs: list[Mark] = field(default_factory=list)

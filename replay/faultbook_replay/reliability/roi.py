@@ -51,7 +51,7 @@ class ComparisonMachines(Frozen):
 
 
 class Roi(Frozen):
-    """Each change is `trial / baseline - 1`, so a fall in MTTR is negative."""
+    """A trial's verdict and worth. Each change is `trial / baseline - 1`, so a fall is negative."""
 
     verdict: Verdict
     headline: str

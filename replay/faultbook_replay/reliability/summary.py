@@ -62,7 +62,7 @@ class Restores(Frozen):
 
 
 class Reliability(Totals):
-    """`start` and `end` are those of the observed part of the period, if it has one."""
+    """A period's reliability. `start` and `end` are those of its observed part, if it has one."""
 
     basis: Basis
     clipped: bool = False
@@ -132,7 +132,7 @@ def _week(breakdowns: Breakdowns, week: Figures) -> WeekTotals:
 
 
 def _machines(breakdowns: Breakdowns, period: Period) -> tuple[MachineTotals, ...]:
-    """The worst first."""
+    """Each machine's figures, the worst first."""
     machines = [
         MachineTotals(**dict(totals(breakdowns, figures)), machine=breakdowns.name(machine))
         for machine, figures in by_machine(breakdowns.fleet, period).items()

@@ -1,4 +1,4 @@
-"""A trial's worth in words, and the paper's tables 1 and 2, for a terminal or a page."""
+"""A trial's worth in words, and its means and variances as tables, for a terminal or a page."""
 
 from collections.abc import Iterator
 

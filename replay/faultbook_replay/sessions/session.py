@@ -31,14 +31,14 @@ class Observation:
 
 @dataclass
 class Session:
-    """Causes and tests have the ids that were recorded; `evidence` follows later merges."""
+    """A session's state. Ids are as they were recorded; `evidence` follows later merges."""
 
     events: Sequence[AnyEvent]
     started: steps.SessionStarted
     holder: str | None = None
     """The actor who started it or last resumed it."""
     observations: dict[str, Observation] = field(default_factory=dict)
-    """By test, oldest first. The symptom is not among them."""
+    """The results by test, oldest first. The symptom is not among them."""
     skipped: set[str] = field(default_factory=set)
     failed_repairs: list[steps.RepairFailed] = field(default_factory=list)
     ruled_out: dict[str, int] = field(default_factory=dict)
@@ -179,7 +179,7 @@ def load_session(history: History, id: str) -> Session:
 
 
 def refuse_losing_symptoms(history: History, changed: Model) -> None:
-    """Without its symptom, an open session would go on with advice that rests on nothing."""
+    """Refuse a change that would take away the symptom of an open session."""
     for id in history.equipment.open_sessions:
         symptom = history.model.tests[load_session(history, id).started.symptom.test]
         if symptom.status == "active" != changed.tests[symptom.id].status:
@@ -190,6 +190,6 @@ def refuse_losing_symptoms(history: History, changed: Model) -> None:
 
 
 def all_sessions(history: History) -> list[Session]:
-    """Oldest first."""
+    """Every session, oldest first."""
     numbers = range(1, history.equipment.sessions_started + 1)
     return [load_session(history, session_id(history.stream, number)) for number in numbers]

@@ -14,7 +14,7 @@ MOST_TICKS = 9
 
 @as_svg
 def growth_chart(found: Growth) -> Figure:
-    """The paper's figure 3: the running totals of building steps and of diagnostic steps."""
+    """The running totals of building steps and of diagnostic steps."""
     figure = Figure(figsize=(WIDTH, 3.0))
     axes = figure.subplots()
     building = [0, *(session.total_building for session in found.sessions)]

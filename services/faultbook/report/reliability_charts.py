@@ -86,7 +86,7 @@ def restore_boxes(found: Reliability, trial: Roi | None = None) -> Figure:
 
 @as_svg
 def trial_boxes(trial: Roi) -> Figure:
-    """The paper's figure 1: the weeks of the baseline beside those of the trial."""
+    """The weeks of the baseline beside those of the trial."""
     figure = Figure(figsize=(WIDTH, 3.2))
     measures = {
         "Repair hours a week": "downtime_hours",

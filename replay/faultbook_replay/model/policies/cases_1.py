@@ -10,7 +10,7 @@ from faultbook_replay.model.policies.estimates import Estimate, Estimates, Sourc
 from faultbook_replay.model.policies.shared import learned_leaks, learned_priors
 
 PRIORS_WORTH = 20
-"""Or the number of causes if that is more, since they share it."""
+"""The cases that the starting priors count as together, and at least one for each cause."""
 STRENGTH_WORTH = 8
 LEAK_WORTH = 100
 

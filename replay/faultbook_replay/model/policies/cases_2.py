@@ -21,7 +21,7 @@ from faultbook_replay.model.tally import Tally
 from faultbook_schemas.knowledge import Link, Test, Tuning
 
 PRIORS_WORTH = 20
-"""Or the number of causes if that is more, since they share it."""
+"""The cases that the starting priors count as together, and at least one for each cause."""
 LEAK_WORTH = 100
 USUAL_WORTH = 10
 """The cases that a test's starting leak counts as in its usual rate."""

@@ -24,7 +24,7 @@ class Estimate(NamedTuple):
 
     start: Numbers
     worth: float | None = None
-    """None where the number stays at its start."""
+    """The cases that the start counts as. None where the number stays at its start."""
     seen: Sequence[float] = ()
     """How often each outcome was seen, normal first."""
     silent: float = 0
@@ -41,7 +41,7 @@ class Estimate(NamedTuple):
         return tuple((self.worth * p + count) / (self.worth + cases) for p, count in pairs)
 
     def absorbing(self, results: Sequence[int]) -> "Estimate":
-        """Results that a refined start already reflects add to its worth, and count no more."""
+        """The estimate, with the results that a refined start reflects moved into its worth."""
         if self.worth is None or not results:
             return self
         new = [max(now - old, 0) for now, old in zip_longest(self.seen, results, fillvalue=0)]
@@ -57,7 +57,7 @@ class Estimates:
     taught: Callable[[Collection[str], str, bool], Sequence[Source]]
     """The numbers that a result counts for, given the confirmed causes, test and abnormality."""
     counts_openings: bool = False
-    """The symptom that opened a session counts as one of its results."""
+    """Whether the symptom that opened a session counts as one of its results."""
 
     def of(self, cause: str | None, test: str) -> Estimate:
         """A link's strength, or without a cause the test's leak."""

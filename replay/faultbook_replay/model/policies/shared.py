@@ -17,7 +17,10 @@ SOMETHING_ELSE_WORTH = 20
 
 
 def starting_priors(known: Knowledge) -> dict[str, float]:
-    """As stated; or else by weight, around the stated ones' mean or as shares of the total."""
+    """The priors before any repair: as stated, or else by weight.
+
+    A weight of 1 is the mean of the stated priors. Without any, the weights share the total.
+    """
     causes = list(known.causes)
     given = [cause.prior for cause in causes if cause.prior is not None]
     weights = fsum(cause.weight for cause in causes) or 1
@@ -53,7 +56,7 @@ def learned_leaks(
     unexplained: Mapping[str, Sequence[float]],
     worth: float | None,
 ) -> dict[str, Estimate]:
-    """By test. `unexplained` counts its results where no confirmed cause was linked to it.
+    """Each test's leak. `unexplained` counts results where no confirmed cause was linked to it.
 
     A symptom's leak is instead what makes "something else" the share of repairs whose cause was
     new, when only that symptom is known.
