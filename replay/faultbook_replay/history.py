@@ -51,12 +51,16 @@ class History(ABC):
     def at(self, point: Point | None) -> "History":
         if point is None:
             return self
+        return self.upto(self.parse(point))
+
+    def parse(self, point: Point) -> int | datetime:
+        """A point as one of this history's positions, or as a time."""
         if isinstance(point, str):
             is_position = point.strip().isdecimal() and len(point) < 20
             point = int(point) if is_position else parse_time(point, self.equipment.zone)
         if isinstance(point, int) and not 0 <= point <= self.position:
             raise self._no_position(point)
-        return self.upto(point)
+        return point
 
     def event(self, position: int) -> AnyEvent:
         if not 1 <= position <= self.position:

@@ -38,6 +38,8 @@ BULK = 100
 GIVE_WAY = 2
 """Among other writers, one of BULK events or more then rests this many times as long as it held."""
 REQUEST_ID = r"[A-Za-z0-9_.:-]{1,128}"
+ALREADY_SO = "That is already so; nothing was changed."
+"""What every front end says of a command that wrote nothing."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """How a model differs between two points: what people changed, and how its numbers moved."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from math import isclose
 from typing import Literal, NamedTuple
 
@@ -9,6 +10,7 @@ from faultbook_replay.audit.edits import between, exists
 from faultbook_replay.history import History, Point
 from faultbook_replay.model.model import Model
 from faultbook_schemas.events.session import RepairConfirmed, RepairWithdrawn
+from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Frozen
 
 Number = Literal["prior", "strength", "leak"]
@@ -63,6 +65,13 @@ class Diff(Frozen):
 
 def diff(history: History, since: Point, until: Point | None = None) -> Diff:
     old, new = history.at(since), history.at(until)
+    start = history.parse(since)
+    if isinstance(start, datetime) and start > history.now and new.position == history.position:
+        end = history.now.astimezone(history.equipment.zone)
+        raise Refusal(
+            f"The comparison starts at {since}, after its end at {end:%Y-%m-%d %H:%M}; "
+            "start it at the earlier of the two."
+        )
     earlier, later = sorted((old, new), key=lambda past: past.position)
     repairs = later.events(RepairConfirmed, RepairWithdrawn, after=earlier.position)
     confirmed = [isinstance(event.data, RepairConfirmed) for event in repairs]
@@ -77,11 +86,15 @@ def diff(history: History, since: Point, until: Point | None = None) -> Diff:
 
 
 def stated_changes(old: Model, new: Model) -> tuple[PartChange, ...]:
-    """What was added and taken back again in between is no difference."""
+    """What people changed between two models.
+
+    What was added and taken back again is no difference. A link's removal is one, even where
+    nobody had stated the link: repairs no longer make it.
+    """
     return tuple(
         part_change(edit, new if edit.after else old)
         for edit in between(old, new)
-        if exists(edit.before) or exists(edit.after)
+        if edit.kind == "link" or exists(edit.before) or exists(edit.after)
     )
 
 

@@ -10,6 +10,7 @@ from faultbook_replay.consistency.judging import Judgement, Verdict
 from faultbook_replay.history import History
 from faultbook_replay.sessions.session import load_session
 from faultbook_schemas.events.envelope import Event
+from faultbook_schemas.events.model import ModelRestored
 from faultbook_schemas.events.refinement import (
     HeldOut,
     NewNumber,
@@ -22,7 +23,7 @@ from faultbook_schemas.events.session import TestObserved
 from faultbook_schemas.refusal import NotFound
 from faultbook_schemas.values import Frozen
 
-State = Literal["open", "empty", "stale", "accepted", "rejected"]
+State = Literal["open", "empty", "stale", "accepted", "reverted", "rejected"]
 
 
 class Change(Frozen):
@@ -86,13 +87,25 @@ def proposed(history: History, number: int | None) -> Event[RefinementProposed]:
 
 def state_of(history: History, event: Event[RefinementProposed]) -> State:
     number = event.position
-    if any(e.data.proposal == number for e in history.events(RefinementAccepted, after=number)):
-        return "accepted"
+    for acceptance in history.events(RefinementAccepted, after=number):
+        if acceptance.data.proposal == number:
+            return "reverted" if _is_taken_back(history, acceptance.position) else "accepted"
     if any(e.data.proposal == number for e in history.events(RefinementRejected, after=number)):
         return "rejected"
     if not event.data.proposal.numbers:
         return "empty"
     return "open" if _still_applies(history, event.data.proposal) else "stale"
+
+
+def _is_taken_back(history: History, change: int) -> bool:
+    """Whether a revert or a rollback undid a change, and has not been undone in turn."""
+    reverted: set[int | None] = set()
+    kept_until = history.position
+    for event in reversed(list(history.events(ModelRestored, after=change))):
+        if event.position <= kept_until and event.position not in reverted:
+            reverted.add(event.data.reverts)
+            kept_until = kept_until if event.data.point is None else event.data.point
+    return change > kept_until or change in reverted
 
 
 def _still_applies(history: History, proposal: Proposal) -> bool:

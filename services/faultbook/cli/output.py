@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pydantic_core import to_json
 
-from faultbook.book import Receipt
+from faultbook.book import ALREADY_SO, Receipt
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ def say_either(text: str, value: object, as_json: bool) -> None:
 
 
 def say_done(receipt: Receipt, done: str, as_json: bool = False) -> None:
-    text = done if receipt.records else "That is already so; nothing was changed."
+    text = done if receipt.records else ALREADY_SO
     say_either(text, {"position": receipt.position, "events": len(receipt.records)}, as_json)
 
 

@@ -1,7 +1,7 @@
 """The shape of every command."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from hashlib import sha256
 from typing import ClassVar, NamedTuple
@@ -10,6 +10,7 @@ from pydantic import Field
 
 from faultbook_replay.history import History
 from faultbook_schemas.events.envelope import AnyEvent, Fact
+from faultbook_schemas.refusal import Clash
 from faultbook_schemas.values import Frozen, Role
 
 
@@ -41,6 +42,13 @@ class Command(Frozen, ABC):
         return f"{type(self).__name__.lower()}:{digest[:12]}"
 
 
+class ChangedSince(Clash):
+    """A command would replace what its author has not seen."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"{what} changed since you looked; look again, then repeat your change.")
+
+
 class Informed(Command):
     """A command that acts on what somebody saw, and must not replace what they did not see."""
 
@@ -51,3 +59,11 @@ class Informed(Command):
     def unseen(self, events: Iterable[AnyEvent]) -> list[AnyEvent]:
         """Those of these events that came after the look. Without `seen`, there are none."""
         return [e for e in events if self.seen is not None and e.position > self.seen]
+
+
+def refuse_replacing(
+    whose: str, seen: Mapping[str, object], now: Mapping[str, object], wanted: Mapping[str, object]
+) -> None:
+    """Refuse to replace a value that is not as it was seen. The others may have changed freely."""
+    if fields := [field for field in wanted if wanted[field] != now[field] != seen.get(field)]:
+        raise ChangedSince(f"The {' and '.join(fields).replace('_', ' ')} of {whose}")

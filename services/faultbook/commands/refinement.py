@@ -1,7 +1,8 @@
-"""Recording a proposal, and an expert's decision on it. The optimiser has already run."""
+"""Recording a proposal, and an expert's decision on it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from math import ceil
+from typing import TYPE_CHECKING, Self
 
 from faultbook.commands.command import Command
 from faultbook_replay.history import History
@@ -18,10 +19,14 @@ from faultbook_schemas.knowledge import Link
 from faultbook_schemas.refusal import Clash, Refusal
 from faultbook_schemas.values import Text
 
+if TYPE_CHECKING:
+    from faultbook_engines.refinement.fitting import Rounds
+
 _NOT_OPEN: dict[State, str] = {
     "empty": "changes nothing; propose again when there are more cases",
     "stale": "was made for a model whose numbers have since moved; propose again",
     "accepted": "was already accepted; `faultbook model revert` takes that back",
+    "reverted": "was accepted and then taken back; propose again",
     "rejected": "was rejected; propose again",
 }
 
@@ -30,6 +35,15 @@ class RecordProposal(Command):
     """Put a proposal before the experts. The model does not change."""
 
     proposal: Proposal
+
+    @classmethod
+    def optimised(
+        cls, history: History, experts: Collection[str] = (), rounds: "Rounds" = iter
+    ) -> Self:
+        """Run the optimiser, which may take a minute, and give the command for what it found."""
+        from faultbook_replay.refinement import proposing  # It needs scipy, which is slow to load.
+
+        return cls(proposal=proposing.propose(history, experts, rounds))
 
     def decide(self, history: History) -> Iterator[RefinementProposed]:
         network = history.at(self.proposal.as_of).model.network
@@ -64,7 +78,7 @@ class RejectProposal(Command):
 
     def decide(self, history: History) -> Iterator[RefinementRejected]:
         state = state_of(history, proposed(history, self.proposal))
-        if state == "accepted":
+        if state in ("accepted", "reverted"):
             raise Clash(f"Proposal {self.proposal} {_NOT_OPEN[state]}.")
         if state != "rejected":
             yield RefinementRejected(proposal=self.proposal, reason=self.reason)

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from faultbook.book import Faultbook
+from faultbook.book import ALREADY_SO, Faultbook
 from faultbook.commands.command import Command
 from faultbook.service.access import AsExpert, AsTechnician
 from faultbook_replay.history import History
@@ -131,6 +131,11 @@ class Form:
                 raise
             following = history.events(Fact, after=first.position - 1)
             return max(e.position for e in takewhile(lambda e: e.request == request, following))
+
+    def notice(self, stream: str, command: Command, done: str) -> str:
+        """Run a command, and give the notice for it: `done` only if this form wrote something."""
+        self.run(stream, command)
+        return done if self.was_run(self.book.history(stream), type(command)) else ALREADY_SO
 
 
 async def fields_of(request: Request) -> Fields:

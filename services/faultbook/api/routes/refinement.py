@@ -37,10 +37,7 @@ async def propose(
 
 
 def _propose(book: Faultbook, stream: str, experts: frozenset[str], key: str | None) -> Review:
-    from faultbook_replay.refinement import proposing  # Only a worker needs scipy.
-
-    proposal = proposing.propose(book.history(stream), experts)
-    number = book.run(stream, RecordProposal(proposal=proposal), key).position
+    number = book.run(stream, RecordProposal.optimised(book.history(stream), experts), key).position
     return review(book.history(stream), number)
 
 

@@ -33,12 +33,9 @@ def propose(
 
     Example: faultbook refine propose press
     """
-    from faultbook_replay.refinement import proposing  # It needs scipy, which is slow to load.
-
     past, experts = history(ctx, equipment_type), _actors(ctx, expert or [])
-    proposal = proposing.propose(past, experts, lambda steps: progress(steps, "Refining"))
-    number = run(ctx, equipment_type, RecordProposal(proposal=proposal)).position
-    show(ctx, equipment_type, number, as_json=as_json)
+    command = RecordProposal.optimised(past, experts, lambda steps: progress(steps, "Refining"))
+    show(ctx, equipment_type, run(ctx, equipment_type, command).position, as_json=as_json)
 
 
 def list_proposals(

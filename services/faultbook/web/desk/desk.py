@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from fastapi import APIRouter, Depends, Request, Response
 
 from faultbook.book import Faultbook
+from faultbook.commands.command import Command
 from faultbook.service.access import Need, Needs
 from faultbook.service.jobs import slowly
 from faultbook.web.forms import Fields, Form
@@ -92,6 +93,11 @@ def at_desk(book: Faultbook, view: View, frame: Frame) -> str:
 def back(form: Form, notice: str) -> Response:
     """To the page that the form names."""
     return go(own(form.optional("back") or "/types"), notice)
+
+
+def carry_out(form: Form, stream: str, command: Command, done: str) -> Response:
+    """Run a form's command on a type that exists, and go back with what came of it."""
+    return back(form, form.notice(form.book.history(stream).stream, command, done))
 
 
 async def at_length(request: Request, form: Form, act: Callable[[Form, str], T], stream: str) -> T:

@@ -7,7 +7,6 @@ from faultbook.web.desk.desk import at_length, back
 from faultbook.web.forms import Form, FromExpert
 from faultbook.web.page import go
 from faultbook.web.words import url
-from faultbook_replay.refinement import proposing
 
 router = APIRouter(prefix="/types/{stream}")
 
@@ -24,14 +23,13 @@ async def decide(request: Request, form: FromExpert, stream: str) -> Response:
 
 
 def _propose(form: Form, stream: str) -> int:
-    proposal = proposing.propose(form.book.history(stream))
-    return form.run(stream, RecordProposal(proposal=proposal))
+    return form.run(stream, RecordProposal.optimised(form.book.history(stream)))
 
 
 def _decide(form: Form, stream: str) -> str:
     number = form.position("number")
     if form.text("decision") == "accept":
-        form.run(stream, AcceptProposal(proposal=number))
-        return "Accepted: the advice uses these numbers now. The history can revert that."
-    form.run(stream, RejectProposal(proposal=number, reason=form.optional("reason")))
-    return "Rejected: the model stays as it is."
+        done = "Accepted: the advice uses these numbers now. The history can revert that."
+        return form.notice(stream, AcceptProposal(proposal=number), done)
+    rejection = RejectProposal(proposal=number, reason=form.optional("reason"))
+    return form.notice(stream, rejection, "Rejected: the model stays as it is.")
