@@ -45,7 +45,7 @@ class Roster(Frozen):
         return self.named | self.accounts
 
     def continues(self, earlier: "Roster") -> bool:
-        """Names may have been erased since, but an account's id never is."""
+        """Whether this is a later state of a roster. Names may be erased, but account ids never."""
         return earlier.accounts <= self.accounts and bool(earlier.ids & self.ids or not earlier.ids)
 
 
@@ -126,7 +126,7 @@ def _refuse_unless_empty(book: Faultbook, began: RestoreBegan) -> None:
 
 
 def _people_are_in_place(book: Faultbook, manifest: Manifest) -> bool:
-    """A file that outlived its log stays: it knows of revocations that the backup does not."""
+    """Whether the store's own people file is there. It stays, as it knows later revocations."""
     found = Roster.of(book.people)
     if found.ids and not found.continues(manifest.people):
         raise Clash(

@@ -28,7 +28,7 @@ class Published(Frozen):
     repeated: int
     new_types: tuple[str, ...]
     new_machines: tuple[str, ...]
-    """Listed because a mistyped name enlarges the fleet."""
+    """The machines that were added. They are listed because a mistyped name enlarges the fleet."""
     warnings: tuple[str, ...] = ()
     """What the sender should know of events that are stored all the same."""
 
@@ -97,7 +97,7 @@ def publish(book: Faultbook, events: Sequence[Inbound]) -> Published:
 
 
 def _not_in_use(book: Faultbook, streams: Streams) -> list[str]:
-    """Those of the streams whose types are new, or put away."""
+    """The streams whose types are new, or put away."""
     histories = map(book.history_or_empty, streams)
     return [h.stream for h in histories if not h.position or h.equipment.put_away]
 
@@ -151,7 +151,7 @@ def _ahead(book: Faultbook, events: Sequence[Inbound]) -> list[str]:
 
 
 def _diagnose(book: Faultbook, events: Sequence[Inbound]) -> tuple[str, ...]:
-    """Repeats too, since the first attempt may have stopped between the down and its diagnosis."""
+    """Diagnose the events' readings. Repeats count, as the first try may have stopped early."""
     if not events:
         return ()
     from faultbook.devices.reported import diagnose_downs  # It loads the solver.

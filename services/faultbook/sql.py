@@ -31,7 +31,7 @@ SETTINGS = {
     "python_enable_replacements": False,
 }
 QUERIES = ("SELECT", "MULTI", "EXPLAIN")
-"""A PIVOT is a MULTI."""
+"""The kinds of statement that are allowed. A PIVOT is a MULTI."""
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _WORD = re.compile(rb"\w+")
@@ -64,7 +64,7 @@ class Answer:
         self._copy(self.result.write_parquet, file)
 
     def write_csv(self, file: BinaryIO) -> None:
-        """For a spreadsheet: text that it would take for a formula gets an apostrophe."""
+        """Write CSV for a spreadsheet. Text that it would take for a formula gets an apostrophe."""
         cells = (
             _quoted(name)
             if is_number
@@ -83,7 +83,7 @@ class Answer:
             copyfileobj(written, file)
 
     def _run(self, work: Callable[[], T]) -> T:
-        """A thread that is busy inside DuckDB may never see Ctrl-C, so this one only waits."""
+        """Run DuckDB's work in another thread, so that this one still sees Ctrl-C."""
         with ThreadPoolExecutor(1) as worker:
             running = worker.submit(work)
             try:
@@ -96,14 +96,14 @@ class Answer:
 
 
 def views(names: Mapping[str, str]) -> dict[str, View]:
-    """Those of the log, and the names that are kept outside it."""
+    """Every view: those of the log, and the people's names that are kept outside it."""
     people = [{"actor": actor, "name": name} for actor, name in names.items()]
     return VIEWS | {"people": View(lambda _: people, {"actor": TEXT, "name": TEXT})}
 
 
 @contextmanager
 def query(history: History, sql: str, names: Mapping[str, str]) -> Iterator[Answer]:
-    """The answer can be read inside the block. `names` are the people's, by actor."""
+    """Run a query, whose answer can be read inside the block. `names` are people's, by actor."""
     with TemporaryDirectory(prefix="faultbook-") as folder:
         scratch = Path(folder)
         with duckdb.connect(config=SETTINGS | {"temp_directory": folder}) as database:
@@ -128,7 +128,7 @@ def _refuse_unless_query(database: duckdb.DuckDBPyConnection, sql: str) -> None:
 
 
 def _copies_to_a_file(sql: str) -> bool:
-    """COPY … TO can stand inside each kind of query, and would replace whatever file it names."""
+    """Whether a query holds COPY … TO, which would replace whatever file it names."""
     text, keyword = sql.encode().upper(), duckdb.token_type.keyword
     words = (_WORD.match(text, start) for start, kind in duckdb.tokenize(sql) if kind == keyword)
     keywords = [word[0] for word in words if word]
@@ -143,7 +143,7 @@ def _bind(
     known: dict[str, View],
     scratch: Path,
 ) -> duckdb.DuckDBPyRelation:
-    """A view is loaded when DuckDB misses it, so only those that the query needs are."""
+    """Prepare a query. A view is loaded when DuckDB misses it, so only those needed are."""
     unloaded = dict(known)
     while True:
         try:
@@ -175,7 +175,7 @@ def _load(
 def _require_same_clocks(
     database: duckdb.DuckDBPyConnection, name: str, view: View, zone: tzinfo
 ) -> None:
-    """DuckDB has its own copy of the zones' rules, and takes no other. Ours decide."""
+    """Refuse if DuckDB's own copy of the zones' rules gives other local times than ours."""
     for column in (_quoted(column) for column, kind in view.columns.items() if kind == TIME):
         hours = database.execute(
             f"SELECT min(epoch({column})), timezone({column}) AS ahead FROM {name}"

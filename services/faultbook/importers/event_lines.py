@@ -10,7 +10,7 @@ MAX_LINES = 1_000_000
 
 
 def read_events(file: BinaryIO) -> dict[int, Inbound]:
-    """By line number."""
+    """The events in a file, by line number."""
     events = {}
     for number, line in enumerate(iter(lambda: file.readline(MAX_EVENT_BYTES + 1), b""), 1):
         if number > MAX_LINES:

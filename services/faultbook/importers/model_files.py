@@ -61,7 +61,7 @@ def write_model_file(model: ModelFile, path: Path) -> None:
 
 
 class _Dumper(yaml.SafeDumper):
-    """Quotes a name such as 1e3, which YAML 1.1 takes for text and YAML 1.2 for a number."""
+    """A YAML writer that quotes a name such as 1e3, which YAML 1.2 would take for a number."""
 
 
 _Dumper.add_implicit_resolver(

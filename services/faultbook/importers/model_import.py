@@ -54,7 +54,7 @@ def plan_model_import(
 
 
 def _fates(claims: list[Claim], before: Model, after: Model) -> Counter[Fate]:
-    """A row is taken if it brings a link, and corrected if it only changes details or strengths."""
+    """Count the rows' fates: taken if one brings a link, corrected if it only changes details."""
 
     def is_new(cause_name: str, test_name: str) -> bool:
         cause, test = after.causes.find(cause_name), after.tests.find(test_name)

@@ -43,7 +43,10 @@ def undo_import(
 
 
 def _evident_holdings(history: History, batch: int) -> Iterator[HoldRows]:
-    """Release 0.1 only counted known rows. A table with as many rows as stood held them all."""
+    """The rows that imports of release 0.1 must have held, since it only counted known rows.
+
+    A table with as many rows as stood held them all.
+    """
     for later in unnoted_holders(history, batch):
         rows = standing_rows(history.upto(later.finished_at or later.id)).values()
         if len(rows) == sum(later.counts[fate] for fate in ("taken", "corrected", "known")):
@@ -52,7 +55,7 @@ def _evident_holdings(history: History, batch: int) -> Iterator[HoldRows]:
 
 
 def _past_causes_without(history: History, batch: int) -> dict[str, int] | None:
-    """None if no import seeded the priors, so that there is nothing to count again."""
+    """The past repairs by cause without one import, or None if no import seeded the priors."""
     if seeds_priors(history, without=batch):
         return past_causes(history, standing_rows(history, without=batch).values())
     return {} if seeds_priors(history) else None

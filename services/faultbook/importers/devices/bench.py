@@ -19,7 +19,7 @@ class _Mistake(Exception):
 
 
 def read_bench(path: Path) -> Device:
-    """A gate is named by the net that it drives."""
+    """The device in a netlist. A gate is named by the net that it drives."""
     try:
         return _netlist(path)
     except _Mistake as mistake:

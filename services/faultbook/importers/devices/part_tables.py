@@ -41,7 +41,7 @@ def number_of(word: str, values: Sequence[str], place: Place) -> int:
 
 
 def port_values(part: PartEntry, place: Place) -> dict[str, tuple[str, ...]]:
-    """The inputs, then the outputs."""
+    """The values of each port: the inputs, then the outputs."""
     for port in (*part.inputs, *part.outputs):
         if port in ComponentEntry.model_fields or (port in part.inputs and port in part.outputs):
             raise Mistake(place, f"the name {port!r} is taken; give the port another")

@@ -20,7 +20,7 @@ class _Line(BaseModel):
 def read_readings(
     path: Path, instruments: Instruments, also: Mapping[str, Reading]
 ) -> list[dict[str, Reading]]:
-    """Every line, with `also` added to it, is checked before any is returned."""
+    """Each line's readings, with `also` added. All are checked before any is returned."""
     lines = []
     for number, text in enumerate(read_text(path, megabytes=100).split("\n"), start=1):
         if text.strip():

@@ -20,7 +20,7 @@ _CHOICE = f"one of {', '.join(SHIPPED)} and adder-1 to adder-99"
 
 
 def read_device(source: str | Path) -> Device:
-    """A file or, where there is none, a shipped device by its name."""
+    """The device in a file or, where there is no such file, the shipped one of that name."""
     path = Path(source)
     if not path.is_file():
         try:

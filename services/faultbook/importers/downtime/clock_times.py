@@ -12,7 +12,7 @@ from faultbook.importers.tables.times import at_clock
 
 _DAY = timedelta(days=1)
 _ROUNDING = timedelta(minutes=6)
-"""Durations are often given in tenths of an hour."""
+"""How far a duration may be off, since it is often given in tenths of an hour."""
 
 
 def up_at_clock(clock: str, down: datetime, duration: timedelta | None) -> datetime:

@@ -15,7 +15,7 @@ _CONTROLS = (
 )
 
 CONTROLS = Headings(_CONTROLS)
-"""An FMEA's controls are checks of their own row's component, however alike they are worded."""
+"""The headings of an FMEA's controls, which belong to their own row's component."""
 
 
 class KnowledgeMapping(TableMapping):

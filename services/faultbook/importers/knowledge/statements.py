@@ -49,7 +49,7 @@ class Statement:
     causes: list[str]
     symptoms: dict[str, float | None]
     tests: dict[str, float | None]
-    """Each with the chance that the causes show there, if the table gives one."""
+    """The tests, each with the chance that the causes show there, if the table gives one."""
     remedies: list[str]
     occurrence: float | None
 
@@ -196,7 +196,7 @@ class StatementReader:
         return False
 
     def _rating(self, row: int, cells: list[str]) -> float | None:
-        """A rating that cannot be read costs the cause its weight, and not its row."""
+        """A row's occurrence rating. One that cannot be read is left out, and the row is kept."""
         cell = next((cells[place] for place in self._places("occurrence")), "")
         if holds_nothing(cell):
             return None

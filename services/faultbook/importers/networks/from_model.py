@@ -38,7 +38,7 @@ _RESERVED = re.compile(
 
 
 def network_of(model: ModelFile, *, symmetric: bool = False) -> NetworkFile:
-    """The model must state every prior, leak and strength, as an exported one does."""
+    """A model as a network. It must state every prior, leak and strength, as an export does."""
     network, ids = NetworkFile(), _Identifiers()
     id_of = {name_key(cause.name): ids.new(cause.name) for cause in model.causes}
     for cause in model.causes:

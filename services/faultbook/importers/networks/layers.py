@@ -103,6 +103,7 @@ def _check_numbers(node: Node) -> None:
 
 
 def _adds_up(table: Chances) -> bool:
-    """Thirds may be written as 0.33. Zeros are exact, and no row has every error at its most."""
+    """Whether each row adds up to 1 within its rounding, as when thirds are written 0.33."""
+    # Zeros are exact, and no row has every error at its most.
     rounding = rounding_of(table) * ((table > 0).sum(-1) - 0.5)
     return bool(np.all(np.abs(table.sum(-1) - 1) <= np.maximum(rounding, 1e-3)))

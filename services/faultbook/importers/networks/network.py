@@ -12,7 +12,7 @@ Chances = NDArray[np.float64]
 MAX_DEPTH = 50
 MAX_STATES = 1_000
 MAX_NUMBERS = 2**23
-"""In all the tables of a network."""
+"""The most numbers in all the tables of a network."""
 
 # How the nodes that only help to build a test are named: its id, one of these, and a number.
 SO_FAR, EFFECT = "__upto", "__by"
@@ -39,7 +39,7 @@ class Node:
     states: tuple[str, ...]
     parents: tuple[str, ...] = ()
     table: Chances | NoisyMax | None = None
-    """As an array: an axis for each parent, in order, and last one for the node itself."""
+    """Its chances. An array has an axis for each parent, in order, and last one for the node."""
     label: str | None = None
     role: Literal["fault", "observation"] | None = None
     healthy: str | None = None

@@ -14,7 +14,7 @@ import numpy as np
 from faultbook.importers.networks.network import Chances
 
 TOLERANCE = 1e-6
-"""Some tools hold their numbers to six or seven digits, however many they write."""
+"""The least rounding that is assumed. Some tools hold only six or seven digits of a number."""
 
 
 def rounding_of(table: Chances) -> float:

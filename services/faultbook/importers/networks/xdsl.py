@@ -93,7 +93,7 @@ def _table(element: Element, node: Node, network: NetworkFile) -> Chances | Nois
 
 
 def _noisy_max(element: Element, node: Node, network: NetworkFile) -> NoisyMax:
-    """`strengths` lists each parent's states in the order that `parameters` has them."""
+    """Read a noisy-MAX node. `strengths` lists each parent's states in `parameters`' order."""
     parents = [network[parent] for parent in node.parents]
     sizes = [len(parent.states) for parent in parents]
     rows = numbers_of(node, _words(element, "parameters"), (sum(sizes) + 1, len(node.states)))

@@ -112,7 +112,7 @@ def read_duration(cell: str, unit: Unit | None, numbers: Numbers) -> timedelta:
 
 
 def _clock_seconds(clock: re.Match[str], unit: Unit | None) -> float:
-    """1:30 is an hour and a half, except in a column of minutes or seconds."""
+    """The seconds in `1:30`: an hour and a half, except in a column of minutes or seconds."""
     if clock[3] is None and unit in ("minutes", "seconds"):
         return int(clock[1]) * 60 + int(clock[2])
     return int(clock[1]) * 3_600 + int(clock[2]) * 60 + float((clock[3] or "0").replace(",", "."))

@@ -24,7 +24,7 @@ def separated_grids(path: Path, encoding: str | None) -> list[Grid]:
 
 
 def json_lines_grid(path: Path, encoding: str | None) -> Grid:
-    """Every key that any line has is a column."""
+    """JSON Lines as a grid. Every key that any line has is a column."""
     keys: dict[str, None] = {}
     for _, record in _records(path, encoding):
         keys.update(dict.fromkeys(record))

@@ -15,7 +15,7 @@ Reading = Callable[[float], str]
 _DAY_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 _DAYS_TO_1904 = 1_462
 _LONGEST_DURATION = 10_000
-"""In days. As a date, that is in 1927."""
+"""The most days that are read as a duration. As a date, that is in 1927."""
 _LAST_DAY = 2_958_466
 
 # The formats that a workbook gives only by their number. Those from 27 are East Asian dates.

@@ -8,7 +8,7 @@ from faultbook.importers.tables.cells import MAX_COLUMNS, Row
 MAX_CELLS = 30_000_000
 MAX_UNPACKED_MEGABYTES = 500
 MAX_PACKING = 200
-"""Times its own size that a workbook may unpack to."""
+"""How many times its own size a workbook may unpack to."""
 
 Choice = Callable[[dict[str, bool]], list[str]]
 """Picks the sheets to read, given whether each is visible."""
@@ -45,7 +45,7 @@ class Extent:
 
 
 class Sheet:
-    """Rows count from 1 and columns from 0."""
+    """The cells of one sheet. Rows count from 1 and columns from 0."""
 
     def __init__(self, extent: Extent) -> None:
         self._extent = extent
@@ -66,7 +66,7 @@ class Sheet:
         self._merges.setdefault(top, {})[column] = bottom
 
     def rows(self) -> Iterator[Row]:
-        """A cell that is merged over several rows belongs to each of them."""
+        """The rows in order. A cell that is merged over several rows belongs to each of them."""
         running: dict[int, tuple[int, str]] = {}
         for row in sorted(self._rows):
             cells = self._rows[row].copy()

@@ -142,7 +142,7 @@ class _Workbook:
         return {id: part[1:] for id, part in parts.items() if part[1:].lower() in self._files}
 
     def _attributes(self, part: str, *wanted: str) -> dict[str, list[Attributes]]:
-        """Those of every element that one of the `parent/tag` names, without their prefixes."""
+        """The attributes of the elements that each `parent/tag` names, without prefixes."""
         found: dict[str, list[Attributes]] = {place: [] for place in wanted}
 
         def on_end(parent: str, tag: str, attributes: Attributes, text: str) -> None:
@@ -202,5 +202,5 @@ def _column(reference: str) -> int:
 
 
 def _unescaped(text: str) -> str:
-    """Excel writes a character that XML cannot hold as `_x000D_`."""
+    """Text without Excel's escapes, such as `_x000D_`, for what XML cannot hold."""
     return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text).strip()
