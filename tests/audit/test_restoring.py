@@ -1,4 +1,5 @@
 import random
+import re
 from collections import Counter
 
 import pytest
@@ -226,3 +227,19 @@ def test_a_position_or_type_that_does_not_exist_is_refused(cli, store):
     do(cli, "cause", "Seal")
     assert "no position 99" in cli.refused("model", "revert", "press", 99)
     assert "is no time" in cli.refused("model", "rollback", "press", "yesterday")
+
+
+def test_a_refusal_names_every_later_change_that_stands_and_they_are_enough(cli):
+    added = do(cli, "cause", "Pump")
+    do(cli, "test", "Hot")
+    later = [do(cli, "cause", "Pump", "--prior", 0.1), do(cli, "link", "Pump", "Hot")]
+    do(cli, "revert", do(cli, "cause", "Pump", "--prior", 0.2))
+    later += [
+        do(cli, "link", "Pump", "Hot", "--strength", 0.3),
+        do(cli, "rename", "cause", "Pump", "P"),
+    ]
+    named = re.findall(r"at position (\d+)", cli.refused("model", "revert", "press", added))
+    assert list(map(int, named)) == later[::-1]
+    for position in (*named, added):
+        do(cli, "revert", position)
+    assert not causes(cli)

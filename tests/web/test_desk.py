@@ -230,8 +230,8 @@ def test_an_old_page_cannot_wipe_a_warning_or_a_remedy_that_it_never_showed(desk
     book.run("press", PutTest(name="Pressure", warning="Lock out first"))
     book.run("press", PutCause(name="Worn seal", remedies=("Bind it",)))
     position = book.history("press").position
-    assert "changed since you looked" in test.press("Save the test", minutes="7").text
-    assert "changed since you looked" in cause.press("Save the remedies").text
+    assert "changed since you looked" in test.press("Save the test", warning="Wear gloves").text
+    assert "changed since you looked" in cause.press("Save the remedies", minutes_1="5").text
     assert book.history("press").position == position
 
 

@@ -50,6 +50,11 @@ class Edit(NamedTuple):
             != getattr(self.after, name, field.default)
         ]
 
+    def overlaps(self, other: "Edit") -> bool:
+        """Whether two edits of one part share a field. To add or remove it is to edit them all."""
+        records = self.before, self.after, other.before, other.after
+        return not all(map(exists, records)) or not set(self.fields).isdisjoint(other.fields)
+
     @property
     def about(self) -> tuple[str | None, str | None]:
         """The id of its cause, of its test or, for a link, of both."""

@@ -6,10 +6,11 @@ rollback is the revert of everything since its point, so no later change can sta
 Confirmed repairs are facts and no part of either.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from faultbook_replay.audit.edits import Edit, Rule, between, exists, moments, parts
 from faultbook_replay.audit.wording import part_name
@@ -27,6 +28,9 @@ R = TypeVar("R", bound=Frozen)
 
 TOGETHER = ({"status", "merged_into"}, {"outcomes", "limits"}, {"leak", "absorbed"})
 """Fields that make sense only as a pair."""
+CHANGED_AGAIN = "was changed again"
+MOST_NAMED = 20
+"""How many later changes a refusal names."""
 
 
 def revert(history: History, position: int, reason: str | None = None) -> ModelRestored | None:
@@ -46,15 +50,16 @@ def revert_range(
 ) -> ModelRestored | None:
     """Take back the changes from `first` to `last`, both included. None if none still stands."""
     reversal = _Reversal(history, first, last)
-    reversal.refuse_what_is_in_the_way()
+    if obstacles := list(reversal.obstacles()):
+        raise Clash(" ".join(obstacles))
     return reversal.fact(reverts=first, reason=reason)
 
 
 def rollback(history: History, point: int, reason: str | None = None) -> ModelRestored | None:
     """Make every cause, test and link as it was at a position. None if they all are."""
-    return _Reversal(history, point + 1, history.position, whole=True).fact(
-        point=point, reason=reason
-    )
+    reversal = _Reversal(history, point + 1, history.position, whole=True)
+    refuse_losing_symptoms(history, reversal.result)
+    return reversal.fact(point=point, reason=reason)
 
 
 def _request_at(history: History, position: int) -> list[AnyEvent]:
@@ -66,23 +71,32 @@ def _request_at(history: History, position: int) -> list[AnyEvent]:
     return next(list(events) for request, events in requests if request == event.request)
 
 
+class _Later(NamedTuple):
+    """A later change to a part, or to some of its fields, that stands in the way of a revert."""
+
+    part: Edit
+    what: str = CHANGED_AGAIN
+    fields: Collection[str] = ()
+
+
 class _Reversal:
+    """The way back from some changes. It is worked out in full, even where it is obstructed."""
+
     def __init__(self, history: History, first: int, last: int, whole: bool = False) -> None:
         self.history, self.last, self.now = history, last, history.model
         self.before, self.after = history.at(first - 1).model, history.at(last).model
         if whole and not self.before.policy_is_chosen:
             # Whoever rolls back does not thereby choose the default of an earlier release.
             self.before = replace(self.before, policy=self.now.default_policy)
+        self.later: list[_Later] = []
         edits = map(self._back, between(self.before, self.after))
-        self.edits = [edit for edit in edits if edit.before != edit.after]
+        self.edits = [edit for edit in edits if edit.before != edit.after and self._reaches(edit)]
         """From the model as it is now to the model as it will be."""
-        self.result = self.now.fork()
-        self.result.take(ModelRestored(**self._records()))
+        self.result = self.now.after(ModelRestored(**self._records()))
 
     def fact(self, **why: Any) -> ModelRestored | None:
         if not self.edits:
             return None
-        refuse_losing_symptoms(self.history, self.result)
         models = self.before, self.after, self.now, self.result
         return ModelRestored(
             cause_names=_names_back(*(model.causes for model in models)),
@@ -91,13 +105,26 @@ class _Reversal:
             **why,
         )
 
-    def refuse_what_is_in_the_way(self) -> None:
-        for edit in self.edits:
-            self._refuse_if_about_what_has_gone(edit)
-        self._refuse_if_built_upon()
-        self._refuse_if_confirmed()
-        for register in (self.result.causes, self.result.tests):
-            _refuse_twins(register)
+    def obstacles(self) -> Iterator[str]:
+        """All that stands in the way, as sentences. What no other revert can lift comes first."""
+        if causes := " and ".join(map(repr, self._confirmed())):
+            yield (
+                f"A confirmed repair depends on the cause {causes}; retire the cause instead, or "
+                "withdraw a wrong repair with `session correct`."
+            )
+        try:
+            refuse_losing_symptoms(self.history, self.result)
+        except Clash as open_session:
+            yield str(open_session)
+        yield from _twins(self.result.causes)
+        yield from _twins(self.result.tests)
+        if later := self._in_words([*self.later, *self._built_upon()]):
+            more = [f"and {len(later) - MOST_NAMED:,} more"] if later[MOST_NAMED:] else []
+            yield (
+                f"Later work depends on it: {'; '.join(later[:MOST_NAMED] + more)}; revert "
+                f"{'those first, in this order' if later[1:] else 'that first'}, or use "
+                "`model rollback`."
+            )
 
     def _back(self, edit: Edit) -> Edit:
         now, wanted = parts(self.now)[edit.kind].get(edit.id), edit.before
@@ -108,8 +135,8 @@ class _Reversal:
         if isinstance(now, Entry) and exists(wanted):
             wanted = now.model_copy(update=dict(self._fields_back(edit, now)))
         elif now not in (edit.before, edit.after):
-            raise self._later(edit, "was changed again")
-        elif isinstance(now, Entry) and wanted is None:
+            self.later.append(_Later(edit))
+        if isinstance(now, Entry) and wanted is None:
             wanted = now.model_copy(update={"status": "undone", "merged_into": None})
         return edit._replace(before=now, after=wanted)
 
@@ -121,7 +148,7 @@ class _Reversal:
                 for record in (edit.before, edit.after, now)
             )
             if present not in (old, new):
-                raise self._later(edit, "was changed again", group)
+                self.later.append(_Later(edit, fields=group))
             yield from old.items()
 
     def _records(self) -> dict[str, Any]:
@@ -136,50 +163,64 @@ class _Reversal:
             "policy": next((rule.policy for rule in restored(Rule)), None),
         }
 
-    def _refuse_if_about_what_has_gone(self, edit: Edit) -> None:
-        """A merge has carried the change elsewhere, where taking it back would not reach it."""
-        ids = (*edit.about, getattr(edit.after, "merged_into", None))
+    def _reaches(self, edit: Edit) -> bool:
+        """Note a merge that has carried the change elsewhere. False if it would close a circle."""
+        into, gone_since = getattr(edit.after, "merged_into", None), []
         for kind in ("cause", "test"):
             then, now = parts(self.after)[kind], parts(self.now)[kind]
-            for id in filter(now.__contains__, filter(None, ids)):
+            for id in filter(now.__contains__, filter(None, (*edit.about, into))):
                 since = Edit(kind, id, then.get(id), now[id])
                 if (gone := _how_gone(since.after)) and gone != _how_gone(since.before):
-                    raise self._later(since, f"was {gone}", {"status"})
+                    gone_since.append(_Later(since, f"was {gone}", {"status"}))
+        self.later += gone_since
+        return not (into and gone_since)
 
-    def _refuse_if_built_upon(self) -> None:
+    def _built_upon(self) -> Iterator[_Later]:
         leaving = {e.id for e in self.edits if _how_gone(e.after) and not _how_gone(e.before)}
         for later in between(self.before, self.result):
-            if isinstance(later.after, Link) and later.adds:
-                needs, how = set(later.about), "was added"
-            elif isinstance(later.after, Entry) and "merged_into" in later.fields:
-                needs, how = {later.after.merged_into}, "was merged"
-            else:
-                continue
-            if leaving & needs:
-                raise self._later(later, how)
+            if isinstance(later.after, Link) and later.adds and leaving.intersection(later.about):
+                yield _Later(later, "was added")
+            elif (
+                getattr(later.after, "merged_into", 0) in leaving and "merged_into" in later.fields
+            ):
+                yield _Later(later, "was merged", {"merged_into"})
 
-    def _refuse_if_confirmed(self) -> None:
-        undone = {edit.id for edit in self.edits if not exists(edit.after)}
+    def _confirmed(self) -> list[str]:
+        """The causes that would go, and that repairs have confirmed since."""
+        undone, found = {edit.id for edit in self.edits if not exists(edit.after)}, set()
         for key, tally in self.now.tallies.items():
-            earlier = self.before.tallies.get(key, Tally(tally.causes))
-            causes = undone.intersection(tally.causes)
-            if causes and tally.sessions > earlier.sessions:
-                raise Clash(
-                    f"A confirmed repair depends on the cause {self.now.causes[min(causes)].name!r}"
-                    "; withdraw the repair with `session correct`, or retire the cause."
-                )
+            if tally.sessions > self.before.tallies.get(key, Tally(tally.causes)).sessions:
+                found |= undone.intersection(tally.causes)
+        return sorted(self.now.causes.entries[id].name for id in found)
 
-    def _later(self, part: Edit, what: str, fields: set[str] | None = None) -> Clash:
-        position = max(
-            moment.event.position
-            for moment in moments(self.history, after=self.last)
-            for edit in moment.edits
-            if edit[:2] == part[:2] and (not fields or fields.intersection(edit.fields))
-        )
-        return Clash(
-            f"A later change depends on it: the {part.kind} {part_name(part, self.now)} {what} at "
-            f"position {position}; revert that first, or use `model rollback`."
-        )
+    def _in_words(self, obstacles: list[_Later]) -> list[str]:
+        """Each later change that still stands, with its position, newest first."""
+        edits: dict[str, list[tuple[int, Edit]]] = defaultdict(list)
+        for moment in moments(self.history, after=self.last) if obstacles else ():
+            for edit in moment.edits:
+                edits[edit.id].append((moment.event.position, edit))
+        found: dict[tuple[int, str], str] = {}
+        for part, what, fields in obstacles:
+            for n, position in enumerate(_standing(edits[part.id], fields)):
+                found[position, f"the {part.kind} {part_name(part, self.now)}"] = (
+                    CHANGED_AGAIN if n else what
+                )
+        return [f"{part} {found[at, part]} at position {at}" for at, part in sorted(found)[::-1]]
+
+
+def _standing(edits: list[tuple[int, Edit]], fields: Collection[str]) -> list[int]:
+    """The positions of a part's edits, less those that a later edit took back."""
+
+    def state(record: Frozen | None) -> object:
+        return record and (record.model_dump(include=set(fields)) if fields else record)
+
+    steps: list[tuple[int, object]] = []
+    for position, edit in edits:
+        steps.append((position, state(edit.before)))
+        earlier = [before for _, before in steps]
+        if state(edit.after) in earlier:
+            del steps[earlier.index(state(edit.after)) :]
+    return [position for position, _ in steps]
 
 
 def _how_gone(record: Frozen | None) -> str | None:
@@ -187,11 +228,11 @@ def _how_gone(record: Frozen | None) -> str | None:
     return status if status in ("merged", "undone") else None
 
 
-def _refuse_twins(register: Register[Any]) -> None:
+def _twins(register: Register[Any]) -> Iterator[str]:
     first: dict[str, str] = {}
     for entry in register:
         if first.setdefault(name_key(entry.name), entry.id) != entry.id:
-            raise Clash(
+            yield (
                 f"There would be two {register.kind}s called {entry.name!r}; "
                 "rename the one that has the name now, and revert again."
             )

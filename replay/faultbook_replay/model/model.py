@@ -51,6 +51,13 @@ class Model(Knowledge, Projection):
     def apply(self, event: AnyEvent) -> None:
         self.take(event.data)
 
+    def after(self, *facts: Fact) -> "Model":
+        """A copy of the model that has taken these facts."""
+        model = self.fork()
+        for fact in facts:
+            model.take(fact)
+        return model
+
     def take(self, fact: Fact) -> None:
         if not isinstance(fact, self.FOLDS):
             return

@@ -147,6 +147,7 @@ class RepairConfirmed(Fact, type="session.repair-confirmed.v1"):
     case: Case
     machine: Name = Field(description="The machine's name at the time")
     ticket: str | None = Field(None, description="The sender's ticket for the outage")
+    reason: Text | None = Field(None, description="Of a correction that had no repair to withdraw")
 
 
 class RepairWithdrawn(Fact, type="session.repair-withdrawn.v1"):

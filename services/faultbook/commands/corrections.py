@@ -5,7 +5,7 @@ from itertools import islice
 
 from pydantic import Field
 
-from faultbook.commands.command import Command, Draft
+from faultbook.commands.command import ChangedSince, Draft, Informed
 from faultbook.commands.editor import Editor
 from faultbook.commands.repairs import MAX_CAUSES, confirm
 from faultbook_replay.history import History
@@ -18,8 +18,11 @@ from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Name, Text
 
 
-class CorrectRepair(Command):
-    """Withdraw an ended session's repair, and confirm these causes instead, if any are given."""
+class CorrectRepair(Informed):
+    """Withdraw an ended session's repair, and confirm these causes instead, if any are given.
+
+    A cause that the repair already had stays, with its remedy.
+    """
 
     session: Name
     causes: tuple[Name, ...] = Field((), max_length=MAX_CAUSES)
@@ -29,25 +32,43 @@ class CorrectRepair(Command):
         session, editor = load_session(history, self.session), Editor(history.model)
         if not session.ending:
             raise Refusal(f"Session {session.id} is still open; confirm its repair instead.")
-        if case := session.case:
+        causes, case = history.model.causes, session.case
+        remedies = {causes.today(fix.cause): fix.remedy for fix in case.fixes} if case else {}
+        wanted = {causes.require(name).id for name in self.causes}
+        if not (case or wanted):
+            raise Refusal(f"Session {session.id} has no confirmed repair to withdraw.")
+        if wanted == remedies.keys():
+            return
+        if self.unseen([session.ending]):
+            raise ChangedSince(f"The repair of session {session.id}")
+        if case:
             repair = session.ending.position
             editor.do(steps.RepairWithdrawn(repair=repair, case=case, reason=self.reason))
-            _unlink_what_it_inferred(editor, history, case)
-        elif not self.causes:
-            raise Refusal(f"Session {session.id} has no confirmed repair to withdraw.")
-        if self.causes:
+            wrong = [cause for cause in remedies if cause not in wanted]
+            _unlink_what_it_inferred(editor, history, wrong, case.symptom)
+        if wanted:
             confirm(editor, history, session, self.causes, None)
+        subject = session_subject(session.id)
         for fact in editor.facts:
+            if not isinstance(fact, steps.RepairConfirmed):
+                yield Draft(fact, subject)
+                continue
+            fixes = (
+                f.model_copy(update={"remedy": remedies.get(f.cause)}) for f in fact.case.fixes
+            )
+            kept = fact.case.model_copy(update={"fixes": tuple(fixes)})
+            changes = {"case": kept, "reason": None if case else self.reason}
             # The repair happened when the session ended, however late it is put right.
-            time = session.ended if isinstance(fact, steps.RepairConfirmed) else None
-            yield Draft(fact, session_subject(session.id), time)
+            yield Draft(fact.model_copy(update=changes), subject, session.ended)
 
 
-def _unlink_what_it_inferred(editor: Editor, history: History, withdrawn: steps.Case) -> None:
+def _unlink_what_it_inferred(
+    editor: Editor, history: History, withdrawn: list[str], symptom: str
+) -> None:
     """A link to the symptom that only withdrawn repairs vouched for goes with the last of them."""
     model = editor.model
-    symptom = model.tests.today(withdrawn.symptom)
-    for cause in dict.fromkeys(model.causes.today(fix.cause) for fix in withdrawn.fixes):
+    symptom = model.tests.today(symptom)
+    for cause in withdrawn:
         openings = (item for tally in model.sessions_of(cause) for item in tally.openings.items())
         vouched = any(model.tests.today(id) == symptom and any(seen) for id, seen in openings)
         link = model.link(cause, symptom)

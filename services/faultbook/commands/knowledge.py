@@ -3,10 +3,13 @@
 from abc import abstractmethod
 from typing import Literal
 
-from faultbook.commands.command import Command
+from faultbook.commands.command import ChangedSince, Informed
 from faultbook.commands.editor import Editor
+from faultbook_replay.audit.edits import between
+from faultbook_replay.audit.wording import part_name
 from faultbook_replay.history import History
 from faultbook_replay.model.knowledge import link_key
+from faultbook_replay.model.model import Model
 from faultbook_replay.model.policies.catalog import POLICIES
 from faultbook_replay.sessions.session import refuse_losing_symptoms
 from faultbook_schemas.events import model as changes
@@ -19,10 +22,28 @@ from faultbook_schemas.values import Name, Probability, name_key
 Kind = Literal["cause", "test"]
 
 
-class Edit(Command):
+def refuse_unseen_edits(history: History, seen: int | None, edited: Model) -> None:
+    """Refuse to change a field of a cause, test or link that was changed after the look."""
+    if seen is None:
+        return
+    unseen = between(history.at(seen).model, history.model)
+    # A merge changes what a name finds, so it counts as a change to all of what was kept.
+    theirs = {edit.id: edit for edit in unseen}
+    merges = {into: edit for edit in unseen if (into := getattr(edit.after, "merged_into", None))}
+    for mine in between(history.model, edited):
+        if mine.id in merges or (mine.id in theirs and mine.overlaps(theirs[mine.id])):
+            raise ChangedSince(f"The {mine.kind} {part_name(mine, history.model)}")
+
+
+class Edit(Informed):
+    """A change to the model's causes, tests, links or policy."""
+
     def decide(self, history: History) -> list[Fact]:
         editor = Editor(history.model)
         self.edit(editor)
+        refuse_unseen_edits(history, self.seen, editor.model)
+        if any(isinstance(fact, changes.TestRetired) for fact in editor.facts):
+            refuse_losing_symptoms(history, editor.model)
         return editor.facts
 
     @abstractmethod
@@ -33,10 +54,11 @@ class PutCause(Edit, CauseEntry):
     """Add a cause, or change what is given of an existing one."""
 
     def edit(self, editor: Editor) -> None:
+        given = self.model_dump(exclude_unset=True, exclude={"name", "seen"})
         if cause := editor.model.causes.find(self.name):
-            editor.edit_cause(cause, **self.model_dump(exclude_unset=True, exclude={"name"}))
+            editor.edit_cause(cause, **given)
         else:
-            editor.add_cause(self)
+            editor.add_cause(CauseEntry(name=self.name, **given))
         editor.keep_scale()
 
 
@@ -44,10 +66,11 @@ class PutTest(Edit, TestEntry):
     """Add a test, or change what is given of an existing one."""
 
     def edit(self, editor: Editor) -> None:
+        entry = TestEntry(**self.model_dump(exclude={"seen"}))
         if test := editor.model.tests.find(self.name):
-            editor.update_test(test, self)
+            editor.update_test(test, entry)
         else:
-            editor.add_test(self)
+            editor.add_test(entry)
 
 
 class PutLink(Edit):
@@ -97,12 +120,6 @@ class Retire(Edit):
 
     kind: Kind
     name: Name
-
-    def decide(self, history: History) -> list[Fact]:
-        editor = Editor(history.model)
-        self.edit(editor)
-        refuse_losing_symptoms(history, editor.model)
-        return editor.facts
 
     def edit(self, editor: Editor) -> None:
         if self.kind == "cause":

@@ -103,18 +103,20 @@ class BringBackMachine(Command):
 
 
 class SetServiceDates(Command):
-    """Say when a machine joined and left the fleet. A date that is None sets no bound."""
+    """Say when a machine joined or left the fleet. A date left out stays; None clears it."""
 
     machine: Name
     in_service_from: Instant | None = None
     in_service_until: Instant | None = None
 
     def decide(self, history: History) -> Iterator[Fact]:
-        start, end = self.in_service_from, self.in_service_until
+        machine = history.equipment.machines.require(self.machine)
+        given = self.model_dump(exclude_unset=True, exclude={"machine"})
+        edited = machine.model_copy(update=given)
+        start, end = edited.in_service_from, edited.in_service_until
         if start and end and end <= start:
             raise Refusal("The machine would leave service before it enters it; check the dates.")
-        machine = history.equipment.machines.require(self.machine)
-        yield from _edit(machine, in_service_from=start, in_service_until=end)
+        yield from _edit(machine, **given)
 
 
 def _edit(machine: Machine, **changes: Any) -> Iterator[Fact]:

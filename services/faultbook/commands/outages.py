@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from faultbook.commands.breakdowns import refuse_future
-from faultbook.commands.command import Command, Draft
+from faultbook.commands.command import Draft, Informed, refuse_replacing
 from faultbook.commands.downtime_import import seed_priors
 from faultbook.commands.editor import Editor
 from faultbook_engines.reliability.outages import Mark, Outage
@@ -22,8 +22,11 @@ from faultbook_schemas.events.outage import (
 from faultbook_schemas.refusal import NotFound, Refusal
 from faultbook_schemas.values import Instant, Text
 
+STATE = ("down time", "up time", "kind (planned or not)", "status (void or not)")
+"""What people can change of an outage."""
 
-class _Amend(Command):
+
+class _Amend(Informed):
     outage: int
     reason: Text | None = None
 
@@ -35,13 +38,30 @@ class _Amend(Command):
         events, _ = events_of(history, history.equipment.machines.today(machine))
         return outages_of(events, history)
 
+    def _in(self, log: OutageLog) -> Outage | None:
+        every = (*log.outages, *log.voided, *log.ahead)
+        return next((outage for outage in every if outage.id == self.outage), None)
+
     def _find(self, log: OutageLog) -> Outage:
-        for outage in (*log.outages, *log.voided, *log.ahead):
-            if outage.id == self.outage:
-                return outage
+        if outage := self._in(log):
+            return outage
         raise NotFound(
             f"There is no outage {self.outage}; `faultbook outage list` shows their ids."
         )
+
+    def _refuse_replacing(self, history: History, log: OutageLog, *wanted: object) -> None:
+        """`wanted` gives the STATE that the outage would have."""
+
+        def state(log: OutageLog) -> dict[str, object]:
+            outage = self._in(log)
+            values = (
+                (outage.down, outage.up, outage.planned, outage in log.voided) if outage else ()
+            )
+            return dict(zip(STATE, values, strict=False))
+
+        if self.seen is not None:
+            seen, after = state(self._log(history.at(self.seen))), zip(STATE, wanted, strict=True)
+            refuse_replacing(f"outage {self.outage}", seen, state(log), dict(after))
 
 
 class CorrectOutage(_Amend):
@@ -55,6 +75,7 @@ class CorrectOutage(_Amend):
         outage = self._find(log := self._log(history))
         down, up = self.down or outage.down, self.up or outage.up
         planned = outage.planned if self.planned is None else self.planned
+        self._refuse_replacing(history, log, down, up, planned, False)
         for time in (self.down, self.up):
             refuse_future(time, history)
         if up and up < down:
@@ -68,7 +89,9 @@ class CorrectOutage(_Amend):
         # To give the up that it has is to say that none is missing.
         vouches = self.up and outage.possibly_missing_up and outage.id not in log.amendments
         if differs or vouches or outage in log.voided:
-            correction = OutageCorrected(**dict(self), reports=_reports(outage, self.up))
+            correction = OutageCorrected(
+                **self.model_dump(exclude={"seen"}), reports=_reports(outage, self.up)
+            )
             yield Draft(correction, machine_subject(outage.machine))
             yield from _reseed(history, outage, correction)
 
@@ -81,11 +104,14 @@ class VoidOutage(_Amend):
         if isinstance(log.amendments.get(self.outage), OutageVoided):
             return
         if stray := next((up for up in log.stray_ups if up.position == self.outage), None):
-            voiding = OutageVoided(**dict(self), reports=_copies(history, stray))
+            voiding = OutageVoided(
+                **self.model_dump(exclude={"seen"}), reports=_copies(history, stray)
+            )
             yield Draft(voiding, machine_subject(stray.machine))
             return
         outage = self._find(log)
-        voiding = OutageVoided(**dict(self), reports=_reports(outage, None))
+        self._refuse_replacing(history, log, None, None, None, True)
+        voiding = OutageVoided(**self.model_dump(exclude={"seen"}), reports=_reports(outage, None))
         yield Draft(voiding, machine_subject(outage.machine))
         yield from _reseed(history, outage, voiding)
 

@@ -94,7 +94,7 @@ def _acceptance(model: Model, number: int, proposal: Proposal) -> RefinementAcce
     in_use = _numbers(model)
     while True:
         accepted = _absorbing(model, number, wanted)
-        after = _numbers(_taking(model, accepted))
+        after = _numbers(model.after(accepted))
         moved = {
             source: chances
             for source, chances in in_use.items()
@@ -115,7 +115,7 @@ def _absorbing(model: Model, number: int, wanted: Mapping[Source, Numbers]) -> R
         for (cause, test), to in wanted.items()
         if not cause
     ]
-    fresh = _taking(model, RefinementAccepted(proposal=number, links=links, tests=tests)).estimates
+    fresh = model.after(RefinementAccepted(proposal=number, links=links, tests=tests)).estimates
 
     def absorbed(cause: str | None, test: str) -> dict[str, object]:
         counted = fresh.of(cause, test)
@@ -127,12 +127,6 @@ def _absorbing(model: Model, number: int, wanted: Mapping[Source, Numbers]) -> R
         links=tuple(link.model_copy(update=absorbed(link.cause, link.test)) for link in links),
         tests=tuple(test.model_copy(update=absorbed(None, test.id)) for test in tests),
     )
-
-
-def _taking(model: Model, accepted: RefinementAccepted) -> Model:
-    after = model.fork()
-    after.take(accepted)
-    return after
 
 
 def _numbers(model: Model) -> dict[Source, Numbers]:

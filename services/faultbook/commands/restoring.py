@@ -1,32 +1,50 @@
 """Taking changes to a model back. Nothing is erased: the way back is one more event."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 
-from faultbook.commands.command import Command
+from faultbook.commands.command import Informed
+from faultbook.commands.knowledge import refuse_unseen_edits
+from faultbook_replay.audit.changes import PartChange
+from faultbook_replay.audit.diff import stated_changes
 from faultbook_replay.audit.restoring import revert, rollback
 from faultbook_replay.history import History
 from faultbook_schemas.events.model import ModelRestored
 from faultbook_schemas.values import Name, Text
 
 
-class Revert(Command):
+class Restore(Informed):
+    """A way back, which can be previewed."""
+
+    reason: Text | None = None
+
+    @abstractmethod
+    def restored(self, history: History) -> ModelRestored | None: ...
+
+    def decide(self, history: History) -> Iterator[ModelRestored]:
+        if restored := self.restored(history):
+            refuse_unseen_edits(history, self.seen, history.model.after(restored))
+            yield restored
+
+    def preview(self, history: History) -> tuple[PartChange, ...]:
+        """What it would change. That is nothing just when it would write nothing."""
+        return stated_changes(history.model, history.model.after(*self.decide(history)))
+
+
+class Revert(Restore):
     """Take back all that one request did to the model, and keep what was done since."""
 
     position: int
-    reason: Text | None = None
 
-    def decide(self, history: History) -> Iterator[ModelRestored]:
-        if restored := revert(history, self.position, self.reason):
-            yield restored
+    def restored(self, history: History) -> ModelRestored | None:
+        return revert(history, self.position, self.reason)
 
 
-class Rollback(Command):
+class Rollback(Restore):
     """Make the causes, tests and links as they were at a point. Confirmed repairs stay counted."""
 
     point: int | Name
     """A position or a time."""
-    reason: Text | None = None
 
-    def decide(self, history: History) -> Iterator[ModelRestored]:
-        if restored := rollback(history, history.at(self.point).position, self.reason):
-            yield restored
+    def restored(self, history: History) -> ModelRestored | None:
+        return rollback(history, history.at(self.point).position, self.reason)

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from pydantic import Field
 
-from faultbook.commands.command import Command
+from faultbook.commands.command import Informed, refuse_replacing
 from faultbook_replay.history import History
 from faultbook_schemas.equipment import TypeSettings
 from faultbook_schemas.events.envelope import Fact
@@ -16,7 +16,7 @@ from faultbook_schemas.working_hours import DatedHours, Since
 from faultbook_schemas.zones import zone_named
 
 
-class Configure(Command, TypeSettings):
+class Configure(Informed, TypeSettings):
     """Change the settings that are given, and leave the rest. None clears a setting."""
 
     hours_from: Since | None = Field(
@@ -27,7 +27,7 @@ class Configure(Command, TypeSettings):
 
     def decide(self, history: History) -> Iterator[Fact]:
         equipment = history.equipment
-        given = self.model_dump(exclude_unset=True, exclude={"hours_from"})
+        given = self.model_dump(exclude_unset=True, exclude={"hours_from", "seen"})
         after = TypeSettings.model_validate(equipment.settings.model_dump() | given)
         if self.hours_from and "working_hours" not in given:
             raise Refusal("A date for working hours needs the hours that hold from it; give both.")
@@ -36,6 +36,13 @@ class Configure(Command, TypeSettings):
             today = history.now.astimezone(zone_named(after.timezone) if after.timezone else UTC)
             schedule = self._schedule(schedule, today.date())
             after = after.model_copy(update={"working_hours": schedule[-1].hours})
+        seen = history.at(self.seen).equipment
+        refuse_replacing(
+            "this equipment type",
+            dict(seen.settings, working_hours=seen.hours),
+            dict(equipment.settings, working_hours=equipment.hours),
+            dict(after, working_hours=schedule),
+        )
         if after != equipment.settings:
             yield TypeConfigured(settings=after)
         if schedule != equipment.hours:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from faultbook.cli.arguments import Json, Reason, Type
+from faultbook.cli.arguments import Json, Reason, Seen, Type
 from faultbook.cli.invocation import history, run
 from faultbook.cli.output import say_done
 from faultbook.commands.outages import CorrectOutage, VoidOutage
@@ -22,6 +22,7 @@ def correct(
     up: Time = None,
     planned: Annotated[bool | None, typer.Option("--planned/--failure")] = None,
     reason: Reason = None,
+    seen: Seen = None,
     as_json: Json = False,
 ) -> None:
     """Correct an outage's times or kind, or bring back one that was voided.
@@ -30,7 +31,9 @@ def correct(
     """
     zone = history(ctx, equipment_type).equipment.zone
     start, end = (None if time is None else parse_time(time, zone) for time in (down, up))
-    command = CorrectOutage(outage=outage, down=start, up=end, planned=planned, reason=reason)
+    command = CorrectOutage(
+        outage=outage, down=start, up=end, planned=planned, reason=reason, seen=seen
+    )
     say_done(run(ctx, equipment_type, command), f"Outage {outage} is corrected.", as_json)
 
 
@@ -39,11 +42,12 @@ def void(
     equipment_type: Type,
     outage: OutageId,
     reason: Reason = None,
+    seen: Seen = None,
     as_json: Json = False,
 ) -> None:
     """Say that an outage, or an up that closed none, never happened.
 
     Example: faultbook outage void press 4 --reason "A test of the feed"
     """
-    command = VoidOutage(outage=outage, reason=reason)
+    command = VoidOutage(outage=outage, reason=reason, seen=seen)
     say_done(run(ctx, equipment_type, command), f"Outage {outage} is void.", as_json)

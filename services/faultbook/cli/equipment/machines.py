@@ -135,15 +135,8 @@ def service(
 
     Example: faultbook machine service press P-08 --from 2026-02-01
     """
-    equipment = history(ctx, equipment_type).equipment
-    known = equipment.machines.require(machine)
-    command = SetServiceDates(
-        machine=machine,
-        in_service_from=known.in_service_from
-        if start is None
-        else time_or_none(start, equipment.zone),
-        in_service_until=known.in_service_until
-        if end is None
-        else time_or_none(end, equipment.zone),
-    )
+    zone = history(ctx, equipment_type).equipment.zone
+    texts = {"in_service_from": start, "in_service_until": end}
+    dates = {field: time_or_none(text, zone) for field, text in texts.items() if text is not None}
+    command = SetServiceDates(machine=machine, **dates)
     say_done(run(ctx, equipment_type, command), "Saved.", as_json)

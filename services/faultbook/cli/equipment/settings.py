@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from faultbook.cli.arguments import At, Json, Type
+from faultbook.cli.arguments import At, Json, Seen, Type
 from faultbook.cli.invocation import history, invocation, run
 from faultbook.cli.output import clock, say_done, say_json, say_table
 from faultbook.cli.replay.periods import is_none, time_or_none
@@ -72,6 +72,7 @@ def configure(
     ] = None,
     observed_from: Bound = None,
     observed_until: Bound = None,
+    seen: Seen = None,
     as_json: Json = False,
 ) -> None:
     """Change the settings that are given. --closed adds closed dates, and --reopened removes them.
@@ -98,7 +99,7 @@ def configure(
     for name, bound in (("observed_from", observed_from), ("observed_until", observed_until)):
         if bound is not None:
             changes[name] = time_or_none(bound, zone)
-    receipt, done = run(ctx, equipment_type, Configure(**changes)), "Saved."
+    receipt, done = run(ctx, equipment_type, Configure(**changes, seen=seen)), "Saved."
     if hours:
         schedule = schedule_words(history(ctx, equipment_type).equipment.hours)
         done += f" Working hours: {schedule}. --hours-from gives hours another date."

@@ -24,6 +24,7 @@ def cause(
     name: str,
     remedies: arg.Remedies = None,
     prior: Annotated[float | None, typer.Option(help="Its chance before any finding.")] = None,
+    seen: arg.Seen = None,
     as_json: Json = False,
 ) -> None:
     """Add a cause, or change one. Remedies that are given replace those that it had.
@@ -32,7 +33,9 @@ def cause(
     """
     before = invocation(ctx).book.history_or_empty(equipment_type).model
     details = arg.given(remedies=arg.remedies_of(remedies), prior=prior)
-    say_done(run(ctx, equipment_type, edits.PutCause(name=name, **details)), "Saved.", as_json)
+    say_done(
+        run(ctx, equipment_type, edits.PutCause(name=name, seen=seen, **details)), "Saved.", as_json
+    )
     mention_if_new(before.causes, name)
     _mention_unweighed(ctx, equipment_type, (r.cost for r in details.get("remedies", ())))
 
@@ -51,6 +54,7 @@ def test(
     minutes: arg.TestMinutes = None,
     cost: arg.TestCost = None,
     leak: Annotated[float | None, typer.Option(help="How often it is abnormal anyway.")] = None,
+    seen: arg.Seen = None,
     as_json: Json = False,
 ) -> None:
     """Add a test, or change what is given of one.
@@ -68,6 +72,7 @@ def test(
         minutes=minutes,
         cost=cost,
         leak=leak,
+        seen=seen,
     )
     say_done(run(ctx, equipment_type, command), "Saved.", as_json)
     mention_if_new(before.tests, name)
@@ -85,24 +90,30 @@ def link(
     cause: str,
     test: str,
     strength: arg.Strength = None,
+    seen: arg.Seen = None,
     as_json: Json = False,
 ) -> None:
     """Link a cause to a test, or change their link's strength.
 
     Example: faultbook model link press "Worn seal" "Oil pressure" --strength usually
     """
-    command = edits.PutLink(cause=cause, test=test, strength=arg.strength_of(strength))
+    command = edits.PutLink(cause=cause, test=test, strength=arg.strength_of(strength), seen=seen)
     say_done(run(ctx, equipment_type, command), "Linked.", as_json)
 
 
 def unlink(
-    ctx: typer.Context, equipment_type: Type, cause: str, test: str, as_json: Json = False
+    ctx: typer.Context,
+    equipment_type: Type,
+    cause: str,
+    test: str,
+    seen: arg.Seen = None,
+    as_json: Json = False,
 ) -> None:
     """Remove the link between a cause and a test. Repairs do not make it again.
 
     Example: faultbook model unlink press "Worn seal" "Oil pressure"
     """
-    command = edits.RemoveLink(cause=cause, test=test)
+    command = edits.RemoveLink(cause=cause, test=test, seen=seen)
     say_done(run(ctx, equipment_type, command), "Unlinked.", as_json)
 
 
@@ -112,13 +123,14 @@ def rename(
     kind: KindOf,
     name: str,
     to: str,
+    seen: arg.Seen = None,
     as_json: Json = False,
 ) -> None:
     """Give a cause or test another name. Its history stays with it.
 
     Example: faultbook model rename press cause "Worn seal" "Worn ram seal"
     """
-    command = edits.Rename(kind=kind, name=name, to=to)
+    command = edits.Rename(kind=kind, name=name, to=to, seen=seen)
     say_done(run(ctx, equipment_type, command), "Renamed.", as_json)
 
 

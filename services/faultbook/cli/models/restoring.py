@@ -4,12 +4,11 @@ from typing import Annotated
 
 import typer
 
-from faultbook.cli.arguments import DryRun, Json, Reason, Type
+from faultbook.book import ALREADY_SO
+from faultbook.cli.arguments import DryRun, Json, Reason, Seen, Type
 from faultbook.cli.invocation import history, run
 from faultbook.cli.output import say, say_json
-from faultbook.commands.restoring import Revert, Rollback
-from faultbook_replay.audit.diff import stated_changes
-from faultbook_schemas.events.envelope import Fact
+from faultbook.commands.restoring import Restore, Revert, Rollback
 
 REPAIRS_STAY = (
     "Confirmed repairs are facts and stay counted; `faultbook session correct` withdraws one."
@@ -36,6 +35,7 @@ def rollback(
     equipment_type: Type,
     point: Annotated[str, typer.Argument(help="A position or a time.")],
     reason: Reason = None,
+    seen: Seen = None,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
@@ -43,38 +43,29 @@ def rollback(
 
     Example: faultbook model rollback press 2026-03-02T06:00 --dry-run
     """
-    _restore(ctx, equipment_type, Rollback(point=point, reason=reason), dry_run, as_json)
+    _restore(ctx, equipment_type, Rollback(point=point, reason=reason, seen=seen), dry_run, as_json)
 
 
 def _restore(
-    ctx: typer.Context,
-    equipment_type: str,
-    command: Revert | Rollback,
-    dry_run: bool,
-    as_json: bool,
+    ctx: typer.Context, equipment_type: str, command: Restore, dry_run: bool, as_json: bool
 ) -> None:
     past = history(ctx, equipment_type)
-    facts: list[Fact]
-    if dry_run:
-        position, facts = past.position, list(command.decide(past))
-    else:
+    position, written = past.position, 0
+    if not dry_run:
         receipt = run(ctx, equipment_type, command)
-        position, facts = receipt.position, [event.data for event in receipt.events]
-        past = history(ctx, equipment_type).upto(position - len(facts))
-    restored = past.model.fork()
-    for fact in facts:
-        restored.take(fact)
-    changes = stated_changes(past.model, restored)
+        position, written = receipt.position, len(receipt.records)
+        past = history(ctx, equipment_type).upto(position - written)
+    changes = command.preview(past)
     if as_json:
-        say_json({"position": position, "events": 0 if dry_run else len(facts), "changes": changes})
+        say_json({"position": position, "events": written, "changes": changes})
         return
     if not changes:
-        say("That is already so; nothing was changed.")
+        say(ALREADY_SO)
     elif dry_run:
         say("Nothing was changed. Without --dry-run, this would be recorded:")
     else:
         say(f"Recorded at position {position}, which can be reverted in turn:")
     for change in changes:
         say(f"  {change.words}")
-    if any(tally.sessions for tally in restored.tallies.values()):
+    if past.model.repairs:
         say(REPAIRS_STAY)

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from faultbook.commands.corrections import CorrectRepair
-from faultbook.web.desk.desk import back
+from faultbook.web.desk.desk import carry_out
 from faultbook.web.forms import FromExpert
 from faultbook_replay.sessions.session import stream_of_session
 
@@ -12,7 +12,7 @@ router = APIRouter()
 
 @router.post("/sessions/{id}/correct")
 def correct(form: FromExpert, id: str) -> Response:
-    causes = tuple(form.all("cause"))
-    command = CorrectRepair(session=id, causes=causes, reason=form.optional("reason"))
-    form.run(stream_of_session(id), command)
-    return back(form, "The repair is corrected." if causes else "The repair is withdrawn.")
+    causes, reason = (*form.all("kept"), *form.all("cause")), form.optional("reason")
+    command = CorrectRepair(session=id, causes=causes, reason=reason, seen=form.seen)
+    done = "The repair is corrected." if causes else "The repair is withdrawn."
+    return carry_out(form, stream_of_session(id), command, done)

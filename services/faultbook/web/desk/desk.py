@@ -100,6 +100,13 @@ def carry_out(form: Form, stream: str, command: Command, done: str) -> Response:
     return back(form, form.notice(form.book.history(stream).stream, command, done))
 
 
+def edited(shown: object, **typed: object) -> dict[str, Any]:
+    """Those of a form's values that differ from what it showed. The rest may be others' by now."""
+    return {
+        f: value for f, value in typed.items() if (value or None) != (getattr(shown, f) or None)
+    }
+
+
 async def at_length(request: Request, form: Form, act: Callable[[Form, str], T], stream: str) -> T:
     """Carry out a form in a worker, where its command would hold the technicians up."""
     return await slowly(request, _act, act, form.fields, stream)

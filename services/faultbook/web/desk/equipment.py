@@ -12,7 +12,7 @@ from faultbook.commands.machines import (
 from faultbook.commands.outages import CorrectOutage, VoidOutage
 from faultbook.commands.settings import Configure
 from faultbook.commands.types import BringBackType, PutAwayType
-from faultbook.web.desk.desk import Desk, back, shows
+from faultbook.web.desk.desk import Desk, carry_out, edited, shows
 from faultbook.web.forms import FromExpert
 from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_replay.reliability.listing import outage_lines
@@ -48,18 +48,18 @@ def correct_outage(form: FromExpert, stream: str) -> Response:
         for end in ("down", "up")
         if form.optional(end) != form.optional(f"shown_{end}")
     }
-    id, planned = form.position("outage"), bool(form.optional("planned"))
-    form.run(
-        stream, CorrectOutage(outage=id, planned=planned, reason=form.optional("reason"), **times)
-    )
-    return back(form, f"Outage {id} is corrected.")
+    id, reason, planned = form.position("outage"), form.optional("reason"), form.optional("planned")
+    kind = None if planned == form.optional("shown_planned") else bool(planned)
+    command = CorrectOutage(outage=id, planned=kind, reason=reason, seen=form.seen, **times)
+    return carry_out(form, stream, command, f"Outage {id} is corrected.")
 
 
 @router.post("/outage/void")
 def void_outage(form: FromExpert, stream: str) -> Response:
     id = form.position("outage")
-    form.run(stream, VoidOutage(outage=id, reason=form.optional("reason")))
-    return back(form, f"Outage {id} no longer counts. Correcting it brings it back.")
+    command = VoidOutage(outage=id, reason=form.optional("reason"), seen=form.seen)
+    done = f"Outage {id} no longer counts. Correcting it brings it back."
+    return carry_out(form, stream, command, done)
 
 
 @shows(router, "/machines", "reader")
@@ -71,56 +71,56 @@ def machines(desk: Desk) -> str:
 
 @router.post("/machines/add")
 def add_machines(form: FromExpert, stream: str) -> Response:
-    form.run(form.book.history(stream).stream, AddMachines(machines=form.lines("machines")))
-    return back(form, "The machines are in the register.")
+    command = AddMachines(machines=form.lines("machines"))
+    return carry_out(form, stream, command, "The machines are in the register.")
 
 
 @router.post("/machines/rename")
 def rename_machine(form: FromExpert, stream: str) -> Response:
-    form.run(stream, RenameMachine(machine=form.text("name"), to=form.text("new_name")))
-    return back(form, "Renamed. Factory systems may go on using the old name.")
+    command = RenameMachine(machine=form.text("name"), to=form.text("new_name"))
+    done = "Renamed. Factory systems may go on using the old name."
+    return carry_out(form, stream, command, done)
 
 
 @router.post("/machines/merge")
 def merge_machines(form: FromExpert, stream: str) -> Response:
     command = MergeMachines(machine=form.text("name"), into=form.text("into"))
-    form.run(stream, command)
-    return back(form, f"{command.machine} is merged; `faultbook machine unmerge` takes that back.")
+    done = f"{command.machine} is merged; `faultbook machine unmerge` takes that back."
+    return carry_out(form, stream, command, done)
 
 
 @router.post("/machines/put-away")
 def put_machine_away(form: FromExpert, stream: str) -> Response:
-    form.run(stream, PutAwayMachine(machine=form.text("stray")))
-    return back(form, "The machine is put away, and its outages no longer count.")
+    done = "The machine is put away, and its outages no longer count."
+    return carry_out(form, stream, PutAwayMachine(machine=form.text("stray")), done)
 
 
 @router.post("/machines/bring-back")
 def bring_machine_back(form: FromExpert, stream: str) -> Response:
-    form.run(stream, BringBackMachine(machine=form.text("away")))
-    return back(form, "The machine is in the fleet again.")
+    command = BringBackMachine(machine=form.text("away"))
+    return carry_out(form, stream, command, "The machine is in the fleet again.")
 
 
 @router.post("/put-away")
 def put_type_away(form: FromExpert, stream: str) -> Response:
-    form.run(stream, PutAwayType())
-    return back(form, "The equipment type is put away.")
+    return carry_out(form, stream, PutAwayType(), "The equipment type is put away.")
 
 
 @router.post("/bring-back")
 def bring_type_back(form: FromExpert, stream: str) -> Response:
-    form.run(stream, BringBackType())
-    return back(form, "The equipment type is in use again.")
+    return carry_out(form, stream, BringBackType(), "The equipment type is in use again.")
 
 
 @router.post("/settings")
 def configure(form: FromExpert, stream: str) -> Response:
-    since = form.optional("always") or form.optional("hours_from")
-    command = Configure(
+    hours = tuple(map(parse_hours, form.lines("hours")))
+    changes = edited(
+        form.book.history(stream, form.seen).equipment.settings,
         timezone=form.optional("timezone"),
-        working_hours=tuple(map(parse_hours, form.lines("hours"))),
-        hours_from=parse_since(since) if since else None,
+        working_hours=hours,
         shortest_failure_minutes=form.number("shortest") or None,
         hour_cost=form.number("hour_cost") or None,
     )
-    form.run(form.book.history(stream).stream, command)
-    return back(form, "The settings are saved.")
+    if since := form.optional("always") or form.optional("hours_from"):
+        changes |= {"working_hours": hours, "hours_from": parse_since(since)}
+    return carry_out(form, stream, Configure(**changes, seen=form.seen), "The settings are saved.")
