@@ -2,6 +2,7 @@
 
 import pytest
 
+from faultbook.importers.text_files import read_text
 from faultbook_schemas.refusal import Refusal
 from tests.importers.outages import hours, read, spans
 from tests.importers.tables import saved
@@ -28,8 +29,8 @@ def test_a_placeholder_is_no_end_and_no_start(tmp_path, cell):
     assert "placeholder" in rejected[4]
 
 
-@pytest.mark.parametrize("cell", ["1970-01-03 04:10", "2000-01-01 00:07", "1899-12-30 07:15"])
-def test_a_time_from_a_reset_clock_is_rejected_at_either_end(tmp_path, cell):
+@pytest.mark.parametrize("cell", ["1970-01-03 04:10", "1899-12-30 07:15"])
+def test_a_time_before_1971_is_rejected_at_either_end(tmp_path, cell):
     text = f"{SOUND}P,2026-03-03 06:00,{cell}\nP,{cell},2026-03-04 06:00\n"
     lengths, rejected = hours(saved(tmp_path, text))
     assert (lengths, list(rejected)) == ([2], [3, 4])
@@ -90,13 +91,39 @@ def test_a_date_finds_its_time_of_day(tmp_path, header, flags, midnight):
     assert hours(saved(tmp_path, text), **flags) == ([51], {})
 
 
-@pytest.mark.parametrize(("heading", "cell"), [("Called", "7:15"), ("Start time", "0715")])
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [
+        ("Called", "7:15"),
+        ("Called", "0715"),
+        ("Time", "071500"),
+        *((heading, "715") for heading in ("Start time", "Time", "Begin", "Zeit", "Uhrzeit")),
+    ],
+)
 def test_a_time_of_day_that_would_go_unused_is_asked_about(tmp_path, heading, cell):
     path = saved(tmp_path, f"Machine,Date,{heading},Minutes\nP,2026-03-02,{cell},30\n")
     with pytest.raises(Refusal, match=f"'{heading}' is not used.*--down-time.*--ignore"):
         read(path)
     assert f"{spans(path, down_time=heading)[0][1]:%H:%M}" == "07:15"
     assert spans(path, ignore=[heading])[0][1].hour == 0
+
+
+def test_other_numbers_beside_a_date_are_not_taken_for_times(tmp_path):
+    text = "Machine,Date,Cost,Code,Minutes\nP,2026-03-02,1200,0715,30\nP,2026-03-03,930,0790,60\n"
+    assert hours(saved(tmp_path, text)) == ([0.5, 1], {})
+
+
+@pytest.mark.parametrize("actual", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("named", ["cp1252", "latin-1", "gbk"])
+def test_a_code_page_is_refused_for_a_file_that_is_unicode(tmp_path, actual, named):
+    path = tmp_path / "stops.csv"
+    path.write_text(SOUND, "ascii")
+    assert hours(path, encoding=named) == ([2], {})
+    path.write_text(SOUND.replace("P,", "Presse Süd,"), actual)
+    assert spans(path, encoding=actual)[0][0] == "Presse Süd"
+    for reading in (lambda: read(path, encoding=named), lambda: read_text(path, 1, named)):
+        with pytest.raises(Refusal, match=f"is {actual[:5].upper()}.*leave out --encoding"):
+            reading()
 
 
 def test_a_bare_date_is_not_preferred_to_a_full_time(tmp_path):
@@ -153,6 +180,21 @@ def test_a_second_table_is_not_read_by_the_first_ones_headings(tmp_path):
     )
     lengths, rejected = hours(saved(tmp_path, first + second + first.upper()))
     assert (lengths, list(rejected)) == ([2, 2], [3, 4])
+
+
+@pytest.mark.parametrize("between", ["\n", ",,\n", "\nPlanned work\n", "Planned work\n"])
+@pytest.mark.parametrize("header", ["Line,Planned from,Planned to", "Crew 2026,Comes,Goes"])
+def test_a_second_table_is_known_whatever_its_headings(tmp_path, between, header):
+    text = f"{SOUND}{between}{header}\nP,2026-03-03 08:00,2026-03-03 16:00\n"
+    lengths, rejected = hours(saved(tmp_path, text))
+    assert lengths == [2] and "another table starts" in rejected[max(rejected)]
+
+
+@pytest.mark.parametrize("row", ["P,n/a,n/a", "P,soon,2026-03-03 07:00", "Night shift", ",March"])
+def test_a_bad_row_after_a_blank_line_starts_no_table(tmp_path, row):
+    text = f"{SOUND}\n{row}\nP,2026-03-03 08:00,2026-03-03 16:00\n"
+    lengths, rejected = hours(saved(tmp_path, text))
+    assert (lengths, list(rejected)) == ([2, 8], [4])
 
 
 def test_a_row_with_words_that_could_be_headings_is_still_a_row(tmp_path):

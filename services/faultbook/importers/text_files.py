@@ -5,7 +5,7 @@ names, so none is guessed.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import TextIOWrapper
 from json import detect_encoding
 from pathlib import Path
@@ -41,6 +41,17 @@ def read_bytes(path: Path, megabytes: int) -> bytes:
         raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
 
 
+def check_encoding(path: Path, content: bytes, encoding: str | None) -> None:
+    """Refuse a code page for a file that is Unicode. It would read any bytes, and garble these."""
+    if encoding and not encoding.lower().startswith("utf") and not content.isascii():
+        with suppress(UnicodeError):
+            content.decode(actual := detect_encoding(content))
+            raise Refusal(
+                f"{path.name} is {actual.removesuffix('-sig').upper()} text, which {encoding} "
+                "would garble; leave out --encoding."
+            )
+
+
 @contextmanager
 def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIOWrapper]:
     try:
@@ -56,6 +67,6 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIOWrapper
 
 
 def read_text(path: Path, megabytes: int, encoding: str | None = None) -> str:
-    check_size(path, megabytes)
+    check_encoding(path, read_bytes(path, megabytes), encoding)
     with open_text(path, encoding) as file:
         return file.read()

@@ -7,7 +7,7 @@ from faultbook.importers.tables.cells import code_key, holds_nothing, quoted
 from faultbook.importers.tables.headings import Headings, words_of
 from faultbook.importers.tables.quantities import unit_in
 from faultbook.importers.tables.table import Table
-from faultbook.importers.tables.times import Shape, is_clock, shape_of
+from faultbook.importers.tables.times import Shape, is_clock, shape_of, with_colons
 from faultbook_schemas.refusal import Refusal
 
 Shapes = dict[str, Shape | None]
@@ -76,7 +76,8 @@ def _refuse_unused_times(mapping: OutageMapping, end: str, table: Table, shapes:
     free = [column for column in mapping.unused(table) if column not in lengths]
     filled = [c for c in free if any(row[table.columns.index(c)] for row in table.sample)]
     likely = _twins(day, filled) or mapping.HEADINGS[end].best_of(filled)
-    timed = [column for column in free if shapes[column] == "clock"]
+    headed = likely + _STAMP.best_of(filled) + [c for c in filled if code_key(c) in _CLOCK_WORDS]
+    timed = [c for c in free if shapes[c] == "clock" or _holds_0715(table, c, c in headed)]
     if found := [c for c in likely if _CLOCK_WORDS & set(words_of(c))] or timed:
         raise Refusal(
             f"{table.name}: {quoted(day)} has no time of day, and {quoted(found[0])} is not used; "
@@ -91,6 +92,16 @@ def _refuse_unused_times(mapping: OutageMapping, end: str, table: Table, shapes:
         )
     if end == "down" and mapping.up and shapes[table.heading(mapping.up)] == "clock":
         raise table.lacks("the down's time of day", "--down-time")
+
+
+def _holds_0715(table: Table, column: str, headed_as_time: bool) -> bool:
+    """Whether a column's numbers are times of day, as its heading or a leading zero shows."""
+    place = table.columns.index(column)
+    cells = [row[place] for row in table.sample if row[place].isdecimal()]
+    clocks = [cell for cell in cells if with_colons(cell)]
+    if headed_as_time:
+        return len(clocks) * 2 > len(cells)
+    return clocks == cells and any(cell[0] == "0" and cell[:2] != "00" for cell in clocks)
 
 
 def _twins(heading: str, columns: list[str]) -> list[str]:

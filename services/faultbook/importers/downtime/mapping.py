@@ -57,6 +57,7 @@ class OutageMapping(TableMapping):
     }
     SIGNATURE: ClassVar = ("machine", "down")
     ESSENTIAL: ClassVar = (("down",), ("up", "duration", "state"))
+    TIMES: ClassVar = ("down", "down_time", "up", "up_time", "duration")
     TOGETHER: ClassVar = ({"machine", "machine_name"}, {"up", "duration", "state"})
     DEPENDS: ClassVar = {
         "down_time": "down",

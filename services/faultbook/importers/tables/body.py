@@ -12,21 +12,24 @@ _TOTAL = re.compile(r"(grand |sub ?)?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECA
 
 
 def body_rows(
-    table: Table, used: list[str], is_header: Callable[[list[str]], bool], ledger: Ledger
+    table: Table, used: list[str], is_header: Callable[[list[str], bool], bool], ledger: Ledger
 ) -> Iterator[Row]:
     """The rows whose cells stand under their headings. Every other is entered in the ledger.
 
-    `used` are the columns that will be read, and `is_header` knows the header of another table.
+    `used` are the columns that will be read. `is_header` knows the header of another table, and is
+    told whether a blank line or a title sets the row apart from those above.
     """
     places = [table.index(column) for column in used]
-    other_header = None
+    other_header, last_full = None, 0
     for row, cells in table.rows(from_top=True):
+        apart = row > max(last_full, table.header_row) + 1 and not _is_layout(cells)
+        last_full = row if len(cells) - cells.count("") > 1 else last_full
         if table.has_as_header(cells):
             other_header = None
             ledger.counts["filtered"] += row > table.header_row
             continue
         # The row just above the header may be a banner that groups its columns.
-        if row != table.header_row - 1 and is_header(cells):
+        if row != table.header_row - 1 and is_header(cells, apart):
             other_header = row
         if other_header:
             why = f"another table starts in row {other_header}; give it a file or sheet of its own"

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 
 from faultbook.importers.ledger import Ledger
 from faultbook.importers.tables.body import body_rows
-from faultbook.importers.tables.cells import Row
+from faultbook.importers.tables.cells import Row, holds_nothing
 from faultbook.importers.tables.headings import Headings, may_be_headings
 from faultbook.importers.tables.table import Table, open_table
 from faultbook_schemas.refusal import Refusal
@@ -22,6 +22,8 @@ class TableMapping(Frozen):
     """The fields by whose columns a later table is known to come from the same source."""
     ESSENTIAL: ClassVar[tuple[tuple[str, ...], ...]]
     """A header has a heading for one field of each of these groups."""
+    TIMES: ClassVar[tuple[str, ...]] = ()
+    """The fields whose cells hold digits, so that words in their columns may be any header."""
     TOGETHER: ClassVar[tuple[set[str], ...]] = ()
     """Fields that only make sense as a set: giving one drops the memory of the others."""
     DEPENDS: ClassVar[dict[str, str]] = {}
@@ -81,7 +83,13 @@ class TableMapping(Frozen):
             for fields in self.ESSENTIAL
         ]
 
-        def is_header(cells: list[str]) -> bool:
+        times = [table.index(c) for field in self.TIMES for c in self.columns(field)]
+
+        def is_header(cells: list[str], apart: bool) -> bool:
+            if apart and times and not holds_nothing(cells[times[0]]):
+                worded = not any(c.isdigit() for place in times for c in cells[place])
+                if worded and sum(map(bool, cells)) > 1:
+                    return True
             if not may_be_headings(cells):
                 return False
             found = [{cell for kind in kinds for cell in kind.best_of(cells)} for kinds in groups]

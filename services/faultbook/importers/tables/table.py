@@ -16,7 +16,7 @@ from faultbook.importers.tables.cells import MAX_COLUMNS, Grid, Row, quoted
 from faultbook.importers.tables.headings import Headings, stacked_headings, words_of
 from faultbook.importers.tables.text_grids import json_lines_grid, separated_grids
 from faultbook.importers.tables.workbooks.grids import sheet_grids
-from faultbook.importers.text_files import check_size, read_bytes
+from faultbook.importers.text_files import check_encoding, check_size, read_bytes
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import name_key
 
@@ -139,8 +139,10 @@ def _grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid]:
         return sheet_grids(path, sheet)
     if ending in (".ods", ".xlsb", ".numbers", ".pdf", ".zip", ".gz"):
         raise Refusal(f"{path.name}: {ending} files are not read; save the table as .xlsx or CSV.")
+    content = read_bytes(path, MAX_MEGABYTES)
     # Counted first, since reading that many rows would take minutes.
-    _refuse_past_limit(path.name, read_bytes(path, MAX_MEGABYTES).count(b"\n"))
+    _refuse_past_limit(path.name, content.count(b"\n"))
+    check_encoding(path, content, encoding)
     if ending in JSON_LINES:
         return [json_lines_grid(path, encoding)]
     return separated_grids(path, encoding)

@@ -50,12 +50,10 @@ _SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")  # A spreadsheet's count of days, 
 _DAY_FRACTION = re.compile(r"0|0[.,]\d{3,}|0[.,](5|25|75)")
 _UNIX = re.compile(r"(?P<seconds>1\d{9}(\.\d+)?)|(?P<milliseconds>1\d{12})")
 _SERIAL_ZERO = date(1899, 12, 30)
-_COMPACT_CLOCK = re.compile(r"(\d\d?)(\d\d)")  # Only in a column of its own is 0715 a time of day.
+_COMPACT_CLOCK = re.compile(r"([01]?\d|2[0-4])([0-5]\d)([0-5]\d)?")
 # Zeros in any spelling, and day 0 of January 1900, as which a spreadsheet shows a zero.
 _NO_DATE = re.compile(r"(-1|0[-0/.,: TZ+]*|(0?0[-/.]0?1|0?1[-/.]0?0)[-/.](19)?00[0: ]*)( AM)?")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_RESET_DAYS = {date(1980, 1, 1), date(2000, 1, 1)}
-"""Where a controller's clock starts after it has lost its battery."""
 
 
 class Placeholder(ValueError):
@@ -89,13 +87,9 @@ class Times:
         """The date and time in a cell, or in two; naive unless an offset is written there."""
         if _NO_DATE.fullmatch(cell) or self._stands_for_none(moment := self._moment(cell)):
             raise Placeholder(f"{quoted(cell)} is a placeholder, and no real time")
-        if not 1970 < moment.year < 2199 or moment.date() in _RESET_DAYS:
+        if not 1970 < moment.year < 2199:
             raise ValueError(f"{quoted(cell)} is in the year {moment.year}; was the clock reset?")
-        if clock is None:
-            return moment
-        if compact := _COMPACT_CLOCK.fullmatch(clock):
-            clock = ":".join(compact.groups())
-        return at_clock(moment.date(), clock)
+        return moment if clock is None else at_clock(moment.date(), with_colons(clock) or clock)
 
     def in_utc(self, moment: datetime, not_before: datetime | None = None) -> datetime:
         if moment.tzinfo:
@@ -221,6 +215,12 @@ def is_clock(cell: str) -> bool:
     with suppress(ValueError):
         return len(cell) < 24 and bool(_clock(cell))
     return False
+
+
+def with_colons(cell: str) -> str | None:
+    """0715 as 07:15. Only its column can show that such a number is a time of day."""
+    compact = _COMPACT_CLOCK.fullmatch(cell)
+    return ":".join(filter(None, compact.groups())) if compact else None
 
 
 def is_midnight(cell: str) -> bool:
