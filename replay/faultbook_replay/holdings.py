@@ -17,7 +17,7 @@ from faultbook_schemas.events.imports import RowsHeld
 
 @dataclass
 class Holdings(Projection):
-    VERSION = 1
+    VERSION = 2
     FOLDS = (RowsHeld,)
 
     held: list[RowsHeld] = field(default_factory=list)

@@ -162,13 +162,14 @@ def seeds_priors(history: History, without: int | None = None) -> bool:
 def imported_machines(history: History) -> set[str]:
     """The machines that joined the fleet with the rows of a table, and in no other way."""
     added_by = {event.data.machine.id: event.request for event in history.events(MachineAdded)}
-    with_rows = {event.request for event in history.events(OutageImported)}
+    with_rows = {event.request for event in history.events(OutageImported, RowsHeld)}
     return {machine for machine, request in added_by.items() if request in with_rows}
 
 
 def machines_in_use(history: History, without: int, after: int = 0) -> set[str]:
     """The machines that something speaks of, other than the rows that one import alone holds."""
-    equipment, used = history.equipment, set()
+    equipment = history.equipment
+    used = {machine for held in holdings(history, without) for machine in held.machines}
     if after and any(history.events(RowsHeld, after=after)):
         after = 0
     kinds = OutageImported, MachineReport, SessionStarted, MachineEdited

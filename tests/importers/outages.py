@@ -1,11 +1,13 @@
 """Reading an outage table without a store."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from faultbook.importers.downtime.columns import complete
 from faultbook.importers.downtime.mapping import OutageMapping
 from faultbook.importers.downtime.rows import OutageReader
 from faultbook.importers.ledger import Ledger
+
+NOW = datetime(2027, 1, 1, tzinfo=UTC)
 
 
 def read(path, **flags):
@@ -13,7 +15,7 @@ def read(path, **flags):
     mapping = OutageMapping(**{"timezone": "UTC"} | flags)
     table, _ = mapping.open(path, [], ledger.notes)
     reader = OutageReader(table, complete(mapping, table, ledger.notes), ledger, None)
-    return [outage for _, outage in reader.outages()], ledger
+    return [outage for _, outage in reader.outages(NOW)], ledger
 
 
 def spans(path, **flags):

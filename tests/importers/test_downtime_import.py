@@ -332,6 +332,42 @@ def test_a_feed_of_states_goes_on_from_one_export_to_the_next(table, book):
     assert hours(book) == [3, 5]
 
 
+STATES = "Time,Machine,Status\n", "--state", "Status", "--down-state", "Fault"
+
+
+def test_a_feed_of_states_covers_all_its_days_and_machines(table, cli, book):
+    header, *flags = STATES
+    january = ["01 08:00Z,L,Run", "01 08:00Z,K,Run", "10 08:00Z,L,Fault", "10 10:00Z,L,Run"]
+    rows = "".join(f"2025-01-{row}\n" for row in (*january, "31 08:00Z,K,Idle"))
+    first = table(header + rows, *flags)
+    found = figures(cli)
+    assert (first["new_machines"], found["machines"]) == (["L", "K"], 2)
+    assert found["availability"] == pytest.approx(1 - 2 / (2 * 744))
+    february = header + "2025-02-01 08:00Z,K,Run\n2025-02-28 08:00Z,K,Idle\n"
+    second = table(february)["import"]
+    assert (table(february)["import"], figures(cli)["uptime_hours"]) == (None, 2 * 59 * 24 - 2)
+    cli("imports", "undo", "press", first["import"])
+    assert (fleet(book), figures(cli)["uptime_hours"]) == (["K"], 28 * 24)
+    cli("imports", "undo", "press", second)
+    assert (fleet(book), figures(cli)["availability"]) == ([], None)
+
+
+def test_a_mistyped_down_state_can_be_put_right_by_importing_again(table, book):
+    text = STATES[0] + "2025-01-10 08:00Z,L,Fault\n2025-01-10 10:00Z,L,Run\n"
+    assert "No row has the state 'Falt'." in table(text, *STATES[1:-1], "Falt")["notes"]
+    table(text, *STATES[1:])
+    assert hours(book) == [2]
+
+
+@pytest.mark.parametrize("flags", [("--skip", "Reason=Break"), ("--only", "Reason=Jam")])
+def test_rows_that_are_filtered_out_still_show_which_days_were_observed(table, cli, flags):
+    header, row = "Machine,Start,Hours,Reason\n", "A,2025-{} 08:00Z,2,{}\n".format
+    table(header + row("01-01", "Break") + row("01-10", "Jam") + row("01-31", "Break"), *flags)
+    assert figures(cli)["uptime_hours"] == 744 - 2
+    table(header + row("02-01", "Break") + row("02-28", "Break"), *flags)
+    assert figures(cli)["uptime_hours"] == 59 * 24 - 2
+
+
 def test_an_id_is_the_same_when_another_program_writes_it_with_a_point(table, book):
     rows = "Ticket,Machine,Start,Hours\n{},P-1,2025-01-05 06:00Z,{}\n"
     table(rows.format("1001", ""))

@@ -225,6 +225,27 @@ def test_in_a_feed_of_states_each_row_lasts_until_its_machines_next(tmp_path, or
     assert +ledger.counts == {"filtered": 2, "merged": 1}
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("end", "kept"),
+    [
+        ("2026-03-02 09:1x,A,Run", [("A", 2), ("B", 74)]),
+        ("2026-03-02 09:10,A,", [("A", 2), ("B", 74)]),
+        ("2062-03-02 09:10,A,Run", [("A", 2), ("B", 74)]),
+        ("2026-03-02 09:10,,Run", [("A", 2)]),
+        ("2026-03-02 09:10,A,Run,slowly", [("A", 2)]),
+    ],
+)
+def test_an_outage_that_a_rejected_state_may_have_ended_is_rejected(tmp_path, order, end, kept):
+    rows = ["2026-03-02 09:00,A,Fault", "2026-03-02 09:00,B,Fault", end, "2026-03-05 10:00,A,Run"]
+    rows += ["2026-03-05 11:00,B,Run", "2026-03-06 10:00,A,Fault", "2026-03-06 12:00,A,Run"]
+    path = saved(tmp_path, "\n".join(["Time,Machine,Status", *rows[::order]]))
+    outages, ledger = read(path, state="Status", down_state=["Fault"])
+    assert sorted((o.machine, (o.up - o.down).total_seconds() / 3600) for o in outages) == kept
+    assert ledger.counts.total() + len(outages) == len(rows)
+    assert f"may end in row {4 if order > 0 else 6}" in ledger.rejections[-1].reason
+
+
 def test_a_feed_of_states_is_asked_for_its_column_and_its_states(tmp_path):
     with pytest.raises(Refusal, match="--state"):
         read(saved(tmp_path, FEED))

@@ -2,6 +2,7 @@
 
 import random
 from datetime import UTC, date, datetime, timedelta
+from itertools import accumulate
 
 import pytest
 
@@ -9,6 +10,8 @@ from faultbook.commands.breakdowns import MarkDown, MarkUp
 from faultbook.commands.outages import CorrectOutage, VoidOutage
 from faultbook.commands.settings import Configure
 from faultbook.importers.undoing import undo_import
+from faultbook_engines.reliability.observation import silences
+from faultbook_engines.reliability.outages import Outage
 from faultbook_replay.audit.cleanup import cleanup
 from faultbook_replay.board import LiveBoard
 from faultbook_replay.reliability.roi import RoiQuestion, roi
@@ -157,7 +160,7 @@ def test_the_observed_days_are_those_of_the_tables_that_stand(presses, book):
             undo_import(book, "press", batch)
         else:
             first, last = sorted(draw.sample(range(0, 360, 40), 2))
-            days = {first + n for n in range(10)} | {last + n for n in range(10)}
+            days = {*range(first, last, 5), *range(last, last + 10)}
             rows = [f"P1,{presses.at(24 * (day - 400))},1," for day in days]
             rows.append(f"P1,{presses.at(24 * (first - 400) + 2 + step)},0.5,")
             standing[presses.table(*rows)] = range(first, last + 10)
@@ -166,16 +169,93 @@ def test_the_observed_days_are_those_of_the_tables_that_stand(presses, book):
         assert observed == timedelta(days=len(set().union(*standing.values())))
 
 
-def test_a_down_whose_up_was_lost_has_no_hours_until_somebody_gives_it(presses, book):
-    id = presses.send("down", "P1", 1)
-    presses.send("down", "P1", 500)
-    assert [s.since for s in LiveBoard().board(book.history("press")).stopped] == [presses.at(500)]
-    presses.send("up", "P1", 502)
+@pytest.mark.parametrize("source", ["table", "marks"])
+@pytest.mark.parametrize("day", ["2024-01-04", "2024-10-04"])
+def test_one_mistyped_date_adds_only_its_own_day(presses, source, day):
+    rows = month(1)
+    if source == "table":
+        rows.append(f"P1,{day} 08:00Z,2,")
+    else:
+        presses.run(MarkDown(machine="P1", time=f"{day}T08:00Z"))
+        presses.run(MarkUp(machine="P1", time=f"{day}T10:00Z"))
+    presses.table(*rows)
     found = whole(presses)
-    assert (found.failures, found.downtime_hours, found.mttr_hours) == (2, 2, 2)
-    assert [line.id for line in cleanup(book.history("press")).never_closed] == [id]
+    assert (found.uptime_hours, found.downtime_hours) == (32 * 24 - 34, 34)
+    assert "to 2025-01-01" in found.warnings[0]
+
+
+def test_a_month_that_is_missing_from_a_busy_table_is_a_gap(presses):
+    presses.table(*month(1, range(1, 32)), *month(3, range(1, 32)))
+    assert gaps(presses) == [("2025-02-01", "2025-03-01")]
+
+
+@pytest.mark.parametrize("hours", [100 * 24, None])
+def test_a_machine_that_is_down_explains_its_silence(presses, hours):
+    presses.table(*month(1), f"P1,2025-01-31 20:00Z,{hours or ''},", "P2,2025-05-11 08:00Z,1,")
+    assert gaps(presses) == []
+
+
+@pytest.mark.parametrize(("days_apart", "burst"), [(3, 1), (20, 1), (90, 1), (90, 3), (150, 2)])
+def test_small_plants_with_rare_failures_have_no_silences(days_apart, burst):
+    draw, start, false = random.Random(1), datetime(2020, 1, 1, tzinfo=UTC), 0
+    for _ in range(200):
+        days = accumulate(draw.expovariate(1 / days_apart) for _ in range(draw.randint(2, 12)))
+        downs = [start + timedelta(days=day + n) for day in days for n in range(burst)]
+        outages = [Outage(id, "P1", down, down) for id, down in enumerate(downs)]
+        false += bool(silences(outages, [], UTC, max(downs)))
+    assert false <= (0 if burst == 1 else 2)
+
+
+@pytest.mark.parametrize("source", ["row", "ticket", "mark"])
+@pytest.mark.parametrize("down", ["2000-01-01T00:03Z", "2000-01-02T03:00Z", "2025-02-27T08:00Z"])
+def test_a_down_far_before_everything_else_is_left_out_until_it_is_dated(
+    presses, book, source, down
+):
+    hour = (datetime.fromisoformat(down) - presses.at(0)) / timedelta(hours=1)
+    presses.table(*month(2, range(2, 28, 2), 2026))
+    if source == "row":
+        presses.table(f"P1,{down},{610 - hour},")
+    else:
+        presses.outage("P1", hour, 610, **({"outage": "T1"} if source == "ticket" else {}))
+    found = whole(presses)
+    assert (found.start, found.failures, found.mttr_hours) == (presses.at(0), 13, 2)
+    (line,) = cleanup(book.history("press")).misdated
+    assert f"outage correct press {line.id} --down" in found.warnings[0]
+    presses.run(CorrectOutage(outage=line.id, down=presses.at(608)))
+    assert (whole(presses).failures, whole(presses).mttr_hours) == (14, 2)
+    assert cleanup(book.history("press")).is_empty
+
+
+@pytest.mark.parametrize("hour", [-26 * YEAR, 600 - YEAR])
+def test_a_misdated_down_does_not_swallow_the_next_real_one(presses, book, hour):
+    id = presses.send("down", "P1", hour)
+    presses.outages([("P1", 1, 3), ("P1", 30, 32)])
+    assert presses.spans() == [(1, 3), (30, 32)]
+    assert [line.id for line in cleanup(book.history("press")).overdue] == [id]
+
+
+def test_an_outage_of_a_year_counts_if_the_record_reaches_back_or_somebody_confirms_it(presses):
+    id = presses.outage("P1", -YEAR, 1)
+    assert presses.spans() == []
+    presses.run(CorrectOutage(outage=id, down=presses.at(-YEAR)))
+    presses.outage("P2", -YEAR - 1, 1)
+    presses.outage("P3", -YEAR, 5 - YEAR)
+    presses.outage("P3", -YEAR + 9, 10 - YEAR)
+    presses.outage("P3", -YEAR + 19, 20 - YEAR)
+    assert whole(presses).downtime_hours == 2 * YEAR + 3 + 7
+
+
+def test_a_second_down_continues_the_outage_until_somebody_gives_the_lost_up(presses, book):
+    id = presses.send("down", "P1", 0)
+    presses.send("down", "P1", 670)
+    assert [line.id for line in cleanup(book.history("press")).overdue] == [id]
+    presses.send("up", "P1", 672)
+    found = whole(presses)
+    assert (found.failures, found.downtime_hours) == (1, 672)
+    assert any(f"outage correct press {id} --up" in warning for warning in found.warnings)
+    assert [line.id for line in cleanup(book.history("press")).overdue] == [id]
     presses.run(CorrectOutage(outage=id, up=presses.at(4)))
-    assert presses.spans() == [(1, 4), (500, 502)]
+    assert presses.spans() == [(0, 4), (670, 672)]
     assert cleanup(book.history("press")).is_empty
 
 
@@ -183,13 +263,12 @@ def test_what_may_be_missing_an_up_is_on_the_clean_up_list(presses, book):
     def overdue():
         return [line.machine for line in cleanup(book.history("press")).overdue]
 
-    presses.outage("Wrong clock", -26 * YEAR, 1)
     presses.send("down", "Open for weeks", 2)
     presses.send("down", "Open today", 670)
     for machine, again in (("Down next day", 30), ("Reported twice", 4)):
         presses.send("down", machine, 3)
         presses.outage(machine, again, 31)
-    assert overdue() == ["Wrong clock", "Open for weeks", "Down next day"]
+    assert overdue() == ["Open for weeks", "Down next day"]
     id = cleanup(book.history("press")).overdue[-1].id
     presses.run(CorrectOutage(outage=id, up=presses.at(31)))
-    assert overdue() == ["Wrong clock", "Open for weeks"]
+    assert overdue() == ["Open for weeks"]

@@ -34,18 +34,13 @@ def test_a_down_while_down_continues_the_outage_and_marks_it():
     assert [mark.time for mark in pairing.repeated_downs] == [at(2)]
 
 
-def test_a_down_days_after_the_last_shows_that_an_up_was_lost():
-    pairing = pair(marks("down 1", "down 2", "down 200", "up 203"))
-    assert spans(pairing) == [(at(1), None), (at(200), at(203))]
-    assert [mark.time for mark in pairing.repeated_downs] == [at(2)]
-    assert ongoing(pair(marks("down 1", "down 200")).outages, at(100)) is None
+def test_a_down_continues_the_outage_however_long_after_the_last():
+    assert spans(pair(marks("down 1", "down 240", "up 241"))) == [(at(1), at(241))]
 
 
-def test_no_up_was_lost_if_the_down_is_repeated_daily_or_an_up_is_left_over():
-    daily = (f"down {hour}" for hour in range(0, 200, 24))
-    assert spans(pair(marks(*daily, "up 203"))) == [(at(0), at(203))]
-    assert spans(pair(marks("down 1", "down 200", "up 203", "up 210"))) == [(at(1), at(203))]
-    assert len(pair(marks("down 1", "down 200", "up 203", "up 900")).outages) == 2
+def test_a_machine_that_is_marked_down_again_is_down_whatever_ticket_came_between():
+    outages = pair(marks("down 1", "down 50 A", "up 51 A", "down 200")).outages
+    assert ongoing(outages, at(201)) == outages[0]
 
 
 def test_an_up_while_up_changes_nothing_and_is_counted():

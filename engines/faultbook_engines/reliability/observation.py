@@ -3,36 +3,113 @@
 Each source of outages covers a period, and what was observed is their union. Two monthly exports do
 not quite meet, since each reaches only from its first row to its last. So time between sources
 counts as observed too, unless the fleet would hardly have run that long without a failure.
+
+One mistyped year stretches a source over months that it knows nothing of. So a long silence inside
+a source is not covered, and a down on the far side of one does not begin a year-long outage.
 """
 
-from collections.abc import Iterable
-from datetime import timedelta
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta, tzinfo
 from itertools import pairwise
 from statistics import median_low
 
 from faultbook_engines.reliability.failures import FleetHistory
-from faultbook_engines.reliability.periods import DAY, WEEK, Period, union, whole_days, without
+from faultbook_engines.reliability.outages import Outage, never_closed
+from faultbook_engines.reliability.periods import ALWAYS, DAY, WEEK, Period, union, whole_days
 
 LONG_WEEKEND = 4 * DAY
+MONTH = 28 * DAY
 FAR_LONGER = 10
-"""How many median times between failures make a gap. By chance, one in a thousand is so long."""
+"""If failures come at random, one time between them in a thousand is this many times the median."""
+
+HALF_A_YEAR = 182 * DAY
+WRONG_YEAR = 330 * DAY
+"""A mistyped year makes an outage this long, even if an earlier outage's up closes it."""
 
 WRONG_CLOCK = 5 * 365 * DAY
-"""A silence so long that its source was not watching, but has an outage in the wrong year."""
+"""No outage lasts this long, and no silence of a source that is watching."""
+
+STRAYS = 10
+"""More outages than this before a silence are a record of their own, and no slips."""
+
+
+def longest_by_chance(total: timedelta, count: int) -> timedelta:
+    """The longest wait that is no surprise after `count` failures in a `total` time.
+
+    If they come at a steady, unknown rate, a wait exceeds w with the chance (1 + w/total)^-count.
+    The odds are set so that one record in 10,000 has a longer one.
+    """
+    return total * float((10_000 * count) ** (1 / count) - 1)
+
+
+def silences(
+    outages: Sequence[Outage], other_rows: Sequence[Period], zone: tzinfo, now: datetime
+) -> list[Period]:
+    """The runs of days without any record that are far longer than is usual for this fleet."""
+
+    def whole(spans: Iterable[Period]) -> list[Period]:
+        dates = {(a.astimezone(zone).date(), b.astimezone(zone).date()) for a, b in spans}
+        return union(whole_days(first, last, zone) for first, last in dates)
+
+    # Counted by days, and a burst of a few days as one, so that the usual wait does not look short.
+    days = [
+        start + day * DAY
+        for start, end in whole([*(Period(o.down, o.down) for o in outages), *other_rows])
+        for day in range(round((end - start) / DAY) if end - start > LONG_WEEKEND else 1)
+    ]
+    steps = sorted(after - before for before, after in pairwise(days))
+    longest = WRONG_CLOCK
+    if usual := steps[: -1 - len(steps) // 10]:  # The longest may be the very silences in question.
+        total = sum((min(step, usual[-1]) for step in steps[:-1]), timedelta())
+        longest = min(longest, longest_by_chance(max(total, MONTH), len(steps) - 1))
+    recorded = whole([*_spans(outages, now), *other_rows])
+    holes = (Period(before.end, after.start) for before, after in pairwise(recorded))
+    return [hole for hole in holes if hole.end - hole.start + DAY > max(longest, MONTH)]
+
+
+def misdated(
+    outages: Sequence[Outage], other_rows: Sequence[Period], now: datetime
+) -> dict[int, datetime | None]:
+    """The outages whose down lies far before everything else, by id.
+
+    With each comes the first of its later downs that can be believed, if it has one.
+    """
+    if all((outage.up or now) - outage.down < WRONG_YEAR for outage in outages):
+        return {}
+    spans = _spans(outages, now)
+    ends = sorted([*(o.up for o in outages if o.up), *(rows.end for rows in other_rows)])
+    times = sorted([*ends, *(span.start for span in (*spans, *other_rows))])
+    core = ends[min(len(ends) // 2, STRAYS)] if ends else times[len(times) // 2]
+    starts = (b for a, b in pairwise(times) if b <= core and b - a > HALF_A_YEAR)
+    start = max(starts, default=ALWAYS.start)
+
+    def is_wrong(down: datetime, end: datetime, closed: bool) -> bool:
+        before_all = down < start <= end and end - down >= WRONG_YEAR
+        return before_all or (closed and end - down > WRONG_CLOCK)
+
+    return {
+        o.id: next((d for d in o.downs if d <= end and not is_wrong(d, end, bool(o.up))), None)
+        for o, (down, end) in zip(outages, spans, strict=True)
+        if is_wrong(down, end, bool(o.up))
+    }
+
+
+def _spans(outages: Sequence[Outage], now: datetime) -> list[Period]:
+    """The time for which each outage says that its machine was down."""
+    by_machine = defaultdict(list)
+    for outage in outages:
+        by_machine[outage.machine].append(outage)
+    over = {outage.id for own in by_machine.values() for outage in never_closed(own)}
+    return [Period(o.down, o.up or (o.down if o.id in over else now)) for o in outages]
 
 
 def gaps_between(history: FleetHistory, covered: Iterable[Period]) -> list[Period]:
     """The stretches inside the observed span that nobody observed, given what the sources cover."""
-    span, zone = history.observed, history.calendar.zone
-    downs = sorted(o.down for machine in history.machines for o in machine.outages)
-    silences = [
-        Period(whole_days(before, before, zone).end, whole_days(after, after, zone).start)
-        for before, after in pairwise(down.astimezone(zone).date() for down in downs)
-        if after - before > WRONG_CLOCK
-    ]
+    span = history.observed
     between = [
         Period(before.end, after.start)
-        for before, after in pairwise(without(union(covered), silences))
+        for before, after in pairwise(union(covered))
         if span.start < before.end < after.start - LONG_WEEKEND and after.start < span.end
     ]
     if not between:

@@ -8,8 +8,6 @@ already open; otherwise the down comes first.
 
 People and feeds often both report one breakdown, only one of them with a ticket. So where one lane
 lacks an up, the other's stands in for it.
-
-A down that comes days after the last is no repeat: the machine ran in between, and its up was lost.
 """
 
 from bisect import bisect_left, bisect_right
@@ -17,7 +15,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from itertools import groupby, pairwise
+from itertools import groupby
 from operator import attrgetter
 
 from faultbook_engines.reliability.periods import ALWAYS
@@ -54,9 +52,14 @@ class Outage:
     reason: str | None = None
     ticket: str | None = None
     possibly_missing_up: bool = False
-    lost_up: bool = False  # The machine went down again, long after.
     cause: str | None = None  # As an outage table gave it.
     marks: tuple[Mark, ...] = field(default=(), compare=False)  # What it was paired from.
+
+    @property
+    def downs(self) -> list[datetime]:
+        """When it began, and each time that its machine was reported down again."""
+        again = self.marks if self.possibly_missing_up else ()
+        return [self.down, *(mark.time for mark in again if mark.down and mark.time > self.down)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +81,6 @@ def pair(marks: Iterable[Mark]) -> Pairing:
         tickets = [_pair_ticket(lane) for ticket, lane in lanes.items() if ticket is not None]
         plain = _pair_lane(_with_ups_of(tickets, lanes[None]))
         _close_forgotten_tickets(tickets, plain)
-        plain = _parted_at_lost_ups(plain)
         for part in (plain, *tickets):
             whole.outages.extend(part.outages)
             whole.repeated_downs.extend(part.repeated_downs)
@@ -96,7 +98,7 @@ def outage_of(marks: Iterable[Mark]) -> Outage | None:
 def never_closed(outages: Sequence[Outage]) -> list[Outage]:
     """Of one machine's outages, those without an up that a later outage shows to be over."""
     last = max((outage.down for outage in outages if outage.up is not None), default=ALWAYS.start)
-    return [o for o in outages if o.up is None and (o.lost_up or o.down < last)]
+    return [o for o in outages if o.up is None and o.downs[-1] < last]
 
 
 def in_progress(outages: Iterable[Outage], at: datetime) -> list[Outage]:
@@ -217,31 +219,3 @@ def _close_forgotten_tickets(tickets: list[Pairing], plain: Pairing) -> None:
             lane.outages[-1] = replace(outage, up=up.time)
             used.add(up)
     plain.stray_ups[:] = [up for up in plain.stray_ups if up not in used]
-
-
-def _parted_at_lost_ups(plain: Pairing) -> Pairing:
-    """End an outage, with no up, where its machine is reported down again after a long silence."""
-    outages, fresh = [], set()
-    for outage in plain.outages:
-        if not outage.possibly_missing_up:
-            outages.append(outage)
-            continue
-        downs = [mark for mark in outage.marks if mark.down]
-        part = downs[:1]
-        for before, down in pairwise(downs):
-            silence = down.time - before.time
-            if silence > OVERDUE and not _has_spare_up(plain, outage, silence):
-                outages.append(replace(_outage(part, []), lost_up=True))
-                fresh.add(down)
-                part = []
-            part.append(down)
-        outages.append(_outage(part, [mark for mark in outage.marks if not mark.down]))
-    return Pairing(outages, [m for m in plain.repeated_downs if m not in fresh], plain.stray_ups)
-
-
-def _has_spare_up(plain: Pairing, outage: Outage, within: timedelta) -> bool:
-    """An up that is left over soon after shows that none was lost: two faults overlapped."""
-    if outage.up is None:
-        return False
-    spare = bisect_right(plain.stray_ups, outage.up, key=attrgetter("time"))
-    return any(up.time - outage.up < within for up in plain.stray_ups[spare : spare + 1])

@@ -14,6 +14,7 @@ from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_replay.reliability.listing import (
     OutageLine,
     StrayUp,
+    misdated_outages,
     never_closed_outages,
     overdue_outages,
     stray_ups,
@@ -51,6 +52,7 @@ class Cleanup(Frozen):
     look_alikes: tuple[LookAlikes, ...]
     never_closed: tuple[OutageLine, ...]
     overdue: tuple[OutageLine, ...]
+    misdated: tuple[OutageLine, ...]
     stray_ups: tuple[StrayUp, ...]
     """Ups that closed nothing, at a time that nobody observed. They suggest a wrong clock."""
     idle_sessions: tuple[IdleSession, ...]
@@ -70,6 +72,7 @@ def cleanup(history: History) -> Cleanup:
         look_alikes=tuple(look_alikes(model)),
         never_closed=tuple(never_closed_outages(breakdowns)),
         overdue=tuple(overdue_outages(breakdowns)),
+        misdated=tuple(misdated_outages(breakdowns)),
         stray_ups=tuple(unobserved),
         idle_sessions=tuple(idle_sessions(history)),
     )

@@ -248,6 +248,8 @@ def _equipment_words(fact: Fact, machine: str) -> str | None:
             return f"Diagnosed {fact.device!r}, with {counted(fact.count, 'candidate')}."
         case imports.ImportStarted():
             return f"Began to import {fact.file!r}."
+        case imports.RowsHeld(runs=()):
+            return f"Noted the days and machines of the import at position {fact.batch}."
         case imports.RowsHeld():
             return f"Found rows of the import at position {fact.batch} already in the log."
         case imports.ImportUndone():

@@ -6,14 +6,14 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from faultbook_engines.reliability.failures import FleetHistory, history_of
-from faultbook_engines.reliability.observation import gaps_between
-from faultbook_engines.reliability.periods import ALWAYS, DAY, Period, union
+from faultbook_engines.reliability.observation import gaps_between, misdated
+from faultbook_engines.reliability.periods import ALWAYS, DAY, Period
 from faultbook_engines.reliability.working_time import Calendar, Shift
 from faultbook_replay.equipment import EquipmentType
 from faultbook_replay.history import History
 from faultbook_replay.reliability.causes import Causes
 from faultbook_replay.reliability.outages import OUTAGE_FACTS, outages_of
-from faultbook_replay.reliability.sources import covered
+from faultbook_replay.reliability.sources import covered, other_rows
 from faultbook_schemas.events.envelope import AnyEvent
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.times import instant_of, parse_time
@@ -57,11 +57,12 @@ class Breakdowns:
         put_away = {id for id in machines.entries if machines[id].status == "retired"}
         events = progress(history.events(*OUTAGE_FACTS))
         self.log = outages_of((e for e in events if e.machine not in put_away), history)
+        self.log.set_aside(misdated(self.log.outages, other_rows(history), history.now))
 
     @cached_property
     def covered(self) -> list[Period]:
         """What the sources of outages cover, in order."""
-        return union(covered(self.log, self.history))
+        return covered(self.log, self.history)
 
     @cached_property
     def observed(self) -> Period | None:

@@ -8,13 +8,13 @@ from pydantic import Field
 
 from faultbook_engines.reliability.failures import State
 from faultbook_engines.reliability.figures import Counted, dominant
-from faultbook_engines.reliability.observation import LONG_WEEKEND
+from faultbook_engines.reliability.observation import LONG_WEEKEND, longest_by_chance
 from faultbook_engines.reliability.periods import DAY, Period
 from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_schemas.values import Frozen
 
-SILENCE = 20
-"""How many mean gaps between outages make a silence. By chance, one in 500 million is so long."""
+NAMED = 3
+"""So many doubtful outages of a kind are named. The clean-up list has them all."""
 
 
 class Irregular(Frozen):
@@ -53,6 +53,7 @@ def cautions(breakdowns: Breakdowns, period: Period, failures: Sequence[Counted]
             f"One outage dominates: outage {failure.id} of {breakdowns.name(failure.machine)}, "
             f"from {breakdowns.words(failure.down)}, holds {share:.0%} of the failure hours."
         )
+    yield from _doubts(breakdowns, period, failures)
     if gap := _silence(breakdowns, period):
         yield (
             f"No outage begins from {breakdowns.words(gap)} ({_days(gap)}), "
@@ -70,6 +71,27 @@ def cautions(breakdowns: Breakdowns, period: Period, failures: Sequence[Counted]
             yield f"{what}: {count:,}."
 
 
+def _doubts(breakdowns: Breakdowns, period: Period, failures: Sequence[Counted]) -> Iterator[str]:
+    """The outages whose hours a lost up or a wrong date puts in doubt, and the way out."""
+    log = breakdowns.log
+    misdated = [
+        o for o in log.misdated if o.down < period.end and period.start <= (o.up or period.end)
+    ]
+    repeated = [o for entry in failures for o in entry.failure.outages if log.went_down_again(o)]
+    for outages, doubt, option in (
+        (misdated, "is dated far before everything else, so it is left out", "--down"),
+        (repeated, "counts in full, but has a second down and may be missing an up", "--up"),
+    ):
+        for outage in outages[:NAMED]:
+            yield (
+                f"Outage {outage.id} of {breakdowns.name(outage.machine)}, from "
+                f"{breakdowns.words(outage.down)}, {doubt}; put it right with `faultbook outage "
+                f"correct {breakdowns.history.stream} {outage.id} {option} TIME`."
+            )
+        if outages[NAMED:]:
+            yield f"More such outages, which `replay cleanup` lists: {len(outages) - NAMED:,}."
+
+
 def _days(period: Period) -> str:
     return f"{round((period.end - period.start) / DAY):,} days"
 
@@ -78,7 +100,7 @@ def _silence(breakdowns: Breakdowns, period: Period) -> Period | None:
     """The longest stretch that is oddly free of outages, as when a feed has stopped."""
     fleet = breakdowns.fleet
     downs = sorted(o.down for o in breakdowns.log.outages if fleet.observed.holds(o.down))
-    if len(downs) < SILENCE:
+    if len(downs) < 3:
         return None
     gaps = []
     working, whole = fleet.watched, fleet.watched.between(*fleet.observed)
@@ -86,6 +108,6 @@ def _silence(breakdowns: Breakdowns, period: Period) -> Period | None:
         inside = min(end, period.end) - max(start, period.start)
         if end - start > LONG_WEEKEND and inside > (period.end - period.start) / 20:
             silent = working.between(start, end)
-            if silent > SILENCE * (whole - silent) / len(downs):
+            if silent > longest_by_chance(whole - silent, len(downs)):
                 gaps.append(Period(start, end))
     return max(gaps, key=lambda gap: gap.end - gap.start, default=None)

@@ -2,23 +2,18 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import pairwise
 from typing import Any, Literal
 
 from faultbook_engines.reliability.failures import FleetHistory, MachineHistory, Omission, State
 from faultbook_engines.reliability.figures import Counted, counted
-from faultbook_engines.reliability.observation import WRONG_CLOCK
 from faultbook_engines.reliability.outages import OVERDUE, Outage, never_closed
-from faultbook_engines.reliability.periods import ALWAYS, HOUR, Period
+from faultbook_engines.reliability.periods import ALWAYS, Period
 from faultbook_replay.reliability.breakdowns import Breakdowns, Time
 from faultbook_replay.reliability.causes import CauseShare
 from faultbook_schemas.events.outage import OutageVoided
 from faultbook_schemas.values import Frozen
 
 Role = Literal["failure", "earlier failure", "part of a failure", "planned", "left out"]
-
-SHIFT = 8 * HOUR
-"""A down that is repeated sooner than this is the same breakdown, reported again."""
 
 
 class OutageLine(Frozen):
@@ -89,21 +84,20 @@ def never_closed_outages(breakdowns: Breakdowns) -> list[OutageLine]:
 
 
 def overdue_outages(breakdowns: Breakdowns) -> list[OutageLine]:
-    """The outages that count in full, though a lost up or a wrong clock may have made them long."""
+    """Those that count in full, though a lost up may have made them long."""
     log, now = breakdowns.log, breakdowns.history.now
     over = {o.id for machine in breakdowns.fleet.machines for o in never_closed(machine.outages)}
 
     def is_overdue(outage: Outage) -> bool:
-        downs = [mark.time for mark in outage.marks if mark.down] or [outage.down]
-        if outage.up is None:
-            return outage.id not in over and now - downs[-1] > OVERDUE
-        if outage.id in log.amendments:
-            return False
-        went_down_again = any(later - down > SHIFT for down, later in pairwise(downs))
-        is_absurd = outage.up - outage.down > WRONG_CLOCK
-        return (outage.possibly_missing_up and went_down_again) or is_absurd
+        unheard_of = outage.up is None and now - outage.downs[-1] > OVERDUE
+        return outage.id not in over and (unheard_of or log.went_down_again(outage))
 
     return _lines_of(breakdowns, list(filter(is_overdue, log.outages)))
+
+
+def misdated_outages(breakdowns: Breakdowns) -> list[OutageLine]:
+    """The outages that are left out, and need a down time from somebody who knows."""
+    return _lines_of(breakdowns, breakdowns.log.misdated)
 
 
 def _lines_of(breakdowns: Breakdowns, outages: list[Outage]) -> list[OutageLine]:
@@ -139,7 +133,11 @@ class _Listing:
             yield from self._of_machine(machine)
         machines = {machine.machine for machine in self.fleet.machines}
         log = self.breakdowns.log
-        for outages, why in ((log.voided, ()), (log.ahead, ("dated in the future",))):
+        for outages, why in (
+            (log.voided, ()),
+            (log.ahead, ("dated in the future",)),
+            (log.misdated, ("dated far before everything else",)),
+        ):
             for outage in outages:
                 if outage.machine in machines and self._touches(outage, self.period):
                     yield self._line(outage, "left out", *why)

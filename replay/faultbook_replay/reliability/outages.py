@@ -9,9 +9,10 @@ clock that is a year ahead closes nothing.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import pairwise
 from typing import NamedTuple
 
 from faultbook_engines.reliability.outages import (
@@ -22,6 +23,7 @@ from faultbook_engines.reliability.outages import (
     outage_of,
     pair,
 )
+from faultbook_engines.reliability.periods import HOUR
 from faultbook_replay.history import History
 from faultbook_replay.holdings import row_stands
 from faultbook_schemas.events.envelope import AnyEvent, machine_subject
@@ -36,6 +38,9 @@ from faultbook_schemas.events.outage import (
 from faultbook_schemas.times import CLOCK_SLACK
 
 OUTAGE_FACTS = (MachineReport, OutageImported, OutageAmended)
+
+SHIFT = 8 * HOUR
+"""A down that is repeated sooner than this is the same breakdown, reported again."""
 
 
 class TableRow(NamedTuple):
@@ -55,11 +60,36 @@ class OutageLog:
     voided: list[Outage] = field(default_factory=list)
     ahead: list[Outage] = field(default_factory=list)
     """The outages that are dated in the future."""
+    misdated: list[Outage] = field(default_factory=list)
+    """The outages whose only down lies far before everything else. See `set_aside`."""
+    dated_by_hand: set[int] = field(default_factory=set)
+    """The outages whose down time somebody has corrected or confirmed."""
     amendments: dict[int, OutageAmended] = field(default_factory=dict)
     """By outage: its latest correction or voiding."""
     repeated_downs: list[Mark] = field(default_factory=list)
     stray_ups: list[Mark] = field(default_factory=list)
     table_rows: list[TableRow] = field(default_factory=list)
+
+    def went_down_again(self, outage: Outage) -> bool:
+        """Whether a much later down suggests that an up was lost, and nobody has looked since."""
+        if not outage.possibly_missing_up or (outage.up and outage.id in self.amendments):
+            return False
+        downs = (mark.time for mark in outage.marks if mark.down)
+        return any(later - down > SHIFT for down, later in pairwise(downs))
+
+    def set_aside(self, misdated: Mapping[int, datetime | None]) -> None:
+        """Let misdated outages count from a later down, or not at all.
+
+        Only the whole fleet's record shows them, and the fold may see one machine alone.
+        """
+        outages, self.outages = self.outages, []
+        for outage in outages:
+            if outage.id not in misdated or outage.id in self.dated_by_hand:
+                self.outages.append(outage)
+            elif down := misdated[outage.id]:
+                self.outages.append(replace(outage, down=down))
+            else:
+                self.misdated.append(outage)
 
 
 def outages_of(
@@ -153,6 +183,10 @@ class _Fold:
             table_rows=self.table_rows,
         )
         log.amendments = {id: amendments[-1] for id, amendments in self.amendments.items()}
+        corrections = (a for own in self.amendments.values() for a in own)
+        log.dated_by_hand = {
+            a.outage for a in corrections if isinstance(a, OutageCorrected) and a.down
+        }
         paired = past.outages + future.outages
         for outage in (*paired, *self.rows.values(), *self.unpaired.values()):
             outage = _amended(outage, self.amendments.get(outage.id, []))

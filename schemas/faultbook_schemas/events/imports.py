@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from faultbook_schemas.events.envelope import Fact
-from faultbook_schemas.values import Name, Text
+from faultbook_schemas.values import Instant, Name, Text
 
 
 class ImportStarted(Fact, type="import.started.v1"):
@@ -18,12 +18,19 @@ class ImportStarted(Fact, type="import.started.v1"):
 
 
 class RowsHeld(Fact, type="import.rows-held.v1"):
-    """An import's table holds rows that earlier imports stored. They stand as long as it does."""
+    """An import's table holds rows that it does not store: known ones, and those of no outage.
+
+    What they say stands as long as the import does.
+    """
 
     batch: int = Field(description="The position where the import started")
     runs: tuple[tuple[int, int], ...] = Field(
-        description="The rows' positions, rising: the first and the last of each unbroken run"
+        description="Known rows' positions, rising: the first and the last of each unbroken run"
     )
+    periods: tuple[tuple[Instant, Instant], ...] = Field(
+        (), description="Rows that give no outage: the first and the last time of each run"
+    )
+    machines: tuple[str, ...] = Field((), description="The ids of machines that it shows running")
 
 
 class ImportFinished(Fact, type="import.finished.v1"):

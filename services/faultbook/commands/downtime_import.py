@@ -19,7 +19,7 @@ from faultbook_schemas.events.imports import ImportFinished, ImportStarted, Impo
 from faultbook_schemas.events.outage import OutageImported
 from faultbook_schemas.model_file import CauseEntry
 from faultbook_schemas.refusal import Clash
-from faultbook_schemas.values import Name, name_key
+from faultbook_schemas.values import Instant, Name, name_key
 
 
 class OutageRow(NamedTuple):
@@ -50,16 +50,25 @@ class StartDowntimeImport(Command):
 
 
 class HoldRows(Command):
-    """Note the stored rows that an open import's table holds too, as of the position `compared`."""
+    """Note the rows of an open import's table that it does not store.
+
+    `runs` are stored already, as of the position `compared`. The rows that give no outage show
+    when somebody was watching, and which machines ran.
+    """
 
     batch: int
-    runs: tuple[tuple[int, int], ...]
     compared: int
+    runs: tuple[tuple[int, int], ...] = ()
+    periods: tuple[tuple[Instant, Instant], ...] = ()
+    machines: tuple[Name, ...] = ()
 
     def decide(self, history: History) -> Iterator[Fact]:
         for undo in history.events(ImportUndone, after=self.compared):
             raise Clash(f"Import {undo.data.batch} was undone meanwhile; run this import again.")
-        yield RowsHeld(batch=self.batch, runs=self.runs)
+        fleet = Fleet(history)
+        machines = tuple(fleet.reported(name).id for name in self.machines)
+        yield from fleet.added
+        yield RowsHeld(batch=self.batch, runs=self.runs, periods=self.periods, machines=machines)
 
 
 class ImportOutages(Command):

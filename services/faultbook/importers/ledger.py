@@ -32,7 +32,7 @@ class Ledger:
     def refuse_if_unusable(self, file: str, pending: int = 0) -> None:
         """Refuse a table that gives nothing, or that is mostly rejected and so likely misread.
 
-        `pending` rows are usable and have no fate yet.
+        `pending` rows are usable, though they have no fate yet or are filtered out.
         """
         rejected = len(self.rejections)
         usable = pending + self.counts.total() - self.counts["filtered"] - rejected
@@ -43,6 +43,4 @@ class Ledger:
                 f"{rejected + usable:,} rows are rejected; correct them, or check the options."
             )
         if not usable:
-            raise Refusal(
-                f"{file}: every row is filtered out; check --only, --skip and --down-state."
-            )
+            raise Refusal(f"{file}: every row is filtered out; check --only and --skip.")

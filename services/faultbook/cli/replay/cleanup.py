@@ -78,6 +78,11 @@ def show_cleanup(
         [(o.id, o.machine, clock(o.down), clock(o.up) or o.state, o.reason) for o in found.overdue],
     )
     _section(
+        "Outages dated far before everything else. They count after `outage correct --down`.",
+        [">Id", "Machine", "Down", "Reason"],
+        [(line.id, line.machine, clock(line.down), line.reason) for line in found.misdated],
+    )
+    _section(
         "Ups that closed nothing, perhaps from a wrong clock. `outage void` takes them back.",
         [">Id", "Machine", "Time"],
         [(up.id, up.machine, clock(up.time)) for up in found.stray_ups],

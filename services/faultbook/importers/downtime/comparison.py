@@ -32,7 +32,7 @@ class Comparison:
         self, stored: dict[str, StoredRow], machines: Register[Machine], ledger: Ledger
     ) -> None:
         self._stored, self._machines, self._ledger = stored, machines, ledger
-        self._machine_id = cache(self._find_machine)
+        self.machine_id = cache(self._find_machine)
         self._text_key = cache(name_key)
         self._keys: dict[Label, str] = {}
         self._several_causes: set[Label] = set()
@@ -65,7 +65,7 @@ class Comparison:
                 self._ledger.counts["taken"] += 1
                 news.append(outage)
                 continue
-            stored, machine = self._stored[key], self._machine_id(outage.machine)
+            stored, machine = self._stored[key], self.machine_id(outage.machine)
             # An older export shows an outage as still open, and may lack its id or its cause.
             latest = outage._replace(
                 up=outage.up or stored.up,
@@ -92,7 +92,7 @@ class Comparison:
         """Rows about one outage become one: it lasts as long as any, and is planned if all are."""
         found: dict[Label | tuple[Label, str], Row] = {}
         for number, outage in rows:
-            labels = self._labels(self._machine_id(outage.machine), outage)
+            labels = self._labels(self.machine_id(outage.machine), outage)
             same: Label | tuple[Label, str] = labels[0]
             first, earlier = found.setdefault(same, (number, outage))
             if first != number and self._start(outage) != self._start(earlier):
@@ -117,7 +117,7 @@ class Comparison:
         """An export may gain or lose its id column, so a row is also sought by what it says."""
         if outage.ticket and code_key(outage.ticket) in self._keys:
             return self._find(code_key(outage.ticket), outage)
-        key = self._find(self._identity(self._machine_id(outage.machine), outage), outage)
+        key = self._find(self._identity(self.machine_id(outage.machine), outage), outage)
         if key and outage.ticket:
             if self._stored[key].ticket or key in self._claimed:
                 return None
@@ -136,20 +136,20 @@ class Comparison:
         machine = self._machines.known_as(name)
         if machine and machine.status != "undone":
             return machine.id
-        self.new_machines.setdefault(name_key(name), name)
+        self.new_machines.setdefault(id := f" {name_key(name)}", name)
         if len(self.new_machines) > MAX_NEW_MACHINES:
             raise Refusal(
                 f"The table names more than {MAX_NEW_MACHINES:,} new machines; "
                 "check that --machine is the right column."
             )
-        return f" {name_key(name)}"
+        return id
 
     def _labels(self, machine: str, row: OutageRow | StoredRow) -> tuple[Label, ...]:
         identity = self._identity(machine, row)
         return (code_key(row.ticket), identity) if row.ticket else (identity,)
 
     def _start(self, outage: OutageRow) -> tuple[str, int]:
-        return self._machine_id(outage.machine), _tick(outage.down)
+        return self.machine_id(outage.machine), _tick(outage.down)
 
     def _cause(self, row: OutageRow | StoredRow) -> str:
         return self._text_key(row.cause or "")

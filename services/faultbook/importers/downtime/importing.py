@@ -8,6 +8,7 @@ import is killed, the same command takes it up again: the rows that were stored 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -29,9 +30,12 @@ from faultbook.importers.downtime.states import ongoing_in
 from faultbook.importers.ledger import Ledger
 from faultbook.importers.report import TableAccount, source_of
 from faultbook.publishing import CHUNK
+from faultbook_engines.reliability.observation import LONG_WEEKEND
+from faultbook_engines.reliability.periods import Period, union
 from faultbook_replay.history import History
 from faultbook_replay.holdings import runs_of
 from faultbook_replay.imports import Import, StoredRow, past_causes, standing_imports, standing_rows
+from faultbook_replay.reliability.sources import other_rows
 from faultbook_schemas.events.model import CauseAdded
 from faultbook_schemas.refusal import Refusal
 
@@ -61,6 +65,10 @@ class DowntimePlan:
     held: tuple[tuple[int, int], ...]
     """The runs of stored rows that the table holds too, as of the position `compared`."""
     compared: int
+    periods: tuple[Period, ...]
+    """When the table has rows that give no outage."""
+    running: tuple[str, ...]
+    """The machines that a feed of states shows running."""
     new_machines: list[str]
     past_causes: Counter[str] | None
     new_causes: list[str]
@@ -93,7 +101,7 @@ def plan_downtime_import(
     comparison = Comparison(stored, history.equipment.machines, ledger)
     continues_feed = mapping.state and remembered and remembered.state
     ongoing = ongoing_in(stored.values(), history.equipment.machines) if continues_feed else None
-    rows = comparison.merged(progress(reader.outages(ongoing), "Reading rows"))
+    rows = comparison.merged(progress(reader.outages(history.now, ongoing), "Reading rows"))
     mapping = mapping.having(dates=reader.times.order_used)
     used = mapping.model_dump(mode="json", exclude_defaults=True)
     # The type's own zone is not kept with the mapping, so that a change of the setting counts.
@@ -102,8 +110,11 @@ def plan_downtime_import(
     # An old export that is run again must not take back what a newer one corrected.
     corrects = not any(i.status == "finished" and i.mapping == kept for i in same_file[:1])
     outages = comparison.news(progress(rows, "Comparing rows", len(rows)), history.now, corrects)
-    ledger.refuse_if_unusable(table.name)
-    if not ledger.counts["known"] + ledger.counts["corrected"]:
+    # A month may have no failure, but a new --only that matches no row is likelier a slip.
+    is_slip = not reader.matched and mapping.only != (remembered.only if remembered else ())
+    is_quiet = bool(reader.other_times) and not (rows or is_slip)
+    ledger.refuse_if_unusable(table.name, pending=reader.running.total() or int(is_quiet))
+    if outages and not ledger.counts["known"] + ledger.counts["corrected"]:
         _refuse_second_reading(history, same_file, start)
     if still_down := sum(outage.up is None for outage in outages):
         ledger.notes.append(f"Outages with no end, which count as still down: {still_down:,}.")
@@ -112,7 +123,12 @@ def plan_downtime_import(
     if counted is not None:
         seed_priors(editor, counted)
     resumes = next((i.id for i in earlier if _was_cut_short(i, start)), None)
-    machines = {outage.machine for outage in outages}
+    machines = {
+        comparison.machine_id(name) for name in (*reader.running, *(o.machine for o in outages))
+    }
+    new_machines = [name for id, name in comparison.new_machines.items() if id in machines]
+    periods = _runs_of_times(time for time in reader.other_times if time <= history.now)
+    shows_more = new_machines or set(periods) - set(other_rows(history))
     sets_zone = asked.timezone and not own_zone
     return DowntimePlan(
         start=start,
@@ -120,10 +136,12 @@ def plan_downtime_import(
         outages=outages,
         held=runs_of(comparison.held),
         compared=history.position,
-        new_machines=[name for name in comparison.new_machines.values() if name in machines],
+        periods=periods,
+        running=tuple(reader.running),
+        new_machines=new_machines,
         past_causes=counted,
         new_causes=[fact.cause.name for fact in editor.facts if isinstance(fact, CauseAdded)],
-        changes_anything=bool(outages or editor.facts or resumes or sets_zone),
+        changes_anything=bool(outages or shows_more or editor.facts or resumes or sets_zone),
         resumes=resumes,
     )
 
@@ -142,10 +160,20 @@ def import_downtime(
     for start in progress(starts, "Storing outages", len(starts)):
         chunk = tuple(plan.outages[start : start + CHUNK])
         book.run(equipment_type, ImportOutages(batch=batch, outages=chunk))
+    for start in range(0, max(len(plan.periods), len(plan.running)), CHUNK):
+        periods, machines = plan.periods[start : start + CHUNK], plan.running[start : start + CHUNK]
+        others = HoldRows(batch=batch, periods=periods, machines=machines, compared=plan.compared)
+        book.run(equipment_type, others)
     counts = {str(fate): count for fate, count in plan.table.counts.items()}
     finish = FinishDowntimeImport(batch=batch, counts=counts, past_causes=plan.past_causes)
     book.run(equipment_type, finish)
     return batch
+
+
+def _runs_of_times(times: Iterable[datetime]) -> tuple[Period, ...]:
+    """The first and last of each run. Times no more than a long weekend apart leave no gap."""
+    runs = union(Period(time, time + LONG_WEEKEND) for time in times)
+    return tuple(Period(start, end - LONG_WEEKEND) for start, end in runs)
 
 
 def _as_last_time(asked: OutageMapping, last: OutageMapping) -> OutageMapping:
@@ -168,7 +196,8 @@ def _refuse_second_reading(
     """Read in another zone or date order, the same rows would all be stored a second time."""
     for earlier in same_file:
         same_rows = all(earlier.mapping.get(k) == start.mapping.get(k) for k in ROW_CHOICES)
-        if same_rows and earlier.status == "finished":
+        gave_outages = any(earlier.counts.get(fate) for fate in ("taken", "corrected", "known"))
+        if same_rows and gave_outages:
             raise Refusal(
                 f"{start.file} was read in another way by import {earlier.id}, so its outages "
                 f"would count twice; run `faultbook imports undo {history.stream} {earlier.id}`."

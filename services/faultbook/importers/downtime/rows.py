@@ -1,6 +1,7 @@
 """From the rows of an outage table to outages, with every row accounted for."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -25,6 +26,7 @@ from faultbook.importers.tables.quantities import Ambiguous, Numbers, read_durat
 from faultbook.importers.tables.table import Table
 from faultbook.importers.tables.times import DateOrder, Placeholder, Times, is_clock, is_midnight
 from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.times import CLOCK_SLACK
 from faultbook_schemas.values import name_key
 from faultbook_schemas.zones import zone_named
 
@@ -46,6 +48,13 @@ class OutageReader:
         self._down_states = set(map(code_key, mapping.down_state))
         self._seen: set[str] = set()
         self._last_state: dict[str, datetime] = {}
+        self._rejected_machines: dict[int, str] = {}
+        self.other_times: set[datetime] = set()
+        """Of the rows that give no outage."""
+        self.running: Counter[str] = Counter()
+        """How many rows of a feed of states show each machine running."""
+        self.matched = False
+        """Whether any row has the values that `--only` asks for."""
         self._up_holds_clocks = (
             mapping.up and shapes_of(table)[table.heading(mapping.up)] == "clock"
         )
@@ -71,10 +80,13 @@ class OutageReader:
             mapping.repeated_hour,
         )
 
-    def outages(self, ongoing: Ongoing | None = None) -> Iterator[tuple[int, OutageRow]]:
+    def outages(
+        self, now: datetime, ongoing: Ongoing | None = None
+    ) -> Iterator[tuple[int, OutageRow]]:
         """Each with the number of its row. `ongoing` joins a feed of states to its last export."""
         if self._mapping.state:
-            yield from outages_of(self._read(self._state), ongoing, self._ledger)
+            states = list(self._read(partial(self._state, now)))
+            yield from outages_of(states, self._rejected_machines, ongoing, self._ledger)
         else:
             yield from self._read(self._outage)
         asked = {"planned reason": self._mapping.planned, "state": self._mapping.down_state}
@@ -88,6 +100,8 @@ class OutageReader:
         for row, cells in self._mapping.body(self._table, self._ledger, *filtered):
             if self._filtered(cells):
                 self._ledger.counts["filtered"] += 1
+                with suppress(ValueError, Ambiguous):
+                    self.other_times.add(self.times.in_utc(self._start(cells)))
                 continue
             try:
                 yield meaning(row, cells)
@@ -95,6 +109,8 @@ class OutageReader:
                 raise Refusal(f"{self._table.name}, row {row}: {doubt}.") from None
             except ValueError as problem:
                 self._ledger.reject(row, str(problem))
+                with suppress(ValueError):
+                    self._rejected_machines[row] = name_key(self._machine(cells))
 
     def _cells_of(self, *columns: str | None) -> Iterator[str]:
         places = [self._place[column] for column in columns if column]
@@ -104,9 +120,10 @@ class OutageReader:
         return text if column and not holds_nothing(text := cells[self._place[column]]) else ""
 
     def _filtered(self, cells: list[str]) -> bool:
-        return any(not wanted(code_key(cells[at])) for at, wanted in self._only.items()) or any(
-            unwanted(code_key(cells[at])) for at, unwanted in self._skip.items()
-        )
+        if not all(wanted(code_key(cells[at])) for at, wanted in self._only.items()):
+            return True
+        self.matched = True
+        return any(unwanted(code_key(cells[at])) for at, unwanted in self._skip.items())
 
     def _outage(self, row: int, cells: list[str]) -> tuple[int, OutageRow]:
         machine, written = self._machine(cells), self._start(cells)
@@ -119,15 +136,18 @@ class OutageReader:
             raise ValueError(f"the up time, {up}, is before the down time, {down}")
         return row, self._described(cells, machine, down, up)
 
-    def _state(self, row: int, cells: list[str]) -> State:
+    def _state(self, now: datetime, row: int, cells: list[str]) -> State:
         machine, written = self._machine(cells), self._start(cells)
         if not (state := self._key(self._cell(cells, self._mapping.state))):
             raise ValueError("no state")
         # The order of the rows tells the two passes of a repeated hour apart.
-        since = self._last_state[machine] = self.times.in_utc(
-            written, self._last_state.get(machine)
-        )
+        since = self.times.in_utc(written, self._last_state.get(machine))
+        if since > now + CLOCK_SLACK:
+            raise ValueError(f"{since} is in the future; check it and the time zone")
+        self._last_state[machine] = since
         if state not in self._down_states and state not in self._planned:
+            self.running[machine] += 1
+            self.other_times.add(since)
             return State(row, machine, since, None)
         self._seen.add(state)
         stop = self._described(cells, machine, since, None)
