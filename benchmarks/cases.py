@@ -10,7 +10,7 @@ import argparse
 import csv
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
@@ -20,7 +20,6 @@ from sklearn.naive_bayes import BernoulliNB
 
 from benchmarks.simulated_sessions import new_store
 from faultbook import Faultbook
-from faultbook.commands.knowledge import AdoptPolicy
 from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.session_edits import AddCause, AddTest
 from faultbook.commands.session_steps import Observe
@@ -110,8 +109,7 @@ def measure(path: Path, sizes: Sequence[int]) -> str:
             for number in range(taught, size):
                 teach(book, train[number], f"Machine {number}")
             taught, model = size, book.history(TYPE).model
-            old = model.fork()
-            old.take(next(iter(AdoptPolicy(policy="cases-1").decide(book.history(TYPE)))))
+            old = replace(model, policy="cases-1")
             figures = right_and_stated(model, test), right_and_stated(old, test)
             cells = (f"{r:.1%}, {s:.0%}" for r, s in (*figures, *peers(train[:size], test)))
             links = len(model.network.strengths)

@@ -1,8 +1,8 @@
 """Minutes to the right repair on simulated plants, after 157 sessions of learning.
 
 The sessions go through the product's commands into a real store, and one in four is an expert's.
-Each policy then faces the same fresh breakdowns, with its model held still. The peers are the
-paper's policy on the model of day one, and the product's policy on the plant's true numbers.
+Each policy then faces the same fresh breakdowns, with its model held still. The peers are
+ranking by information on the model of day one, and the product's policy on the plant's true numbers.
 
 The learning policy, the planner and refinement were tuned on seeds from 100 up. Reported seeds
 start at 1.
@@ -37,7 +37,7 @@ DRAWS = 100
 """Fresh breakdowns are about this many, plus one for each rare cause."""
 HARD_DRAWS = 400
 
-PAPER, TRUE = "The paper's policy", "True numbers + minutes"
+BY_INFORMATION, TRUE = "By information, no learning", "True numbers + minutes"
 UNLEARNED, LEARNED = "Minutes, no learning", "Minutes + learning"
 CASES_1, FLEET = "`cases-1`", "`cases-2`, with the fleet's odds"
 
@@ -64,7 +64,7 @@ def clean_plant(seed: int) -> tuple[Figures, Figures]:
             return mean_minutes(plant, advice, DRAWS, own_odds_in(book))
 
         install(book, plant, plant.strengths)
-        minutes[PAPER], with_minutes = now(timed=False), now()
+        minutes[BY_INFORMATION], with_minutes = now(timed=False), now()
         learn(book, plant, seed, expert_every=4)
         minutes["+ learning"], minutes["+ minutes"] = now(timed=False), with_minutes
         for policy in ("priors-1", "cases-1"):
@@ -137,6 +137,7 @@ def hard_plant(seed: int) -> Figures:
     minutes["True numbers, for the given links only"] = taken(
         partial, lambda m, _: plant.machines[m]
     )
+    minutes["True numbers, with the fleet's odds"] = taken(true)
     minutes[TRUE] = taken(true, lambda machine, _: plant.machines[machine])
     return minutes
 
@@ -170,7 +171,7 @@ def main() -> None:
         hard = pool.map(hard_plant, seeds)
         minutes, refinements = zip(*clean, strict=True)
         print(f"Means over {len(seeds)} simulated plants, with 95% intervals.")
-        print_minutes("Policy", minutes, (PAPER, TRUE))
+        print_minutes("Policy", minutes, (BY_INFORMATION, TRUE))
         print("\n| Refinement | |\n|---|--:|")
         for figure in refinements[0]:
             values = [each[figure] for each in refinements]

@@ -15,29 +15,31 @@ from numpy.typing import NDArray
 from faultbook_engines.bayes.network import Floats, chance_of
 from faultbook_engines.bayes.scenarios import Scenarios, States, Weighing
 
-POWERS = np.geomspace(0.02, 1, 40)
-MOVES = 50
-"""At the full power. Each gives a sample from every chain."""
-WORK = 9e5
-"""Chains times links and causes, at which the whole takes under a second."""
+POWERS = np.geomspace(0.02, 1, 30)
+SAMPLES, MOVES_APART = 40, 12
+"""At the full power, each chain gives so many samples, with so many moves before each."""
+WORK = 2e5
+"""Chains times links and causes, at which the whole takes about a second."""
 
+_FACTORS = 8  # So many of a cause's factors are multiplied before a logarithm, and cannot overflow.
 _FLOOR = 1e-30  # The hazard of a finding that nothing explains, so that chains can leave it.
 
 
 def sampled(weighing: Weighing, effort: float = 1.0) -> Scenarios:
     size = np.count_nonzero(weighing.hazards) + len(weighing.causes)
-    chains = _Chains(weighing, 2 * int(np.clip(effort * WORK / size, 100, 4000) / 2))
+    chains = _Chains(weighing, 2 * int(np.clip(WORK / size, 60, 1000) / 2))
     for power, rise in zip(POWERS, np.diff(POWERS, prepend=0.0), strict=True):
         chains.resample(rise)
-        chains.move(power)
-    samples = np.array([np.packbits(chains.move(1.0), axis=1) for _ in range(MOVES)])
+        chains.move(power, 2)
+    apart = max(round(effort * MOVES_APART), 1)
+    samples = np.array([np.packbits(chains.move(1.0, apart), axis=1) for _ in range(SAMPLES)])
     first, which = _distinct(samples.reshape(-1, samples.shape[2]))
     packed = samples.reshape(-1, samples.shape[2])[first]
     states = np.unpackbits(packed, axis=1, count=len(weighing.causes)).astype(np.bool_)
     log_weights = states @ weighing.log_odds + chains.log_likelihood(states)
     one, other = (
         np.bincount(half.ravel(), minlength=len(states)).astype(np.float64)
-        for half in np.hsplit(which.reshape(MOVES, -1), 2)
+        for half in np.hsplit(which.reshape(SAMPLES, -1), 2)
     )
     weights = _sharpened(one, other > 0, log_weights) + _sharpened(other, one > 0, log_weights)
     return weighing.scenarios(states, weights, exact=False)
@@ -56,9 +58,14 @@ class _Chains:
     def __init__(self, weighing: Weighing, count: int) -> None:
         self._weighing, self._random = weighing, np.random.Generator(np.random.PCG64(0))
         self._states = self._random.random((count, len(weighing.causes))) < weighing.chance
-        cause, self._finding = weighing.hazards.nonzero()
-        self._strength = chance_of(weighing.hazards[cause, self._finding]).astype(np.float32)
-        self._linked, self._first_link = np.unique(cause, return_index=True)
+        # Round n holds the nth link of each cause that has so many.
+        cause, finding = weighing.hazards.nonzero()
+        strength = chance_of(weighing.hazards[cause, finding])[:, None]
+        place = np.arange(len(cause)) - cause.searchsorted(cause)
+        self._rounds = [
+            (cause[nth], finding[nth], strength[nth])
+            for nth in (place == n for n in range(place.max(initial=-1) + 1))
+        ]
 
     def log_likelihood(self, states: States) -> Floats:
         logs: Floats = np.log(chance_of(self._hazard(states))).sum(axis=1)
@@ -70,7 +77,12 @@ class _Chains:
         marks = (np.arange(count) + self._random.random()) / count * shares[-1]
         self._states = self._states[shares.searchsorted(marks)]
 
-    def move(self, power: float) -> States:
+    def move(self, power: float, times: int) -> States:
+        for _ in range(times):
+            self._move(power)
+        return self._states
+
+    def _move(self, power: float) -> None:
         states, count = self._states, len(self._states)
         chain, cause = states.nonzero()
         faults = np.bincount(chain, minlength=count)
@@ -84,16 +96,17 @@ class _Chains:
         taken = marks.searchsorted(which + self._random.random(count)) - which * choices.shape[1]
         adding = np.flatnonzero((taken >= 0) & (taken < states.shape[1]))
         states[adding, taken[adding]] = True
-        return states
 
     def _choices(self, states: States, power: float) -> Floats:
         """For each state, the cumulative chances of adding each cause, and then of adding none."""
-        unexplained = (1 / np.expm1(np.minimum(self._hazard(states), 60.0))).T.astype(
-            np.float32, "C"
-        )
-        gains = np.log1p(unexplained[self._finding] * self._strength[:, None])
-        logs = np.tile(self._weighing.log_odds, (len(states), 1))
-        logs[:, self._linked] += power * np.add.reduceat(gains, self._first_link).T
+        unexplained = np.ascontiguousarray(1 / np.expm1(np.minimum(self._hazard(states), 60.0)).T)
+        gains = np.zeros(states.shape[::-1])
+        for start in range(0, len(self._rounds), _FACTORS):
+            product, rounds = np.ones_like(gains), self._rounds[start : start + _FACTORS]
+            for causes, findings, strengths in rounds:
+                product[causes] *= 1 + unexplained[findings] * strengths
+            gains[rounds[0][0]] += np.log(product[rounds[0][0]])
+        logs = self._weighing.log_odds + power * gains.T
         logs[states] = -np.inf
         # A state with one more fault has one more way to move, so each way is less often taken.
         faults = states.sum(axis=1, keepdims=True)
