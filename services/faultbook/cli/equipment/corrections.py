@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from faultbook.cli.arguments import Json, Reason, Seen, Type
+from faultbook.cli.from_fields import from_fields
 from faultbook.cli.invocation import history, run
 from faultbook.cli.output import say_done
 from faultbook.commands.outages import CorrectOutage, VoidOutage
@@ -37,17 +38,6 @@ def correct(
     say_done(run(ctx, equipment_type, command), f"Outage {outage} is corrected.", as_json)
 
 
-def void(
-    ctx: typer.Context,
-    equipment_type: Type,
-    outage: OutageId,
-    reason: Reason = None,
-    seen: Seen = None,
-    as_json: Json = False,
-) -> None:
-    """Say that an outage, or an up that closed none, never happened.
-
-    Example: faultbook outage void press 4 --reason "A test of the feed"
-    """
-    command = VoidOutage(outage=outage, reason=reason, seen=seen)
-    say_done(run(ctx, equipment_type, command), f"Outage {outage} is void.", as_json)
+void = from_fields(
+    VoidOutage, "Outage {outage} is void.", 'outage void press 4 --reason "A test"', outage=OutageId
+)

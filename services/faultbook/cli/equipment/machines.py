@@ -6,6 +6,7 @@ import typer
 
 from faultbook.cli.arguments import At, Json, Type
 from faultbook.cli.equipment.types import PutAway
+from faultbook.cli.from_fields import from_fields
 from faultbook.cli.invocation import history, run
 from faultbook.cli.output import clock, say_done, say_json, say_table
 from faultbook.cli.replay.periods import time_or_none
@@ -66,57 +67,19 @@ def add(
     say_done(receipt, f"Machines added: {len(receipt.records)}.", as_json)
 
 
-def rename(
-    ctx: typer.Context, equipment_type: Type, machine: str, to: str, as_json: Json = False
-) -> None:
-    """Give a machine another name. The old one still finds it.
-
-    Example: faultbook machine rename press P-09 "Press 9"
-    """
-    command = RenameMachine(machine=machine, to=to)
-    say_done(run(ctx, equipment_type, command), f"It is now called {command.to}.", as_json)
-
-
-def merge(
-    ctx: typer.Context, equipment_type: Type, machine: str, into: str, as_json: Json = False
-) -> None:
-    """Fold a mistyped machine into the real one, with its outages and sessions.
-
-    Example: faultbook machine merge press P07 P-07
-    """
-    command = MergeMachines(machine=machine, into=into)
-    done = f"{command.machine} is now another name of {command.into}."
-    say_done(run(ctx, equipment_type, command), done, as_json)
-
-
-def unmerge(ctx: typer.Context, equipment_type: Type, machine: str, as_json: Json = False) -> None:
-    """Take back a merge. What was recorded since stays with the machine that was kept.
-
-    Example: faultbook machine unmerge press P07
-    """
-    command = UnmergeMachine(machine=machine)
-    say_done(run(ctx, equipment_type, command), f"{command.machine} stands alone again.", as_json)
-
-
-def put_away(ctx: typer.Context, equipment_type: Type, machine: str, as_json: Json = False) -> None:
-    """Take a stray machine, with its outages, off the board and out of the lists and figures.
-
-    Example: faultbook machine put-away press TEST
-    """
-    command = PutAwayMachine(machine=machine)
-    done = f"{command.machine} is put away; `faultbook machine bring-back` undoes that."
-    say_done(run(ctx, equipment_type, command), done, as_json)
-
-
-def bring_back(
-    ctx: typer.Context, equipment_type: Type, machine: str, as_json: Json = False
-) -> None:
-    """Bring back a machine that was put away, with all that was recorded for it.
-
-    Example: faultbook machine bring-back press TEST
-    """
-    command = BringBackMachine(machine=machine)
-    say_done(run(ctx, equipment_type, command), f"{command.machine} is in the fleet.", as_json)
+rename = from_fields(RenameMachine, "It is now called {to}.", 'machine rename press P-09 "Press 9"')
+merge = from_fields(
+    MergeMachines, "{machine} is now another name of {into}.", "machine merge press P07 P-07"
+)
+unmerge = from_fields(UnmergeMachine, "{machine} stands alone again.", "machine unmerge press P07")
+put_away = from_fields(
+    PutAwayMachine,
+    "{machine} is put away; `faultbook machine bring-back` undoes that.",
+    "machine put-away press TEST",
+)
+bring_back = from_fields(
+    BringBackMachine, "{machine} is in the fleet.", "machine bring-back press TEST"
+)
 
 
 def service(

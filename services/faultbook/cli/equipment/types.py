@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from faultbook.cli.arguments import Json, Type
+from faultbook.cli.from_fields import from_fields
 from faultbook.cli.invocation import invocation, run
 from faultbook.cli.output import say_done, say_json, say_table
 from faultbook.commands.types import BringBackType, CreateType, PutAwayType
@@ -43,18 +44,7 @@ def add(ctx: typer.Context, equipment_type: Type, as_json: Json = False) -> None
     say_done(run(ctx, equipment_type, command), f"{command.name} is added.", as_json)
 
 
-def put_away(ctx: typer.Context, equipment_type: Type, as_json: Json = False) -> None:
-    """Take a stray equipment type off the board and the lists. Its events stay in the log.
-
-    Example: faultbook type put-away pres
-    """
-    done = "It is put away; `faultbook type bring-back` undoes that."
-    say_done(run(ctx, equipment_type, PutAwayType()), done, as_json)
-
-
-def bring_back(ctx: typer.Context, equipment_type: Type, as_json: Json = False) -> None:
-    """Bring back an equipment type that was put away, with all that was sent for it since.
-
-    Example: faultbook type bring-back pres
-    """
-    say_done(run(ctx, equipment_type, BringBackType()), "It is in use again.", as_json)
+put_away = from_fields(
+    PutAwayType, "It is put away; `faultbook type bring-back` undoes that.", "type put-away pres"
+)
+bring_back = from_fields(BringBackType, "It is in use again.", "type bring-back pres")

@@ -7,6 +7,7 @@ import typer
 
 from faultbook.cli import arguments as arg
 from faultbook.cli.arguments import At, Json, Type
+from faultbook.cli.from_fields import from_fields
 from faultbook.cli.invocation import history, invocation, run
 from faultbook.cli.output import say, say_done, say_json, say_table, warn
 from faultbook.cli.sessions.steps import mention_if_new
@@ -101,71 +102,11 @@ def link(
     say_done(run(ctx, equipment_type, command), "Linked.", as_json)
 
 
-def unlink(
-    ctx: typer.Context,
-    equipment_type: Type,
-    cause: str,
-    test: str,
-    seen: arg.Seen = None,
-    as_json: Json = False,
-) -> None:
-    """Remove the link between a cause and a test. Repairs do not make it again.
-
-    Example: faultbook model unlink press "Worn seal" "Oil pressure"
-    """
-    command = edits.RemoveLink(cause=cause, test=test, seen=seen)
-    say_done(run(ctx, equipment_type, command), "Unlinked.", as_json)
-
-
-def rename(
-    ctx: typer.Context,
-    equipment_type: Type,
-    kind: KindOf,
-    name: str,
-    to: str,
-    seen: arg.Seen = None,
-    as_json: Json = False,
-) -> None:
-    """Give a cause or test another name. Its history stays with it.
-
-    Example: faultbook model rename press cause "Worn seal" "Worn ram seal"
-    """
-    command = edits.Rename(kind=kind, name=name, to=to, seen=seen)
-    say_done(run(ctx, equipment_type, command), "Renamed.", as_json)
-
-
-def merge(
-    ctx: typer.Context,
-    equipment_type: Type,
-    kind: KindOf,
-    name: str,
-    into: str,
-    as_json: Json = False,
-) -> None:
-    """Fold a duplicate into another cause or test, which gains its cases and links.
-
-    Example: faultbook model merge press cause "Seal worn" "Worn seal"
-    """
-    command = edits.Merge(kind=kind, name=name, into=into)
-    say_done(run(ctx, equipment_type, command), "Merged.", as_json)
-
-
-def retire(
-    ctx: typer.Context, equipment_type: Type, kind: KindOf, name: str, as_json: Json = False
-) -> None:
-    """Take a cause or test out of use. Adding it again brings it back as it was.
-
-    Example: faultbook model retire press test "Oil pressure"
-    """
-    say_done(run(ctx, equipment_type, edits.Retire(kind=kind, name=name)), "Retired.", as_json)
-
-
-def policy(ctx: typer.Context, equipment_type: Type, name: str, as_json: Json = False) -> None:
-    """Choose the rule by which confirmed repairs move the model's numbers.
-
-    Example: faultbook model policy press priors-1
-    """
-    say_done(run(ctx, equipment_type, edits.AdoptPolicy(policy=name)), "Adopted.", as_json)
+unlink = from_fields(edits.RemoveLink, "Unlinked.", 'model unlink press "Worn seal" "Oil pressure"')
+rename = from_fields(edits.Rename, "Renamed.", "model rename press cause Seal Gasket", kind=KindOf)
+merge = from_fields(edits.Merge, "Merged.", "model merge press cause Seals Seal", kind=KindOf)
+retire = from_fields(edits.Retire, "Retired.", "model retire press test Noise", kind=KindOf)
+policy = from_fields(edits.AdoptPolicy, "Adopted.", "model policy press priors-1")
 
 
 def replay(ctx: typer.Context, equipment_type: Type, at: At = None, as_json: Json = False) -> None:

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from faultbook.cli.arguments import At, Json, Reason, Type
+from faultbook.cli.arguments import At, Json, Type
+from faultbook.cli.from_fields import from_fields
 from faultbook.cli.invocation import history, invocation, run
 from faultbook.cli.output import progress, say, say_done, say_json, say_table
 from faultbook.cli.replay.consistency import SHOWN, how_many
@@ -101,19 +102,12 @@ def accept(ctx: typer.Context, equipment_type: Type, number: Number, as_json: Js
     say_done(receipt, f"Accepted; {way_back}.", as_json)
 
 
-def reject(
-    ctx: typer.Context,
-    equipment_type: Type,
-    number: Number,
-    reason: Reason = None,
-    as_json: Json = False,
-) -> None:
-    """Turn a proposal down.
-
-    Example: faultbook refine reject press 412 --reason "The gauge was faulty that week"
-    """
-    command = RejectProposal(proposal=number, reason=reason)
-    say_done(run(ctx, equipment_type, command), "Rejected.", as_json)
+reject = from_fields(
+    RejectProposal,
+    "Rejected.",
+    "refine reject press 412",
+    proposal=Number,
+)
 
 
 def _actors(ctx: typer.Context, names: list[str]) -> set[str]:
