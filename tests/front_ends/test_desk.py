@@ -5,10 +5,11 @@ import pytest
 from faultbook.commands.breakdowns import MarkDown, MarkUp
 from faultbook.commands.knowledge import AdoptPolicy, Merge, PutCause, PutLink, RemoveLink
 from faultbook.commands.refinement import AcceptProposal, RecordProposal
-from faultbook.commands.repairs import ConfirmRepair
+from faultbook.commands.repairs import Close, ConfirmRepair
 from faultbook.commands.restoring import Revert, Rollback
 from faultbook.commands.session_steps import Observe
 from faultbook.commands.sessions import StartSession
+from faultbook_replay.audit.transcript import transcript
 from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_replay.sessions.session import load_session
 from tests.front_ends.desk import DESK
@@ -128,6 +129,13 @@ def test_correcting_one_of_two_causes_keeps_the_other_with_its_remedy(book, firs
     session = repaired(book, "Worn seal", "Weak pump", remedy="Fit a kit")
     assert first.correction(session)("Air lock", keep=["Worn seal"])
     assert fixes(book, session) == [("Worn seal", "Fit a kit"), ("Air lock", None)]
+
+
+def test_a_reason_is_kept_where_there_was_no_repair_to_withdraw(book, first):
+    session = book.start("press", StartSession(machine="P-08", symptom="Ram stalls")).session
+    book.step(Close(session=session))
+    assert first.correction(session)("Weak pump", reason="Found on the bench")
+    assert "(Found on the bench)" in transcript(book.history("press"), session).lines[-1].words
 
 
 def test_a_rollback_takes_only_what_was_seen_and_says_when_it_took_nothing(book, first, second):

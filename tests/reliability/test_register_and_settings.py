@@ -3,6 +3,7 @@ from contextlib import suppress
 
 import pytest
 
+from faultbook.commands.machines import AddMachines, SetServiceDates
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.working_hours import parse_hours
 
@@ -114,3 +115,15 @@ def test_any_text_is_refused_or_gives_hours_that_read_back_the_same():
             assert parse_hours(str(hours)) == hours
             read += 1
     assert 1000 < read < 2000
+
+
+def test_a_service_date_that_is_left_out_stays_and_none_clears_it(book):
+    def after(**dates):
+        book.run("press", SetServiceDates(machine="P1", **dates))
+        machine = book.history("press").equipment.machines.require("P1")
+        return [day and day.year for day in (machine.in_service_from, machine.in_service_until)]
+
+    book.run("press", AddMachines(machines=["P1"]))
+    after(in_service_from="2020-06-01T00:00Z")
+    assert after(in_service_until="2025-06-01T00:00Z") == [2020, 2025]
+    assert after(in_service_from=None) == [None, 2025]

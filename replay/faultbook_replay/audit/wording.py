@@ -195,7 +195,7 @@ def _step_words(fact: Fact, names: NamesAtEvent) -> str | None:
         case steps.AdviceShown():
             return _advice_words(fact, names)
         case steps.RepairConfirmed():
-            return f"Confirmed the repair of {_fixes(fact.case)}."
+            return f"Confirmed the repair of {_fixes(fact.case)}{_because(fact.reason)}."
         case steps.RepairWithdrawn():
             return f"Withdrew the repair of {_fixes(fact.case)}{_because(fact.reason)}."
         case steps.SessionClosed():
