@@ -233,7 +233,8 @@ def whole_commands(root: Path, count: int) -> None:
     for n in range(15):
         for size in ("small", "large"):
             with Faultbook(root / size) as book:
-                session = book.start("press", StartSession(machine="P-1", symptom=SYMPTOM)).session
+                start = StartSession(machine=f"Timed {n}", symptom=SYMPTOM)
+                session = book.start("press", start).session
                 test = book.history("press").model.tests[f"t{n + 2}"].name
             for words in (
                 ["rank", "press", "--observe", f"{SYMPTOM}=abnormal"],

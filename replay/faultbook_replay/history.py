@@ -27,6 +27,8 @@ class History(ABC):
     digest: str
     now: datetime
     """The time that this history speaks for: when it was opened, or the time of its point."""
+    actor: str | None = None
+    """While a command decides: who sent it, if they are known."""
 
     @abstractmethod
     def events(self, *kinds: type[F], after: int = 0) -> Iterator[Event[F]]:

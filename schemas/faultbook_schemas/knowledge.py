@@ -134,6 +134,15 @@ class Test(Entry):
         to_run = self.limits, self.instructions, self.warning, self.minutes, self.cost
         return self.symptom and not any(to_run)
 
+    @property
+    def answers(self) -> tuple[str, ...]:
+        """Its outcomes as people say them. A symptom's name says what is wrong: no, or yes."""
+        return ANSWERS if self.is_question and self.outcomes == PLAIN_OUTCOMES else self.outcomes
+
+    @property
+    def no_answer(self) -> str:
+        return "can't tell" if self.is_question else "can't run"
+
 
 class Link(Frozen):
     """How often a cause, on its own, makes a test come out abnormal."""

@@ -15,6 +15,21 @@ class Clash(Refusal):
     """The request contradicts what is already recorded."""
 
 
+class Overtaken(Clash):
+    """The request would replace work that its author has not seen. Once told, they may insist."""
+
+    def __init__(self, news: str, position: int) -> None:
+        super().__init__(news, position)
+        self.news, self.position = news, position
+
+    def __str__(self) -> str:
+        return self.told('"seen":')
+
+    def told(self, seen: str) -> str:
+        """The message, with a front end's own way to give the position."""
+        return f"{self.news}; to replace that, repeat yours with {seen} {self.position}."
+
+
 class Unavailable(Refusal):
     """The store cannot be reached or written just now. The same request may succeed later."""
 

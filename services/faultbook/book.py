@@ -158,7 +158,7 @@ class Faultbook:
     def start(
         self, equipment_type: str, command: StartSession, request: str | None = None
     ) -> Guidance:
-        """Open a session, and give its first advice."""
+        """Open or join a session, and give its first advice."""
         receipt = self._commit(equipment_type, command, request)
         position = self._keep_learning(equipment_type, receipt)
         return self._guide_after(receipt.events[-1].session or "", position)
@@ -225,7 +225,7 @@ class Faultbook:
         if first := self._first_answer(history, command, request):
             return first
         actor, role = self.actor or (None, None)
-        events = []
+        history.actor, events = actor, []
         for n, decided in enumerate(command.decide(history)):
             draft = decided if isinstance(decided, Draft) else Draft(decided)
             source, id = draft.origin or (OWN_SOURCE, own_id(history.stream, request, n))

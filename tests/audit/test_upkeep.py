@@ -14,7 +14,8 @@ from tests.audit.histories import breakdown
 
 
 def begin(book):
-    return book.run("press", StartSession(machine="P-1", symptom="Ram slow")).events[-1].session
+    machine = f"P-{book.history('press').position}" if book.types() else "P-1"
+    return book.run("press", StartSession(machine=machine, symptom="Ram slow")).events[-1].session
 
 
 def test_growth_counts_additions_and_results_but_no_edits_undone_steps_or_desk_work(book, cli):
@@ -56,8 +57,8 @@ def test_a_model_saturates_once_building_has_died_down_below_testing(book, adds,
         id = begin(book)
         if adds(n):
             book.run("press", AddCause(session=id, name=f"Cause {n}"))
-        for _ in range(tests):
-            book.run("press", Observe(session=id, test="Hot", outcome="normal"))
+        for outcome in ("normal", "abnormal", "normal")[:tests]:
+            book.run("press", Observe(session=id, test="Hot", outcome=outcome))
     assert growth(book.history("press")).verdict == verdict
 
 

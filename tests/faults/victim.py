@@ -19,9 +19,7 @@ ROWS = 1200
 
 
 def sessions(book, name):
-    session = book.start(
-        "press", StartSession(machine="P-1", symptom="Stalls"), f"{name}.1"
-    ).session
+    session = book.start("press", StartSession(machine=name, symptom="Stalls"), f"{name}.1").session
     yield f"{name}.1"
     book.step(AddCause(session=session, name=name), f"{name}.2")
     yield f"{name}.2"

@@ -1,25 +1,160 @@
 """A technician at each front end, on the press of tests/web/press.py.
 
-`look` opens a session's screen, and the steps that follow act on what it showed.
+`look` shows the board and a test of a session, and what follows acts on what they showed.
+`insist` goes through with the last action, after being told of a colleague's.
 """
 
-from tests.front_ends.drivers import AtApi, AtPages, AtTerminal
+import re
+from functools import partial
+
+from tests.front_ends.drivers import AtApi, AtPages, AtTerminal, Refused
+
+SESSION = "press-1"
 
 
-class Terminal(AtTerminal):
-    def start(self, machine, symptom):
-        return self.run("session", "start", "press", machine, symptom=symptom)["session"]
+class _Scripted:
+    """The command line and the API have the same words and fields."""
+
+    seen = None
+
+    def answer(self, test, outcome):
+        self.step("observe", {"test": test, "outcome": outcome})
+
+    def skip(self, test):
+        self.step("skip", {"test": test})
+
+    def take_back(self, test):
+        self.step("retract", {"test": test})
+
+    def rule_out(self, cause):
+        self.step("rule-out", {"cause": cause})
+
+    def bring_back(self, cause):
+        self.step("bring-back", {"cause": cause})
+
+    def link(self, cause, test, strength):
+        self.seen = 0
+        self.step("link", {"cause": cause, "test": test}, strength=strength)
+
+    def repair(self, cause, running=False):
+        self.step("repair", {"causes": [cause]}, add_cause=True, running=running)
+
+    def insist(self):
+        self.again(seen=int(re.search(r"(\d+)\.$", self.told)[1]))
+
+    def send(self, action, **options):
+        self.again = partial(action, **options)
+        try:
+            self.again(seen=self.seen)
+        except Refused as refusal:
+            self.told = str(refusal)
+            raise
 
 
-class Api(AtApi):
-    def start(self, machine, symptom):
-        return self.post("types/press/sessions", machine=machine, symptom=symptom)["session"]
+class Terminal(_Scripted, AtTerminal):
+    def look(self, test=None):
+        self.seen = self.run("replay", "model", "press")["position"]
+
+    def start(self, machine, symptom, down=False):
+        return self.run("session", "start", "press", machine, symptom=symptom, down=down)["session"]
+
+    def mark(self, way, machine, **options):
+        self.send(partial(self.run, "machine", way, "press", machine), **options)
+
+    def step(self, word, needed, **options):
+        arguments = needed.get("causes", needed.values())
+        self.send(partial(self.run, "session", word, SESSION, *arguments), **options)
+
+    def add_test(self, name, cause, **details):
+        self.step("add-test", {"name": name}, cause=cause, add_cause=True, **details)
+
+    def add_cause(self, name, remedy, minutes, cost):
+        self.step("add-cause", {"name": name}, remedy=f"{remedy}={minutes}+{cost}")
+
+
+class Api(_Scripted, AtApi):
+    def look(self, test=None):
+        self.seen = self.get("types/press/board")["position"]
+
+    def start(self, machine, symptom, down=False):
+        started = self.post("types/press/sessions", machine=machine, symptom=symptom, down=down)
+        return started["session"]
+
+    def mark(self, way, machine, **options):
+        self.send(partial(self.post, f"types/press/machines/{way}", machine=machine), **options)
+
+    def step(self, word, needed, **options):
+        self.send(partial(self.post, f"sessions/{SESSION}/{word}", **needed), **options)
+
+    def add_test(self, name, cause, low=None, high=None, **details):
+        limits = (low or high) and {"low": low, "high": high}
+        self.step("add-test", {"name": name}, cause=cause, add_cause=True, limits=limits, **details)
+
+    def add_cause(self, name, remedy, minutes, cost):
+        remedies = [{"name": remedy, "minutes": minutes, "cost": cost}]
+        self.step("add-cause", {"name": name}, remedies=remedies)
 
 
 class Pages(AtPages):
-    def start(self, machine, symptom):
+    def look(self, test=None):
+        self.marks = {name: self.visit("/types/press/mark", machine=name) for name in MACHINES}
+        self.screen = self.visit(f"/sessions/{SESSION}")
+        if test:
+            self.screen = self._sheet("choose/tests").press(test)
+        self.repairing = self._sheet("repair")
+
+    def start(self, machine, symptom, down=False):
         sheet = self.visit("/types/press/start", machine=machine)
-        return self.press(sheet, "Start the session", symptom=symptom).path.rpartition("/")[2]
+        tick = {"stopped": "yes" if down else None} if "mark it down" in sheet.text else {}
+        started = self.press(sheet, "Start the session", symptom=symptom, **tick)
+        return started.path.rpartition("/")[2]
+
+    def mark(self, way, machine, time=None, planned=False):
+        label = {"down": "Mark it down", "up": "Mark it as running"}[way]
+        self._send(self.marks[machine], label, time=time, **{"planned": "yes"} if planned else {})
+
+    def answer(self, test, outcome):
+        label, typed = ("Enter", {"outcome": outcome}) if outcome.isdigit() else (outcome, {})
+        self._send(self.screen, label, **typed)
+
+    def skip(self, test):
+        self._send(self.screen, "Can't run it")
+
+    def take_back(self, test):
+        self._send(self.screen, f"Take back {test}")
+
+    def rule_out(self, cause):
+        self._send(self._sheet("cause", name=cause), "Rule it out")
+
+    def bring_back(self, cause):
+        self._send(self.visit(f"/sessions/{SESSION}"), f"Bring back {cause}")
+
+    def link(self, cause, test, strength):
+        self._send(self._sheet("add/link"), "Save", cause=cause, test=test, strength=strength)
+
+    def repair(self, cause, running=False):
+        cleared = (
+            {"running": None} if "running again" in self.repairing.text and not running else {}
+        )
+        self._send(self.repairing, "It is fixed", cause=cause, **cleared)
+
+    def add_test(self, name, cause, **details):
+        self._send(self._sheet("add/test"), "Add the test", name=name, cause=cause, **details)
+
+    def add_cause(self, name, **remedy):
+        self._send(self._sheet("add/cause"), "Add the cause", name=name, **remedy)
+
+    def insist(self):
+        self._send(self.question, "Replace it with mine")
+
+    def _sheet(self, path, **query):
+        return self.visit(f"/sessions/{SESSION}/{path}", **query)
+
+    def _send(self, page, label, **typed):
+        self.question = self.press(page, label, **typed)
+        if "Replace it with mine" in self.question.text:
+            raise Refused(self.question.text)
 
 
+MACHINES = "P-07", "P-08"
 FLOOR = Terminal, Api, Pages

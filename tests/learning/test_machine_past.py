@@ -5,7 +5,7 @@ from scipy import stats
 from faultbook.commands.corrections import CorrectRepair
 from faultbook.commands.knowledge import AdoptPolicy, PutCause
 from faultbook.commands.machines import MergeMachines, RenameMachine
-from faultbook.commands.repairs import ConfirmRepair
+from faultbook.commands.repairs import Close, ConfirmRepair
 from faultbook.commands.session_steps import LeaveNote
 from faultbook.commands.sessions import StartSession
 from faultbook_engines.bayes.machines import SHAPES, own_factors
@@ -118,6 +118,7 @@ def test_a_repair_that_did_not_hold_falls_and_the_session_says_who_made_it(book,
         "  Its note: The rod is scored",
     ]
     assert start(book, "P-1", "Hums").came_back is start(book, "P-3").came_back is None
+    book.step(Close(session=again.session, abandoned=True))
     book.run("press", CorrectRepair(session=earlier))
     later = start(book, "P-1")
     assert later.came_back.withdrawn and later.next_repair != "Seal"

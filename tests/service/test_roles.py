@@ -35,11 +35,12 @@ EXPECTED = [
         POST /api/v1/types
         POST /api/v1/T/ sessions machines machines/down machines/up devices/diagnose
         POST /api/v1/S/ resume observe retract skip undo select-cause select-test note
-        POST /api/v1/S/ add-cause add-test link unlink try rule-out repair close
+        POST /api/v1/S/ add-cause add-test link unlink try rule-out bring-back repair close
         GET /new-type /T/start /T/mark
         POST /new-type /T/start /T/resume /T/down /T/up
         GET /S/ news cause repair choose/{sheet} add/{sheet}
         POST /S/ observe skip retract undo select-test rule-out unlink not-fixed repair close
+        POST /S/ resume select-cause bring-back
         POST /S/add/ note cause test link
         """,
     ),

@@ -2,6 +2,8 @@ import io
 
 import pytest
 
+from faultbook.commands.knowledge import PutTest
+from faultbook.commands.session_steps import Observe
 from faultbook_replay.sessions.listing import every_session
 
 
@@ -56,6 +58,39 @@ def test_a_mistyped_name_is_offered_the_known_one(book, talk, session):
     said = talk("P-07", "y", "c", "Worn seel", "y", "", "q")
     assert "Did you mean 'Worn seal'?" in said
     assert len(list(book.history("press").model.causes)) == 3
+
+
+def test_a_question_takes_y_and_n_and_is_echoed_in_its_own_words(book, talk, session):
+    book.run("press", PutTest(name="Oil is hot", symptom=True))
+    for answer, echo in [("y", "yes"), ("N", "no"), ("x", "can't tell")]:
+        said = talk("P-07", "y", "t", "Oil is hot", "maybe", answer, "u", "q")
+        assert "give no, yes." in said
+        assert f"Oil is hot: {echo}\n" in said
+
+
+def test_leaving_in_the_middle_of_a_repair_leaves_no_new_cause(book, talk, session):
+    talk("P-07", "y", "r", "Air lock", "Bleed it")
+    assert not book.history("press").model.causes.find("Air lock")
+
+
+def test_a_cause_that_was_ruled_out_is_brought_back(book, talk, session):
+    talk("P-07", "y", "o", "Worn seal", "i", "1", "q")
+    assert not any(cause.ruled_out for cause in book.guide(session).causes)
+
+
+@pytest.mark.parametrize(("insists", "outcome"), [("y", "abnormal"), ("n", "normal")])
+def test_a_colleagues_answer_is_replaced_only_when_asked(
+    book, cli, session, monkeypatch, insists, outcome
+):
+    def typed():
+        yield from ("P-07", "y", "t", "Oil on the rod")
+        book.step(Observe(session=session, test="Oil on the rod", outcome="normal"))
+        yield from ("2", insists, "q")
+
+    answers = typed()
+    monkeypatch.setattr("builtins.input", lambda prompt: next(answers))
+    cli("troubleshoot", "press")
+    assert [seen.outcome for seen in book.guide(session).seen] == [outcome]
 
 
 def test_wrong_answers_and_the_end_of_input_lose_nothing(book, talk, session):

@@ -4,7 +4,7 @@ import pytest
 
 from faultbook import Refusal
 from faultbook.commands.breakdowns import MarkDown, MarkUp
-from faultbook.commands.repairs import ConfirmRepair
+from faultbook.commands.repairs import Close, ConfirmRepair
 from faultbook.commands.sessions import StartSession
 from faultbook.publishing import publish
 from faultbook_replay.reliability.outages import outage_at
@@ -25,7 +25,9 @@ def test_a_session_joins_the_open_outage_and_no_earlier_one(book, clock):
         clock.advance(hours=1)
         book.run("press", MarkUp(machine="P-07"))
         clock.advance(hours=1)
-    assert book.start("press", START).outage is None
+    started = book.start("press", START)
+    assert started.outage is None
+    book.step(Close(session=started.session))
     down = book.run("press", MarkDown(machine="P-07", time=clock.now - timedelta(minutes=20)))
     assert book.start("press", START).outage == down.position
 

@@ -145,3 +145,15 @@ def test_a_terminal_that_lacks_a_letter_still_gets_its_table(press, monkeypatch)
         b"'Worn seal' ? 'Ram stalls'"
         in subprocess.run(words, capture_output=True, check=True).stdout
     )
+
+
+@pytest.mark.parametrize("effort", ["10+4,000", "10+$400", "1,5", "-3", "+€40", "90 min"])
+def test_an_effort_that_cannot_be_read_does_not_become_part_of_a_name(cli, session, effort):
+    refusal = cli.refused("session", "add-cause", session, "Air", "--remedy", f"Swap={effort}")
+    assert "cannot be read as minutes and a cost" in refusal
+
+
+def test_what_a_known_test_keeps_is_said(cli, session):
+    cli("session", "add-test", session, "Mains", "--warning", "The box is live")
+    _, _, said = cli.run("session", "add-test", session, "Mains", "--warning", "Wear gloves")
+    assert said == "'Mains' keeps the warning that it had; an expert can change that.\n"

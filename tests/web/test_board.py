@@ -1,4 +1,5 @@
 import random
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -11,6 +12,7 @@ from faultbook_engines.reliability.outages import ongoing
 from faultbook_replay import board
 from faultbook_replay.board import LiveBoard
 from faultbook_replay.reliability.breakdowns import Breakdowns
+from faultbook_schemas.refusal import Clash
 
 
 def outages(book):
@@ -29,7 +31,8 @@ def test_a_watch_agrees_with_pairing_the_whole_log(book, clock, seed):
         elif chance.random() < 0.2 and (known := outages(book)):
             id = chance.choice(known).id
             command = chance.choice([VoidOutage(outage=id), CorrectOutage(outage=id, planned=True)])
-        book.run("press", command)
+        with suppress(Clash):  # An up before its down.
+            book.run("press", command)
         for minutes in (chance.choice([0, 1, 15]), 5):
             clock.advance(minutes=minutes)
             history, known = book.history("press"), outages(book)

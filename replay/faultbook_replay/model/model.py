@@ -1,7 +1,7 @@
 """The model: a fold of what people stated and of confirmed repairs, and the numbers in use."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from faultbook_engines.bayes.network import Network
@@ -14,12 +14,13 @@ from faultbook_schemas.events import model as changes
 from faultbook_schemas.events.envelope import AnyEvent, Fact
 from faultbook_schemas.events.refinement import RefinementAccepted
 from faultbook_schemas.events.session import RepairConfirmed, RepairWithdrawn
-from faultbook_schemas.knowledge import DEFAULT_STRENGTH, Link, spread
+from faultbook_schemas.knowledge import DEFAULT_STRENGTH, Link, Test, spread
+from faultbook_schemas.values import name_key
 
 
 @dataclass
 class Model(Knowledge, Projection):
-    VERSION = 2
+    VERSION = 3
     FOLDS = (changes.ModelChange, changes.PolicyTuned, RepairConfirmed, RepairWithdrawn)
 
     policy: str = DEFAULT_POLICY
@@ -29,6 +30,8 @@ class Model(Knowledge, Projection):
     """The last policy that Faultbook adopted by itself."""
     tuned_on: int = 0
     """The number of repairs behind the tuning."""
+    renamed_outcomes: dict[str, str] = field(default_factory=dict)
+    """By `TEST>OUTCOME`, for an outcome that lost its name: the name that took its place."""
 
     @cached_property
     def estimates(self) -> Estimates:
@@ -81,7 +84,7 @@ class Model(Knowledge, Projection):
             case changes.CauseMerged():
                 self.causes.change(fact.cause, status="merged", merged_into=fact.into)
             case changes.TestAdded() | changes.TestEdited():
-                self.tests.put(fact.test)
+                self._put_test(fact.test)
             case changes.TestRenamed():
                 self.tests.change(fact.test, name=fact.name)
             case changes.TestRetired():
@@ -99,6 +102,24 @@ class Model(Knowledge, Projection):
                     self.tests.put(test)
             case changes.ModelRestored():
                 self._restore(fact)
+
+    def level_of(self, test: str, outcome: str) -> int | None:
+        """The place that a recorded outcome has today, through renames, moves and merges."""
+        own, today = _outcome_keys(self.tests.entries[test]), _outcome_keys(self.tests[test])
+        name = name_key(outcome)
+        while name not in own:
+            if not (name := self.renamed_outcomes.get(f"{test}>{name}", "")):
+                return None
+        return (today if name in today else own).index(name)
+
+    def _put_test(self, test: Test) -> None:
+        names = _outcome_keys(test)
+        for old, new in zip(
+            _outcome_keys(self.tests.entries.get(test.id, test)), names, strict=False
+        ):
+            if old not in names:
+                self.renamed_outcomes[f"{test.id}>{old}"] = new
+        self.tests.put(test)
 
     def _link(self, fact: changes.Linked) -> None:
         link = fact.link
@@ -130,10 +151,14 @@ class Model(Knowledge, Projection):
         for cause in restored.causes:
             self.causes.put(cause)
         for test in restored.tests:
-            self.tests.put(test)
+            self._put_test(test)
         for pair in restored.unlinked:
             del self.links[link_key(*pair)]
         self._put(restored.links)
         if restored.policy:
             self.policy = restored.policy
             self.policy_is_chosen = restored.policy != self.default_policy
+
+
+def _outcome_keys(test: Test) -> list[str]:
+    return [name_key(outcome) for outcome in test.outcomes]

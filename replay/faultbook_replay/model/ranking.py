@@ -76,12 +76,13 @@ def result_of(test: Test, answer: str | float) -> Result:
     levels = {outcome: level for level, outcome in enumerate(plain)} | levels
     if test.symptom and test.outcomes == PLAIN_OUTCOMES:
         levels |= {answer: level for level, answer in enumerate(ANSWERS)}
+        levels |= {answer[0]: level for level, answer in enumerate(ANSWERS)}
     reading = None
     if test.limits and name_key(str(answer)) not in levels:
         reading = reading_of(str(answer), test.limits.unit or "")
         answer = answer if reading is None else test.limits.outcome_of(reading)
     if (level := levels.get(name_key(str(answer)))) is None:
-        choices = ", ".join(test.outcomes) + (" or a reading" if test.limits else "")
+        choices = ", ".join(test.answers) + (" or a reading" if test.limits else "")
         raise Refusal(f"{answer!r} is no outcome of {test.name!r}; give {choices}.")
     return Result(test=test.id, outcome=test.outcomes[level], level=level, reading=reading)
 

@@ -9,7 +9,7 @@ from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.ranking import RankedCause, RankedTest, conflict_in_words
 from faultbook_replay.sessions.advice import Advice, advise, remedies_left
-from faultbook_replay.sessions.session import ENDINGS, Session, load_session
+from faultbook_replay.sessions.session import ENDINGS, Session, load_session, step_words
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.knowledge import Limits, Remedy
 from faultbook_schemas.refusal import Refusal
@@ -25,6 +25,8 @@ class LikelyCause(RankedCause):
 class Seen(Frozen):
     test: str
     outcome: str
+    answer: str
+    """The outcome as people say it, which for a question is yes or no."""
     abnormal: bool
     reading: float | None
 
@@ -88,6 +90,8 @@ class Guidance(Frozen):
     came_back: CameBack | None
     seen: tuple[Seen, ...]
     skipped: tuple[str, ...]
+    cannot_tell: tuple[str, ...]
+    """Those of the skipped that are questions."""
     causes: tuple[LikelyCause, ...]
     something_else: float | None
     tests: tuple[RankedTest, ...]
@@ -141,9 +145,16 @@ def guidance(history: History, session: Session, advice: Advice, names: PeopleNa
         came_back=_came_back(history, session, names),
         seen=tuple(
             Seen(
-                test=tests[r.test].name, outcome=r.outcome, abnormal=r.level > 0, reading=r.reading
+                test=tests[id].name,
+                outcome=result.outcome,
+                answer=tests[id].answers[result.level],
+                abnormal=result.level > 0,
+                reading=result.reading,
             )
-            for r in (seen.result for seen in session.observations.values())
+            for id, result in session.results(model).items()
+        ),
+        cannot_tell=tuple(
+            sorted(tests[id].name for id in session.skipped if tests[id].is_question)
         ),
         skipped=tuple(sorted(tests[test].name for test in session.skipped)),
         causes=tuple(
@@ -206,18 +217,7 @@ def _came_back(history: History, session: Session, names: PeopleNames) -> CameBa
 
 def _last_step(model: Model, session: Session) -> LastStep:
     event = session.last_step[0]
-    match event.data:
-        case steps.TestObserved(result=result):
-            words = f"{model.tests[result.test].name}: {result.outcome}"
-        case steps.TestSkipped(test=test):
-            words = f"{model.tests[test].name}: can't run"
-        case steps.ResultRetracted(test=test):
-            words = f"{model.tests[test].name}: taken back"
-        case steps.RepairFailed(cause=cause):
-            words = f"{model.causes[cause].name}: repair did not fix it"
-        case steps.CauseRuledOut(cause=cause):
-            words = f"{model.causes[cause].name}: ruled out"
-    return LastStep(position=event.position, words=words)
+    return LastStep(position=event.position, words=step_words(model, event))
 
 
 def _question_and_test(

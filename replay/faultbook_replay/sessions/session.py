@@ -1,8 +1,9 @@
 """One troubleshooting session, folded from its own few events."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from math import inf
 
 from faultbook_engines.bayes.network import Evidence, Finding
 from faultbook_replay.history import History
@@ -21,6 +22,8 @@ EVIDENCE = (
     steps.CauseRuledOut,
 )
 ENDINGS = (steps.RepairConfirmed, steps.SessionClosed)
+BEYOND = {"low": -inf, "high": inf}
+"""Stands in for the reading of a result that was entered by its name."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,8 @@ class Session:
     started: steps.SessionStarted
     holder: str | None = None
     """The actor who started it or last resumed it."""
-    observations: dict[str, Observation] = field(default_factory=dict)
-    """The results by test, oldest first. The symptom is not among them."""
-    skipped: set[str] = field(default_factory=set)
+    answers: dict[str, AnyEvent] = field(default_factory=dict)
+    """By test, oldest first: the result that stands, or the word that it cannot be run."""
     failed_repairs: list[steps.RepairFailed] = field(default_factory=list)
     ruled_out: dict[str, int] = field(default_factory=dict)
     """The position at which each cause was ruled out."""
@@ -63,14 +65,31 @@ class Session:
         for event in events:
             if isinstance(event.data, steps.StepUndone):
                 session.undone.update(event.data.positions)
-        for event in events:
-            if event.position not in session.undone:
-                session._apply(event)
+        for event in session.standing:
+            session._apply(event)
         return session
 
     @property
     def id(self) -> str:
         return self.events[0].session or ""
+
+    @property
+    def standing(self) -> list[AnyEvent]:
+        """The events that were not undone."""
+        return [event for event in self.events if event.position not in self.undone]
+
+    @property
+    def observations(self) -> dict[str, Observation]:
+        """By test, oldest first, as they were recorded. The symptom is not among them."""
+        return {
+            test: Observation(event.data.result, event.position)
+            for test, event in self.answers.items()
+            if isinstance(event.data, steps.TestObserved)
+        }
+
+    @property
+    def skipped(self) -> set[str]:
+        return self.answers.keys() - self.observations.keys()
 
     @property
     def case(self) -> steps.Case | None:
@@ -92,12 +111,25 @@ class Session:
     @property
     def last_step(self) -> list[AnyEvent]:
         """What an undo would take back: the latest request that changed the evidence."""
-        standing = [
-            event
-            for event in self.events
-            if isinstance(event.data, EVIDENCE) and event.position not in self.undone
-        ]
+        standing = [event for event in self.standing if isinstance(event.data, EVIDENCE)]
         return [event for event in standing if event.request == standing[-1].request]
+
+    def answer_to(self, model: Model, test: str) -> AnyEvent | None:
+        """The latest answer to a test, or to one that was merged into it."""
+        own = (e for id, e in reversed(self.answers.items()) if model.tests.today(id) == test)
+        return next(own, None)
+
+    def symptom(self, model: Model) -> steps.Result:
+        """The symptom in a model's terms. It stays abnormal, whatever its limits have become."""
+        recorded = self.started.symptom
+        today = result_in(model, recorded)
+        return today if today.level else recorded.model_copy(update={"test": today.test})
+
+    def results(self, model: Model) -> dict[str, steps.Result]:
+        """By test, in a model's terms. What a repair has taught stays as it was taught."""
+        taught = self.case.results if self.case else {}
+        found = (result_in(model, seen.result, taught) for seen in self.observations.values())
+        return {result.test: result for result in found}
 
     def evidence(self, model: Model) -> Evidence:
         """The findings in a model's terms, less those about what it does not have."""
@@ -105,12 +137,13 @@ class Session:
         ruled_out = {model.causes.today(cause): at for cause, at in self.ruled_out.items()}
         ruled_out = {cause: at for cause, at in ruled_out.items() if cause in priors}
         findings: dict[str, Finding] = {}
+        results = self.results(model)
         for seen in self.observations.values():
             test = model.tests.today(seen.result.test)
             without = frozenset(cause for cause, at in ruled_out.items() if at < seen.position)
-            findings[test] = Finding(test, seen.result.level, without)
+            findings[test] = Finding(test, results[test].level, without)
         symptom = model.tests.today(self.started.symptom.test)
-        findings[symptom] = Finding(symptom, self.started.symptom.level, frozenset(ruled_out))
+        findings[symptom] = Finding(symptom, self.symptom(model).level, frozenset(ruled_out))
         likelihoods: dict[str, float] = {}
         for noted in self.suspects.values():
             for id, factor in noted.likelihoods.items():
@@ -125,12 +158,9 @@ class Session:
         match event.data:
             case steps.AdviceShown() as advice:
                 self.advice = advice
-            case steps.TestObserved(result=result):
-                self._forget(result.test)
-                self.observations[result.test] = Observation(result, event.position)
-            case steps.TestSkipped(test=test):
+            case steps.TestObserved(result=steps.Result(test=test)) | steps.TestSkipped(test=test):
                 self._forget(test)
-                self.skipped.add(test)
+                self.answers[test] = event
             case steps.ResultRetracted(test=test):
                 self._forget(test)
             case steps.RepairFailed() as failed:
@@ -153,10 +183,40 @@ class Session:
                 self.ending, self.ended = event, self.ended or event.time
 
     def _forget(self, test: str) -> None:
-        self.observations.pop(test, None)
-        self.skipped.discard(test)
+        self.answers.pop(test, None)
         if self.selected_test == test:
             self.selected_test = None
+
+
+def result_in(model: Model, result: steps.Result, taught: Mapping[str, int] = {}) -> steps.Result:
+    """A recorded result by a model's limits and outcomes, which may have been corrected since."""
+    if result.test not in model.tests.entries:
+        return result
+    test, level = model.tests[result.test], model.level_of(result.test, result.outcome)
+    reading = BEYOND.get(result.outcome) if result.reading is None else result.reading
+    if test.limits and reading is not None and test.outcomes == test.limits.outcomes:
+        level = test.outcomes.index(test.limits.outcome_of(reading))
+    level = taught.get(test.id, result.level if level is None else level)
+    today = {"test": test.id, "level": level, "outcome": test.outcomes[level]}
+    return result.model_copy(update=today)
+
+
+def step_words(model: Model, event: AnyEvent) -> str:
+    """A step that changed the evidence, in the few words that a screen has room for."""
+    match event.data:
+        case steps.TestObserved(result=result):
+            test = model.tests[result.test]
+            reading = "" if result.reading is None else f" ({result.reading:g})"
+            words = f"{test.name}: {test.answers[result_in(model, result).level]}{reading}"
+        case steps.TestSkipped(test=id):
+            words = f"{model.tests[id].name}: {model.tests[id].no_answer}"
+        case steps.ResultRetracted(test=id):
+            words = f"{model.tests[id].name}: taken back"
+        case steps.RepairFailed(cause=id):
+            words = f"{model.causes[id].name}: repair did not fix it"
+        case steps.CauseRuledOut(cause=id):
+            words = f"{model.causes[id].name}: ruled out"
+    return words
 
 
 def session_id(stream: str, number: int) -> str:

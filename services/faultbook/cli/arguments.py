@@ -58,6 +58,11 @@ def _remedy(option: str) -> Remedy:
     if equals and effort and (found := re.fullmatch(rf"(?:{number})?(?:\+{number})?", effort)):
         minutes, cost = (float(text) if text else None for text in found.groups())
         return Remedy(name=name, minutes=minutes, cost=cost)
+    if equals and re.match(r"\s*[-+$€£]*\s*\.?\d", effort):
+        raise Refusal(
+            f"{effort!r} cannot be read as minutes and a cost; write plain numbers, as in "
+            f"'{name}=90+4000'."
+        )
     return Remedy(name=option)
 
 

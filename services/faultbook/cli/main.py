@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from faultbook.cli.invocation import Invocation
 from faultbook.cli.output import warn
-from faultbook_schemas.refusal import Refusal, first_problem
+from faultbook_schemas.refusal import Overtaken, Refusal, first_problem
 
 GROUPS = {
     "session": "Troubleshoot from a script, one step at a time.",
@@ -31,7 +31,7 @@ GROUPS = {
     "log": "Verify, export and import the log.",
 }
 
-# The words of each command, and its function in this package.
+# The words of each command, and its function in this package. A * takes a table of functions.
 COMMANDS = {
     "demo": "operations.demo:demo",
     "troubleshoot": "sessions.dialogue:troubleshoot",
@@ -43,23 +43,8 @@ COMMANDS = {
     "session start": "sessions.steps:start",
     "session show": "sessions.steps:show",
     "session list": "sessions.steps:list_sessions",
-    "session resume": "sessions.steps:resume",
-    "session observe": "sessions.steps:observe",
-    "session retract": "sessions.steps:retract",
-    "session skip": "sessions.steps:skip",
-    "session undo": "sessions.steps:undo",
-    "session select-cause": "sessions.steps:select_cause",
-    "session select-test": "sessions.steps:select_test",
-    "session add-cause": "sessions.edits:add_cause",
-    "session add-test": "sessions.edits:add_test",
-    "session link": "sessions.edits:link",
-    "session unlink": "sessions.edits:unlink",
-    "session note": "sessions.steps:note",
     "session why": "sessions.steps:why",
-    "session try": "sessions.repairs:try_repair",
-    "session rule-out": "sessions.repairs:rule_out",
-    "session repair": "sessions.repairs:repair",
-    "session close": "sessions.repairs:close",
+    "session *": "sessions.step_commands:COMMANDS",
     "session correct": "sessions.corrections:correct",
     "model import": "imports.model_files:import_",
     "model export": "imports.model_files:export",
@@ -182,17 +167,19 @@ def application(words: Sequence[str] = ()) -> typer.Typer:
             groups[group] = typer.Typer(help=GROUPS[group], no_args_is_help=True)
             app.add_typer(groups[group], name=group)
         module, function = COMMANDS[command].split(":")
-        # A reading may be negative, and is then no option.
-        settings = {"ignore_unknown_options": command == "session observe"}
-        register = groups[group].command(name, context_settings=settings)
-        register(getattr(import_module(f"faultbook.cli.{module}"), function))
+        found = getattr(import_module(f"faultbook.cli.{module}"), function)
+        for word, run in found.items() if name == "*" else [(name, found)]:
+            # A reading may be negative, and is then no option.
+            settings = {"ignore_unknown_options": word == "observe"}
+            groups[group].command(word, context_settings=settings)(run)
     return app
 
 
 def _meant(words: Sequence[str]) -> list[str]:
     while words and words[0] in ("--store", "--as", "--request-id"):
         words = words[2:]
-    return [command for command in COMMANDS if command in (" ".join(words[:n]) for n in (1, 2))]
+    exact = [command for command in COMMANDS if command in (" ".join(words[:n]) for n in (1, 2))]
+    return exact or [command for command in COMMANDS if command.split()[:1] == list(words[:1])]
 
 
 def main(words: Sequence[str] | None = None) -> NoReturn:
@@ -202,6 +189,8 @@ def main(words: Sequence[str] | None = None) -> NoReturn:
         sys.stdout.reconfigure(errors="replace")
     try:
         application(words)(list(words), prog_name="faultbook")
+    except Overtaken as other:
+        warn(other.told("--seen"))
     except Refusal as refusal:
         warn(" ".join(str(refusal).splitlines()))
     except ValidationError as error:

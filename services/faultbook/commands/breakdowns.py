@@ -1,20 +1,22 @@
 """Machines going down and coming up, as a person marks it or as a factory system publishes it."""
 
+from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from faultbook.commands.command import Command, Draft
+from faultbook.commands.command import Command, Draft, Informed
 from faultbook.commands.fleet import Fleet
 from faultbook.log.contract import refuse_unless_repeat
 from faultbook.log.records import NewEvent
 from faultbook_engines.reliability.outages import OVERDUE, Outage, ongoing
 from faultbook_replay.history import History
-from faultbook_replay.reliability.outages import outages_at
-from faultbook_schemas.events.envelope import AnyEvent, Fact, machine_subject
+from faultbook_replay.reliability.outages import events_of, outage_at, outages_at, outages_of
+from faultbook_schemas.equipment import Machine
+from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent, Fact, machine_subject
 from faultbook_schemas.events.outage import MachineDown, MachineUp, OutageCorrected, OutageImported
 from faultbook_schemas.inbound import Inbound
-from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.refusal import Clash, Overtaken, Refusal
 from faultbook_schemas.times import CLOCK_SLACK
 from faultbook_schemas.values import Instant, Name
 
@@ -24,14 +26,38 @@ def refuse_future(time: datetime | None, history: History) -> None:
         raise Refusal(f"{time.isoformat()} is in the future; check the time and its zone.")
 
 
-class _Mark(Command):
+def last_up(history: History, machine: str) -> datetime | None:
+    """When a machine last ran again after an outage."""
+    outages = outages_of(events_of(history, machine, latest=32)[0], history).outages
+    return max((o.up for o in outages if o.up and o.up <= history.now), default=None)
+
+
+class _Mark(Informed):
+    """A person's word on a machine. With `seen`, it is about the state that they looked at.
+
+    Without it, it is one more entry in the machine's record, and may be about any day.
+    """
+
     NEEDS = "technician"
     machine: Name
     time: Instant | None = None
 
-    def _when(self, history: History) -> datetime:
+    def decide(self, history: History) -> list[Fact | Draft]:
+        fleet = Fleet(history)
+        machine = fleet.machine(self.machine)
         refuse_future(self.time, history)
-        return self.time or history.now
+        current = outage_at(history, machine.id, history.now)
+        when, subject = self.time or history.now, machine_subject(machine.id)
+        drafts = (
+            Draft(fact, subject, None if isinstance(fact, OutageCorrected) else when)
+            for fact in self._facts(history, machine, when, current)
+        )
+        return [*fleet.added, *drafts]
+
+    @abstractmethod
+    def _facts(
+        self, history: History, machine: Machine, when: datetime, current: Outage | None
+    ) -> Iterator[Fact]: ...
 
 
 class MarkDown(_Mark):
@@ -40,35 +66,71 @@ class MarkDown(_Mark):
     symptom: Name | None = None
     planned: bool = False
 
-    def decide(self, history: History) -> Iterator[Fact | Draft]:
-        fleet = Fleet(history)
-        machine = fleet.machine(self.machine)
-        yield from fleet.added
-        down = MachineDown(
-            equipment_type=history.stream,
-            machine=machine.name,
-            symptom=self.symptom,
-            planned=self.planned,
+    def _facts(
+        self, history: History, machine: Machine, when: datetime, current: Outage | None
+    ) -> Iterator[Fact]:
+        # A down from before the last up would only stretch the outage that the up ended.
+        if self.seen is not None and (ran := last_up(history, machine.id)) and when < ran:
+            raise Clash(f"{machine.name} ran again at {_clock(ran, history)}; give a later time.")
+        if self.seen is None or not current:
+            details = self.model_dump(include={"symptom", "planned"})
+            yield MachineDown(equipment_type=history.stream, machine=machine.name, **details)
+        elif self.planned != current.planned or when < current.down - CLOCK_SLACK:
+            yield self._correction(history, machine, when, current)
+
+    def _correction(
+        self, history: History, machine: Machine, when: datetime, current: Outage
+    ) -> OutageCorrected:
+        """A technician may put a colleague's mark right, but not a feed's or an expert's word."""
+        kind = "as planned" if current.planned else "as a breakdown"
+        news = f"{machine.name} is already down {kind}, since {_clock(current.down, history)}"
+        last = events_of(history, machine.id, latest=32)[0][-1]
+        is_a_tap = last.source == OWN_SOURCE and isinstance(last.data, MachineDown)
+        if not is_a_tap or last.position != current.id:
+            raise Clash(f"{news}; an expert can correct that outage.")
+        if self.unseen([last]):
+            raise Overtaken(news, last.position)
+        down = min(when, current.down)
+        return OutageCorrected(
+            outage=current.id, reports=(current.id,), down=down, planned=self.planned
         )
-        yield Draft(down, machine_subject(machine.id), self._when(history))
 
 
 class MarkUp(_Mark):
     """Say that a machine runs again, now or since earlier. This closes the outages it is in."""
 
-    def decide(self, history: History) -> Iterator[Fact | Draft]:
-        fleet = Fleet(history)
-        machine, when = fleet.machine(self.machine), self._when(history)
-        yield from fleet.added
-        subject = machine_subject(machine.id)
+    def _facts(
+        self, history: History, machine: Machine, when: datetime, current: Outage | None
+    ) -> Iterator[Fact]:
+        name = machine.name
+        if current and self.seen is not None and current.id > self.seen:
+            raise Clash(f"{name} has gone down again since you looked; check the board first.")
+        is_early = current and when < current.down
+        if is_early and (self.seen is not None or not _was_down(history, machine.id, when)):
+            raise Clash(f"{name} went down after that time; give a later one.")
+        if self.seen is not None and not current:
+            if (ran := last_up(history, machine.id)) and when < ran - CLOCK_SLACK:
+                raise Clash(
+                    f"{name} is already marked as running, since {_clock(ran, history)}; "
+                    "an expert can correct that outage."
+                )
+            return
         ending = _ending(history, machine.id, when)
         # A table's row has no down for an up to pair with.
         rows = [o for o in ending if isinstance(history.event(o.id).data, OutageImported)]
-        for row in rows:
-            yield Draft(OutageCorrected(outage=row.id, up=when), subject)
+        yield from (OutageCorrected(outage=row.id, up=when) for row in rows)
         for ticket in [o.ticket for o in ending if o not in rows] if ending else [None]:
-            up = MachineUp(equipment_type=history.stream, machine=machine.name, outage=ticket)
-            yield Draft(up, subject, when)
+            yield MachineUp(equipment_type=history.stream, machine=name, outage=ticket)
+
+
+def _clock(time: datetime, history: History) -> str:
+    return f"{time.astimezone(history.equipment.zone):%H:%M on %Y-%m-%d}"
+
+
+def _was_down(history: History, machine: str, when: datetime) -> bool:
+    """Unlike `outage_at`, this counts an old down whose up has not been entered yet."""
+    outages = outages_of(events_of(history, machine)[0], history).outages
+    return any(outage.down <= when <= (outage.up or when) for outage in outages)
 
 
 def _ending(history: History, machine: str, when: datetime) -> list[Outage]:

@@ -1,5 +1,6 @@
 """Changes to a model while a command decides, each of which sees those before it."""
 
+from operator import itemgetter
 from typing import Any, Literal
 
 from faultbook_replay.model.model import Model
@@ -9,6 +10,7 @@ from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.knowledge import DEFAULT_STRENGTH, Cause, Link, Test, Word
 from faultbook_schemas.model_file import CauseEntry, TestEntry, per_outcome
 from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.values import name_key
 
 Strength = float | tuple[float, ...] | Word
 
@@ -47,10 +49,10 @@ class Editor:
         details, former = _details(entry), tests.known_as(entry.name)
         kept: dict[str, Any] = {"id": tests.next_id()}
         if former:
-            size = len(former.outcomes)
-            if former.status == "retired" and len(details.get("outcomes", former.outcomes)) == size:
+            fits = not self.obstacle(former, details.get("outcomes", former.outcomes))
+            if former.status == "retired" and fits:
                 kept = former.model_dump()
-            elif former.status == "undone" and len(entry.all_outcomes) == size:
+            elif former.status == "undone" and len(entry.all_outcomes) == len(former.outcomes):
                 kept = {"id": former.id}
         test = Test.model_validate(kept | details | {"status": "active"})
         self.do(changes.TestAdded(test=test))
@@ -71,15 +73,35 @@ class Editor:
 
     def edit_test(self, test: Test, inferred: bool = False, **details: Any) -> None:
         edited = Test.model_validate(test.model_dump() | details)
-        if len(edited.outcomes) != len(test.outcomes):
-            raise Refusal(
-                f"{test.name!r} has {len(test.outcomes)} outcomes, and its past results depend on "
-                "that; retire it and add a new test."
-            )
+        if obstacle := self.obstacle(test, edited.outcomes):
+            raise Refusal(f"{obstacle}; retire it and add a new test.")
+        old, new = ([name_key(name) for name in t.outcomes[1:]] for t in (test, edited))
+        if old != new and set(old) == set(new):
+            # Each chance moves with the abnormal outcome that it is about.
+            moved = itemgetter(*map(old.index, new))
+            if test.leak and "leak" not in details:
+                edited = edited.model_copy(update={"leak": moved(test.leak)})
+            for link in [link for link in self.model.active_links() if link.test == test.id]:
+                link = link.model_copy(update={"strength": moved(link.strength)})
+                self.do(changes.Linked(link=link, inferred=True))
         if edited.leak != test.leak:
             edited = edited.model_copy(update={"absorbed": ()})
         if edited != test:
             self.do(changes.TestEdited(test=edited, inferred=inferred))
+
+    def obstacle(self, test: Test, outcomes: tuple[str, ...]) -> str | None:
+        """Why a test cannot take these outcomes: its past results are stored by their place."""
+        old, new = ([name_key(name) for name in names] for names in (test.outcomes, outcomes))
+        if len(old) != len(new):
+            return f"{test.name!r} has {len(old)} outcomes, and its past results depend on that"
+        changed = {(was, now) for was, now in zip(old, new, strict=True) if was != now}
+        is_moved = any(was in new for was, _ in changed)
+        if is_moved and set(old) != set(new):
+            return f"The outcomes of {test.name!r} cannot be renamed and moved at once"
+        is_turned = is_moved or changed & {("low", "high"), ("high", "low")}
+        if is_turned and self._has_results(test):
+            return f"Repairs have taught {test.name!r} with its outcomes as {', '.join(old)}"
+        return None
 
     def update_test(self, test: Test, entry: TestEntry) -> None:
         """Take over what an entry states, and keep the rest."""
@@ -114,12 +136,16 @@ class Editor:
 
     def _sessions_before(self, cause: Cause, test: Test) -> int:
         """The cause's sessions so far, if the test is so new that their silence says nothing."""
-        today = self.model.tests.today
-        for tally in self.model.tallies.values():
-            for counts in (tally.results, tally.openings):
-                if any(any(seen) and today(id) == test.id for id, seen in counts.items()):
-                    return 0
-        return sum(tally.sessions for tally in self.model.sessions_of(cause.id))
+        tallies = () if self._has_results(test) else self.model.sessions_of(cause.id)
+        return sum(tally.sessions for tally in tallies)
+
+    def _has_results(self, test: Test) -> bool:
+        """Whether any confirmed repair has taught the model a result of this test."""
+        return any(
+            any(seen) and self.model.tests.today(id) == test.id
+            for tally in self.model.tallies.values()
+            for id, seen in (*tally.results.items(), *tally.openings.items())
+        )
 
     def unlink(self, cause: Cause, test: Test) -> None:
         """Remove a link, whether people made it or repairs did."""

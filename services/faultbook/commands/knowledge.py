@@ -165,8 +165,8 @@ def _merge_causes(editor: Editor, gone: Cause, kept: Cause) -> None:
 
 
 def _merge_tests(editor: Editor, gone: Test, kept: Test) -> None:
-    if len(gone.outcomes) != len(kept.outcomes):
-        raise Refusal(f"{gone.name!r} and {kept.name!r} differ in outcomes; retire one instead.")
+    if obstacle := editor.obstacle(gone, kept.outcomes):
+        raise Refusal(f"{obstacle}, and {kept.name!r} differs in outcomes; retire one instead.")
     editor.do(changes.TestMerged(test=gone.id, into=kept.id))
     # A safety warning must survive, whichever of the two carried it.
     warnings = dict.fromkeys(test.warning for test in (kept, gone) if test.warning)

@@ -4,29 +4,32 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
+from faultbook.commands.breakdowns import MarkUp
+from faultbook.commands.command import Draft
 from faultbook.commands.editor import Editor
-from faultbook.commands.session_edits import add_remedies, link_to_symptom
+from faultbook.commands.session_edits import MayAddCause, add_remedies, link_to_symptom
 from faultbook.commands.sessions import Step
 from faultbook_replay.history import History
 from faultbook_replay.reliability.outages import outage_at
 from faultbook_replay.sessions.advice import untried_remedies
-from faultbook_replay.sessions.session import Session
+from faultbook_replay.sessions.session import Session, load_session
 from faultbook_schemas.events import session as steps
+from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.events.model import CauseAdded
 from faultbook_schemas.knowledge import Cause, Remedy
-from faultbook_schemas.values import Name, name_key
+from faultbook_schemas.values import Instant, Name, name_key
 
 MAX_CAUSES = 20
 
 
-class FailRepair(Step):
+class FailRepair(MayAddCause):
     """Say that a repair did not fix it. After its last remedy, the cause is ruled out."""
 
     cause: Name
-    remedy: Name | None = None
-    """By default, the first that has not been tried."""
+    remedy: Name | None = Field(None, description="What was done; by default the next remedy")
 
     def take(self, session: Session, editor: Editor, history: History) -> None:
-        cause = editor.model.causes.require(self.cause)
+        cause = self._cause(self.cause, session, editor)
         untried = [remedy.name for remedy in untried_remedies(editor.model, session, cause)]
         tried = self.remedy or next(iter(untried), None)
         editor.do(steps.RepairFailed(cause=cause.id, remedy=tried))
@@ -40,24 +43,38 @@ class RuleOut(Step):
     cause: Name
 
     def take(self, session: Session, editor: Editor, history: History) -> None:
-        editor.do(steps.CauseRuledOut(cause=editor.model.causes.require(self.cause).id))
+        cause = editor.model.causes.require(self.cause)
+        if cause.id not in session.ruled_out:
+            editor.do(steps.CauseRuledOut(cause=cause.id))
 
 
-class ConfirmRepair(Step):
-    """Say which causes it was. This ends the session, and the model learns from it."""
+class ConfirmRepair(MayAddCause):
+    """Say which cause, or causes, it was. This ends the session, and the model learns from it."""
 
     causes: tuple[Name, ...] = Field(min_length=1, max_length=MAX_CAUSES)
-    remedy: Name | None = None
-    """What fixed the first cause. One that is new joins its remedies."""
+    remedy: Name | None = Field(None, description="What fixed the first cause")
+    running: bool = Field(False, description="Mark the machine as running too, if it is down")
+    since: Instant | None = Field(
+        None, description="Since when it runs, which also marks it as running"
+    )
+
+    def decide(self, history: History) -> list[Fact | Draft]:
+        drafts = super().decide(history)
+        if not (self.running or self.since):
+            return drafts
+        machine = history.equipment.machines[load_session(history, self.session).started.machine]
+        seen = history.position if self.seen is None else self.seen
+        return drafts + MarkUp(machine=machine.name, time=self.since, seen=seen).decide(history)
 
     def take(self, session: Session, editor: Editor, history: History) -> None:
-        confirm(editor, history, session, self.causes, self.remedy)
+        causes = [self._cause(name, session, editor).name for name in self.causes]
+        confirm(editor, history, session, causes, self.remedy)
 
 
 class Close(Step):
     """End a session with no fault found, or abandon it. It teaches nothing."""
 
-    abandoned: bool = False
+    abandoned: bool = Field(False, description="Nobody finished it")
 
     def take(self, session: Session, editor: Editor, history: History) -> None:
         editor.do(steps.SessionClosed(reason="abandoned" if self.abandoned else "no fault found"))
@@ -85,19 +102,20 @@ def confirm(
 
 def _case(editor: Editor, session: Session, causes: list[Cause], remedy: str | None) -> steps.Case:
     ids = {cause.id for cause in causes}
-    evidence = session.evidence(editor.model)
+    evidence, symptom = session.evidence(editor.model), session.symptom(editor.model)
+    added = {fact.cause.id for fact in editor.facts if isinstance(fact, CauseAdded)}
     return steps.Case(
         fixes=tuple(
             steps.Fix(cause=cause.id, name=cause.name, remedy=None if n else remedy)
             for n, cause in enumerate(causes)
         ),
-        symptom=editor.model.tests.today(session.started.symptom.test),
+        symptom=symptom.test,
         # A result from after a cause was put right says nothing about that cause.
         results={
             finding.test: finding.outcome
             for finding in evidence.findings
             if finding.test != evidence.symptom and not finding.without & ids
         },
-        novel=bool(ids & session.added),
-        symptom_level=session.started.symptom.level,
+        novel=bool(ids & (session.added | added)),
+        symptom_level=symptom.level,
     )

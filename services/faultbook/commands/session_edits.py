@@ -1,58 +1,142 @@
 """The steps that build the model during a session, and the links that are inferred from them."""
 
+from collections.abc import Iterable
+
+from pydantic import Field
+
 from faultbook.commands.editor import Editor
 from faultbook.commands.knowledge import PutLink, RemoveLink
 from faultbook.commands.sessions import Step
 from faultbook_replay.history import History
+from faultbook_replay.model.model import Model
 from faultbook_replay.sessions.session import Session
-from faultbook_schemas.events.session import CauseSelected, TestSelected
-from faultbook_schemas.knowledge import Cause, Chances, Limits, Outcomes, Remedy, Word
+from faultbook_schemas.events.session import CauseRuledOut, CauseSelected, StepUndone, TestSelected
+from faultbook_schemas.knowledge import (
+    PLAIN_OUTCOMES,
+    Cause,
+    Chances,
+    Limits,
+    Outcomes,
+    Remedy,
+    Test,
+    Word,
+)
 from faultbook_schemas.model_file import CauseEntry, TestEntry
-from faultbook_schemas.values import Minutes, Money, Name, Probability, Text, name_key
+from faultbook_schemas.refusal import Overtaken
+from faultbook_schemas.values import Entry, Minutes, Money, Name, Probability, Text, name_key
+
+
+class MayAddCause(Step):
+    """A step that names causes, which the model may not have yet."""
+
+    add_cause: bool = Field(False, description="Add a cause that the model does not have")
+
+    def _cause(self, name: str, session: Session, editor: Editor) -> Cause:
+        if self.add_cause and not editor.model.causes.find(name):
+            link_to_symptom(editor, session, editor.add_cause(CauseEntry(name=name)))
+        return editor.model.causes.require(name)
 
 
 class AddCause(Step):
-    """Add a cause, link it to the symptom and select it. A known name is not added twice."""
+    """Add a cause, link it to the symptom and select it. A known one gains what it lacks."""
 
     name: Name
     remedies: tuple[Remedy, ...] = ()
 
     def take(self, session: Session, editor: Editor, history: History) -> None:
-        if cause := editor.model.causes.find(self.name):
-            add_remedies(editor, cause, self.remedies)
-        else:
-            cause = editor.add_cause(CauseEntry(name=self.name, remedies=self.remedies))
+        if not (cause := editor.model.causes.find(self.name)):
+            is_retired = _retired(editor.model.causes.known_as(self.name))
+            remedies = () if is_retired else self.remedies
+            cause = editor.add_cause(CauseEntry(name=self.name, remedies=remedies))
+        add_remedies(editor, cause, self.remedies)
         link_to_symptom(editor, session, cause)
+        BringBack(session=self.session, cause=cause.name).take(session, editor, history)
         editor.do(CauseSelected(cause=cause.id))
 
+    def remark(self, before: Model) -> str:
+        cause = before.causes.find(self.name)
+        known = {name_key(remedy.name): remedy for remedy in (cause.remedies if cause else ())}
+        kept = [
+            field
+            for remedy in self.remedies
+            if (old := known.get(name_key(remedy.name)))
+            for field in _differing(old, remedy, ("minutes", "cost"))
+        ]
+        return _kept_as_it_was(self.name, kept)
 
-class AddTest(Step):
-    """Add a test, link it to the selected cause and select it. A known name is not added twice."""
+
+class BringBack(Step):
+    """Bring back a cause that was ruled out by mistake."""
+
+    cause: Name
+
+    def take(self, session: Session, editor: Editor, history: History) -> None:
+        causes = editor.model.causes
+        cause = causes.require(self.cause)
+        if rulings := [
+            event.position
+            for event in session.standing
+            if isinstance(event.data, CauseRuledOut) and causes.today(event.data.cause) == cause.id
+        ]:
+            editor.do(StepUndone(positions=tuple(rulings)))
+
+
+class AddTest(MayAddCause):
+    """Add a test, link it to the selected cause and select it. A known one gains what it lacks."""
 
     name: Name
-    cause: Name | None = None
-    """In place of the selected one."""
+    cause: Name | None = Field(None, description="Link it to this, not the selected one")
     strength: Probability | Chances | Word | None = None
     outcomes: Outcomes | None = None
     limits: Limits | None = None
-    instructions: Text | None = None
-    warning: Text | None = None
-    minutes: Minutes | None = None
-    cost: Money | None = None
+    instructions: Text | None = Field(None, description="How to run the test")
+    warning: Text | None = Field(None, description="The hazard to know of before running it")
+    minutes: Minutes | None = Field(None, description="How long the test takes")
+    cost: Money | None = Field(None, description="What the test costs in money")
 
     def take(self, session: Session, editor: Editor, history: History) -> None:
-        entry = TestEntry(**self.model_dump(exclude={"session", "cause", "strength"}))
-        if test := editor.model.tests.find(self.name):
-            editor.update_test(test, entry)
+        entry, tests = self._entry, editor.model.tests
+        test, former = tests.find(self.name), tests.known_as(self.name)
+        if former and _retired(former) and len(former.outcomes) >= len(entry.all_outcomes):
+            test = editor.add_test(TestEntry(name=self.name))
+        if test:
+            editor.update_test(test, entry.model_copy(update=dict.fromkeys(self._kept(test))))
         else:
-            test = editor.add_test(entry)
-        causes = editor.model.causes
-        if self.cause:
-            editor.link(causes.require(self.cause), test, self.strength)
-        elif session.selected_cause and causes[session.selected_cause].status == "active":
-            editor.link(causes[session.selected_cause], test, self.strength, inferred=True)
-        if test.id != editor.model.tests.today(session.started.symptom.test):
+            editor.add_test(entry)
+        test = editor.model.tests.require(self.name)
+        selected = session.selected_cause and editor.model.causes[session.selected_cause]
+        if cause := self._cause(self.cause, session, editor) if self.cause else selected:
+            link = editor.model.link(cause.id, test.id)
+            if cause.status == "active" and not (link and link.status == "stated"):
+                editor.link(cause, test, self.strength, inferred=not self.cause)
+        if test.id != session.symptom(editor.model).test:
             editor.do(TestSelected(test=test.id))
+
+    def remark(self, before: Model) -> str:
+        if not (test := before.tests.find(self.name)):
+            return ""
+        kept = _differing(test, self, self._kept(test))
+        cause = before.causes.find(self.cause or "")
+        link = cause and before.link(cause.id, test.id)
+        if (
+            link
+            and link.status == "stated"
+            and self.strength not in (None, link.word, *link.strength)
+        ):
+            kept.append("strength")
+        return _kept_as_it_was(test.name, kept)
+
+    @property
+    def _entry(self) -> TestEntry:
+        return TestEntry(**self.model_dump(include=set(TestEntry.model_fields)))
+
+    def _kept(self, test: Test) -> list[str]:
+        """The fields that a test has filled. Its outcomes and limits count as one."""
+        scale = [] if test.outcomes == PLAIN_OUTCOMES else ["outcomes", "limits"]
+        return [
+            *scale,
+            *(f for f in ("instructions", "warning", "minutes", "cost") if getattr(test, f)),
+        ]
 
 
 class AddLink(Step):
@@ -64,6 +148,17 @@ class AddLink(Step):
 
     def take(self, session: Session, editor: Editor, history: History) -> None:
         PutLink(cause=self.cause, test=self.test, strength=self.strength).edit(editor)
+        model = history.model
+        cause, test = model.causes.require(self.cause), model.tests.require(self.test)
+        old = model.link(cause.id, test.id)
+        if not (old and old.status == "stated" and editor.facts):
+            return
+        if old != history.at(self.seen).model.link(cause.id, test.id):
+            strength = old.word or f"{sum(old.strength):.0%}"
+            news = (
+                f"{cause.name!r} is already linked to {test.name!r}, with the strength {strength}"
+            )
+            raise Overtaken(news, history.position)
 
 
 class Unlink(Step):
@@ -81,6 +176,24 @@ def link_to_symptom(editor: Editor, session: Session, cause: Cause) -> None:
 
 
 def add_remedies(editor: Editor, cause: Cause, remedies: tuple[Remedy, ...]) -> None:
-    known = {name_key(remedy.name) for remedy in cause.remedies}
-    new = (remedy for remedy in remedies if name_key(remedy.name) not in known)
-    editor.edit_cause(cause, remedies=(*cause.remedies, *new))
+    """Add the remedies that are new. A known one only gains the minutes or cost that it lacks."""
+    merged = {name_key(remedy.name): remedy for remedy in cause.remedies}
+    for remedy in remedies:
+        known = merged.get(key := name_key(remedy.name), remedy)
+        merged[key] = remedy.model_copy(update=known.model_dump(exclude_none=True))
+    editor.edit_cause(cause, remedies=tuple(merged.values()))
+
+
+def _retired(entry: Entry | None) -> bool:
+    return entry is not None and entry.status == "retired"
+
+
+def _differing(old: object, new: object, fields: Iterable[str]) -> list[str]:
+    """Those of these fields that both state, and not alike."""
+    pairs = {field: (getattr(old, field), getattr(new, field)) for field in fields}
+    return [field for field, (one, other) in pairs.items() if one and other and one != other]
+
+
+def _kept_as_it_was(name: str, fields: list[str]) -> str:
+    kept = " and ".join(dict.fromkeys(fields))
+    return kept and f"{name!r} keeps the {kept} that it had; an expert can change that."

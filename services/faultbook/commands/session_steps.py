@@ -1,14 +1,17 @@
 """The steps that gather evidence in a session, and take it back."""
 
+from pydantic import Field
+
 from faultbook.commands.editor import Editor
 from faultbook.commands.sessions import Step
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.ranking import result_of
-from faultbook_replay.sessions.session import Session
+from faultbook_replay.sessions.session import Session, step_words
 from faultbook_schemas.events import session as steps
+from faultbook_schemas.events.envelope import AnyEvent
 from faultbook_schemas.knowledge import Test
-from faultbook_schemas.refusal import Clash, Refusal
+from faultbook_schemas.refusal import Clash, Overtaken, Refusal
 from faultbook_schemas.values import Name, Text
 
 
@@ -16,7 +19,8 @@ class Resume(Step):
     """Take over a session that somebody else began."""
 
     def take(self, session: Session, editor: Editor, history: History) -> None:
-        editor.do(steps.SessionResumed())
+        if session.holder != history.actor or not history.actor:
+            editor.do(steps.SessionResumed())
 
 
 class SelectCause(Step):
@@ -44,7 +48,15 @@ class Observe(Step):
     outcome: Name | float
 
     def take(self, session: Session, editor: Editor, history: History) -> None:
-        result = result_of(_test(editor.model, session, self.test), self.outcome)
+        test = _test(editor.model, session, self.test)
+        result = result_of(test, self.outcome)
+        if last := session.answer_to(editor.model, test.id):
+            # After a cause is ruled out, the same result again says something new.
+            is_fresh = all(at < last.position for at in session.ruled_out.values())
+            if session.results(editor.model).get(test.id) != result:
+                _refuse_unseen(self, last, session, history)
+            elif is_fresh:
+                return
         editor.do(steps.TestObserved(result=result))
 
 
@@ -52,10 +64,15 @@ class Skip(Step):
     """Say that a test cannot be run, so that it is no longer advised."""
 
     test: Name
-    reason: Text | None = None
+    reason: Text | None = Field(None, description="Why not")
 
     def take(self, session: Session, editor: Editor, history: History) -> None:
         test = _test(editor.model, session, self.test)
+        if last := session.answer_to(editor.model, test.id):
+            if not isinstance(last.data, steps.TestSkipped):
+                _refuse_unseen(self, last, session, history)
+            elif self.reason in (None, last.data.reason):
+                return
         editor.do(steps.TestSkipped(test=test.id, reason=self.reason))
 
 
@@ -66,24 +83,26 @@ class Retract(Step):
 
     def take(self, session: Session, editor: Editor, history: History) -> None:
         test = _test(editor.model, session, self.test)
-        for recorded in (*session.observations, *sorted(session.skipped)):
+        if not (last := session.answer_to(editor.model, test.id)):
+            raise Refusal(f"{test.name!r} has no result in this session, so none to retract.")
+        _refuse_unseen(self, last, session, history)
+        for recorded in session.answers:
             if editor.model.tests.today(recorded) == test.id:
                 editor.do(steps.ResultRetracted(test=recorded))
-        if not editor.facts:
-            raise Refusal(f"{test.name!r} has no result in this session, so none to retract.")
 
 
 class Undo(Step):
     """Take back the last result, retraction, skipped test, failed repair or ruling out."""
 
-    step: int | None = None
-    """The position of the step that is meant, so that a colleague's later one is not undone."""
+    step: int | None = Field(None, description="The position of the step that is meant")
 
     def take(self, session: Session, editor: Editor, history: History) -> None:
         if not (last := session.last_step):
             raise Refusal("There is nothing to undo in this session.")
         if self.step not in (None, last[0].position):
             raise Clash("The session has moved on, so nothing was undone; look at it again first.")
+        if self.step is None:
+            _refuse_unseen(self, last[0], session, history)
         editor.do(steps.StepUndone(positions=tuple(event.position for event in last)))
 
 
@@ -96,6 +115,14 @@ class LeaveNote(Step):
         if not self.text.strip():
             raise Refusal("The note is empty; write something.")
         editor.do(steps.NoteLeft(text=self.text.strip()))
+
+
+def _refuse_unseen(step: Step, entry: AnyEvent, session: Session, history: History) -> None:
+    """Without `seen`, a person has seen all up to their own last step, which showed the session."""
+    own = (event.position for event in session.events if event.actor == history.actor)
+    if entry.position > (max(own, default=0) if step.seen is None else step.seen):
+        words = step_words(history.model, entry)
+        raise Overtaken(f"Somebody has entered “{words}” since you looked", entry.position)
 
 
 def _test(model: Model, session: Session, name: str) -> Test:

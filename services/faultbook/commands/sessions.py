@@ -3,52 +3,95 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 
-from faultbook.commands.command import Command, Draft
+from pydantic import Field
+
+from faultbook.commands.breakdowns import MarkDown, last_up
+from faultbook.commands.command import Command, Draft, Informed
 from faultbook.commands.editor import Editor
 from faultbook.commands.fleet import Fleet
 from faultbook.commands.suspects import note_outage
+from faultbook_engines.reliability.outages import SAME_BREAKDOWN, Outage
+from faultbook_replay.board import works_on
 from faultbook_replay.history import History
+from faultbook_replay.model.model import Model
 from faultbook_replay.model.ranking import result_of
 from faultbook_replay.reliability.outages import outage_at
 from faultbook_replay.sessions.machine_past import machine_past
 from faultbook_replay.sessions.session import Session, load_session, session_id
 from faultbook_schemas.events.envelope import Fact, session_subject
-from faultbook_schemas.events.session import AdviceShown, PastNoted, Result, SessionStarted
+from faultbook_schemas.events.session import (
+    AdviceShown,
+    PastNoted,
+    Result,
+    SessionResumed,
+    SessionStarted,
+)
 from faultbook_schemas.knowledge import Test
 from faultbook_schemas.model_file import TestEntry
 from faultbook_schemas.refusal import Clash, Refusal
-from faultbook_schemas.values import Name
+from faultbook_schemas.values import Instant, Name
 
 
 class StartSession(Command):
-    """Begin to troubleshoot a machine. A machine or symptom that is new is added."""
+    """Begin to troubleshoot a machine, or join whoever is already on that breakdown.
+
+    A machine or symptom that is new is added.
+    """
 
     NEEDS = "technician"
     machine: Name
     symptom: Name
     outcome: Name | float | None = None
     """Needed only where the symptom can be abnormal in more than one way."""
+    down: bool = Field(False, description="Mark the machine down too, unless it already is")
+    since: Instant | None = Field(None, description="When it stopped, which also marks it down")
 
-    def decide(self, history: History) -> Iterator[Fact | Draft]:
+    def decide(self, history: History) -> list[Fact | Draft]:
         fleet, editor = Fleet(history), Editor(history.model)
         machine = fleet.machine(self.machine)
         if symptom := editor.model.tests.find(self.symptom):
             editor.edit_test(symptom, symptom=True, inferred=True)
         else:
             symptom = editor.add_test(TestEntry(name=self.symptom, symptom=True))
-        outage = outage_at(history, machine.id, history.now)
+        result, outage = self._result(symptom), outage_at(history, machine.id, history.now)
+        first: list[Fact | Draft] = [*fleet.added]
+        outage_id = outage.id if outage else None
+        if is_new := bool(self.down or self.since) and not outage:
+            first = MarkDown(
+                machine=self.machine, symptom=symptom.name, time=self.since, seen=history.position
+            ).decide(history)
+            outage_id = history.position + len(first)
+        if joined := self._under_way(history, machine.id, result, outage, is_new):
+            return [*first, Draft(SessionResumed(), session_subject(joined.id))]
         if outage:
             note_outage(history, editor, outage, editor.model.tests[symptom.id])
-        started = SessionStarted(
-            machine=machine.id, symptom=self._result(symptom), outage=outage.id if outage else None
-        )
+        started = SessionStarted(machine=machine.id, symptom=result, outage=outage_id)
         subject = session_subject(
             session_id(history.stream, history.equipment.sessions_started + 1)
         )
         if (past := machine_past(history, machine.id, symptom.id)) != PastNoted():
             editor.do(past)
-        yield from fleet.added
-        yield from (Draft(fact, subject) for fact in (started, *editor.facts))
+        return [*first, *(Draft(fact, subject) for fact in (started, *editor.facts))]
+
+    def _under_way(
+        self, history: History, machine: str, symptom: Result, outage: Outage | None, is_new: bool
+    ) -> Session | None:
+        """The open session on this symptom in this breakdown, and not in one that is over."""
+        for id, on in reversed(history.equipment.open_sessions.items()):
+            if history.equipment.machines.today(on) != machine:
+                continue
+            session = load_session(history, id)
+            theirs, began = session.symptom(history.model), session.events[0].time
+            is_current = began > history.now - SAME_BREAKDOWN
+            if outage:
+                is_current = works_on(session, outage)
+            elif is_new and (
+                session.started.outage or (last_up(history, machine) or began) > began
+            ):
+                is_current = False
+            if is_current and (theirs.test, theirs.level) == (symptom.test, symptom.level):
+                return session
+        return None
 
     def _result(self, symptom: Test) -> Result:
         abnormal = symptom.outcomes[1:]
@@ -60,13 +103,13 @@ class StartSession(Command):
         return result
 
 
-class Step(Command):
+class Step(Informed):
     """Something that a technician does in an open session."""
 
     NEEDS = "technician"
     session: Name
 
-    def decide(self, history: History) -> list[Draft]:
+    def decide(self, history: History) -> list[Fact | Draft]:
         session = load_session(history, self.session)
         if session.ending:
             or_else = ", or have an expert correct its repair" if session.case else ""
@@ -80,6 +123,10 @@ class Step(Command):
     @abstractmethod
     def take(self, session: Session, editor: Editor, history: History) -> None:
         """Give the editor this step's facts, changes to the model or not."""
+
+    def remark(self, before: Model) -> str:
+        """What its author should be told after the step, such as a part that was not taken."""
+        return ""
 
 
 class RecordAdvice(Command):

@@ -18,7 +18,7 @@ from faultbook_replay.model.ranking import reading_of
 from faultbook_replay.register import E, Register
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.knowledge import Limits
-from faultbook_schemas.refusal import Clash, Refusal
+from faultbook_schemas.refusal import Clash, Overtaken, Refusal
 from faultbook_schemas.times import parse_time
 from faultbook_schemas.values import MAX_NAME
 
@@ -38,6 +38,8 @@ class Question(Exception):
     fields: Fields
     new: str | None = None
     """What was typed, as a last answer that adds it."""
+    back: str | None = None
+    """Where the answer would replace somebody's work: the page to go to instead."""
 
 
 @dataclass(frozen=True)
@@ -113,17 +115,23 @@ class Form:
         """The same for every copy of one action, and different for another answer on its page."""
         if not self.optional("request"):
             raise Refusal("The form has no request id; reload the page and try again.")
-        return f"{sha256(ascii(self.content).encode()).hexdigest()[:32]}:{part}"
+        return f"{_digest(self.text('request'))}{_digest(self.content)}:{part}"
 
     def was_run(self, history: History, kind: type[Command]) -> bool:
         """Whether this is a copy of a form whose command is already in the log."""
         return history.first_of(self.request(kind.__name__)) is not None
 
-    def run(self, stream: str, command: Command, part: str = "") -> int:
-        """The position of its last event. `part` tells two commands of one kind apart."""
-        request = self.request(type(command).__name__ + part)
+    def run(self, stream: str, command: Command, back: str = "/") -> int:
+        """The position of its last event. Whoever gives way to a colleague is led `back`."""
+        request = self.request(type(command).__name__)
         try:
             return self.book.run(stream, command, request).position
+        except Overtaken as other:
+            theirs = self.book.history(stream).event(other.position).request or ""
+            if theirs.startswith(_digest(self.text("request"))):  # Another answer on this form.
+                return self.run(stream, command.model_copy(update={"seen": other.position}), back)
+            fields = [(key, value) for key, value in self.content if key != "seen"]
+            raise Question(other.news, "seen", [str(other.position)], fields, back=back) from None
         except Clash:
             # A copy's command may differ in its time. The id shows that it is the same action.
             history = self.book.history(stream)
@@ -136,6 +144,10 @@ class Form:
         """Run a command, and give the notice for it: `done` only if this form wrote something."""
         self.run(stream, command)
         return done if self.was_run(self.book.history(stream), type(command)) else ALREADY_SO
+
+
+def _digest(value: object) -> str:
+    return sha256(ascii(value).encode()).hexdigest()[:16]
 
 
 async def fields_of(request: Request) -> Fields:

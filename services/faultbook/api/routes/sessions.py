@@ -2,32 +2,13 @@
 
 from faultbook.api.routing import TYPE, Done, Routes, SessionId
 from faultbook.book import Faultbook
-from faultbook.commands import repairs, session_edits, session_steps
 from faultbook.commands.corrections import CorrectRepair
-from faultbook.commands.sessions import StartSession, Step
+from faultbook.commands.session_table import STEPS
+from faultbook.commands.sessions import StartSession
 from faultbook_replay.history import History
 from faultbook_replay.sessions import listing
 from faultbook_replay.sessions.guidance import Guidance, Why, why
 from faultbook_replay.sessions.session import load_session, stream_of_session
-
-STEPS: dict[str, type[Step]] = {
-    "resume": session_steps.Resume,
-    "observe": session_steps.Observe,
-    "retract": session_steps.Retract,
-    "skip": session_steps.Skip,
-    "undo": session_steps.Undo,
-    "select-cause": session_steps.SelectCause,
-    "select-test": session_steps.SelectTest,
-    "note": session_steps.LeaveNote,
-    "add-cause": session_edits.AddCause,
-    "add-test": session_edits.AddTest,
-    "link": session_edits.AddLink,
-    "unlink": session_edits.Unlink,
-    "try": repairs.FailRepair,
-    "rule-out": repairs.RuleOut,
-    "repair": repairs.ConfirmRepair,
-    "close": repairs.Close,
-}
 
 
 def _start(book: Faultbook, start: StartSession, key: str | None, equipment_type: str) -> Guidance:
@@ -40,7 +21,7 @@ def _correct(book: Faultbook, correction: CorrectRepair, key: str | None) -> Don
 
 routes = Routes("Sessions")
 routes.post(f"{TYPE}/sessions", StartSession, _start)
-for word, step in STEPS.items():
+for word, (step, _) in STEPS.items():
     routes.post(f"/sessions/{{session}}/{word}", step, Faultbook.step)
 routes.post("/sessions/{session}/correct", CorrectRepair, _correct)
 

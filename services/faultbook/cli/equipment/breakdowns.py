@@ -5,14 +5,13 @@ from typing import Annotated
 
 import typer
 
-from faultbook.cli.arguments import Json, Type
+from faultbook.cli.arguments import Json, Seen, Type
 from faultbook.cli.invocation import invocation, run
 from faultbook.cli.output import say_done, warn
-from faultbook.cli.sessions.steps import mention_if_new
+from faultbook.cli.sessions.steps import mention_if_new, time_of
 from faultbook.commands.breakdowns import MarkDown, MarkUp
 from faultbook_replay.history import History
 from faultbook_replay.reliability.outages import outage_at
-from faultbook_schemas.times import parse_time
 
 Time = Annotated[str | None, typer.Option(metavar="TIME", help="When; by default now.")]
 
@@ -24,6 +23,7 @@ def down(
     time: Time = None,
     symptom: Annotated[str | None, typer.Option(help="What is wrong.")] = None,
     planned: Annotated[bool, typer.Option("--planned", help="It is no failure.")] = False,
+    seen: Seen = None,
     as_json: Json = False,
 ) -> None:
     """Mark a machine as down.
@@ -31,7 +31,9 @@ def down(
     Example: faultbook machine down press P-07 --time 2026-03-02T06:15
     """
     before = invocation(ctx).book.history_or_empty(equipment_type)
-    command = MarkDown(machine=machine, time=_when(before, time), symptom=symptom, planned=planned)
+    command = MarkDown(
+        machine=machine, time=time_of(time, before), seen=seen, symptom=symptom, planned=planned
+    )
     say_done(run(ctx, equipment_type, command), f"{command.machine} is down.", as_json)
     mention_if_new(before.equipment.machines, machine)
     if _was_down(before, machine, command.time):
@@ -41,22 +43,23 @@ def down(
 
 
 def up(
-    ctx: typer.Context, equipment_type: Type, machine: str, time: Time = None, as_json: Json = False
+    ctx: typer.Context,
+    equipment_type: Type,
+    machine: str,
+    time: Time = None,
+    seen: Seen = None,
+    as_json: Json = False,
 ) -> None:
     """Mark a machine as running again.
 
     Example: faultbook machine up press P-07
     """
     before = invocation(ctx).book.history_or_empty(equipment_type)
-    command = MarkUp(machine=machine, time=_when(before, time))
+    command = MarkUp(machine=machine, time=time_of(time, before), seen=seen)
     say_done(run(ctx, equipment_type, command), f"{command.machine} is up.", as_json)
     mention_if_new(before.equipment.machines, machine)
     if not _was_down(before, machine, command.time):
         warn("It was not down then, so no outage ends; `machine down --time` can backdate one.")
-
-
-def _when(history: History, time: str | None) -> datetime | None:
-    return None if time is None else parse_time(time, history.equipment.zone)
 
 
 def _was_down(history: History, name: str, time: datetime | None) -> bool:

@@ -1,7 +1,7 @@
 """`faultbook troubleshoot`: a session as a dialogue in a terminal."""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from pydantic import ValidationError
@@ -12,14 +12,15 @@ from faultbook.cli.invocation import invocation
 from faultbook.cli.output import say, warn
 from faultbook.cli.sessions import asking, screen
 from faultbook.commands import repairs, session_edits, session_steps
-from faultbook.commands.breakdowns import MarkDown, MarkUp
+from faultbook.commands.breakdowns import MarkUp
 from faultbook.commands.sessions import StartSession, Step
+from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.reliability.outages import outage_at
 from faultbook_replay.sessions.guidance import Guidance, TestToRun, why
 from faultbook_replay.sessions.listing import open_sessions
 from faultbook_replay.sessions.session import load_session, stream_of_session
-from faultbook_schemas.refusal import Refusal, first_problem
+from faultbook_schemas.refusal import Overtaken, Refusal, first_problem
 
 
 def troubleshoot(
@@ -59,10 +60,10 @@ def _begin(book: Faultbook, stream: str, machine: str | None, symptom: str | Non
     symptom = asking.name(tests, "Symptom", usual, typed=symptom, may_be_new=True)
     abnormal = test.outcomes[1:] if (test := tests.find(symptom)) else ()
     outcome = asking.choice("Which way", abnormal) if len(abnormal) > 1 else None
-    if not outage and asking.yes(f"Mark {machine} as down?"):
-        since = asking.time("Since when", history)
-        book.run(stream, MarkDown(machine=machine, time=since, symptom=symptom))
-    return book.start(stream, StartSession(machine=machine, symptom=symptom, outcome=outcome))
+    down = not outage and asking.yes(f"Mark {machine} as down?")
+    since = asking.time("Since when", history) if down else None
+    start = StartSession(machine=machine, symptom=symptom, outcome=outcome, down=down, since=since)
+    return book.start(stream, start)
 
 
 class Dialogue:
@@ -73,12 +74,13 @@ class Dialogue:
             "r": ("repair", self.repair),
             "t": ("another test", self.select_test),
             "x": ("can't run", self.skip),
-            "u": ("undo", lambda: session_steps.Undo(session=self.session)),
+            "u": ("undo", lambda: self._step(session_steps.Undo)),
             "b": ("take back a result", self.retract),
             "c": ("add a cause", self.add_cause),
             "a": ("add a test", self.add_test),
             "s": ("select a cause", self.select_cause),
             "o": ("rule out", self.rule_out),
+            "i": ("bring a cause back", self.bring_back),
             "l": ("link", self.link),
             "k": ("unlink", self.unlink),
             "w": ("why", self.why),
@@ -104,15 +106,32 @@ class Dialogue:
                 return
             try:
                 if step := self._step_for(answer):
-                    self.guidance = self.book.step(step)
-                    self._show()
+                    self._take(step)
             except asking.Cancelled:
                 continue
             except Refusal as refusal:
                 warn(str(refusal))
             except ValidationError as error:
                 warn(first_problem(error))
-        self._offer_up()
+        if not self.guidance.confirmed:
+            self._offer_up()
+
+    def _step(self, kind: type[Step], **fields: Any) -> Step:
+        return kind(session=self.session, **{"seen": self.guidance.position} | fields)
+
+    def _take(self, step: Step) -> None:
+        before = self.model
+        try:
+            self.guidance = self.book.step(step)
+        except Overtaken as other:
+            if asking.yes(f"{other.news}. Replace that with yours?", default=False):
+                self._take(step.model_copy(update={"seen": other.position}))
+                return
+            self.guidance = self.book.guide(self.session)
+        else:
+            if remark := step.remark(before):
+                warn(remark)
+        self._show()
 
     def _show(self) -> None:
         say()
@@ -141,7 +160,7 @@ class Dialogue:
             return None
         if not test.limits:
             answer = asking.numbered(answer, [then.outcome for then in test.prospects])
-        return session_steps.Observe(session=self.session, test=test.name, outcome=answer)
+        return self._step(session_steps.Observe, test=test.name, outcome=answer)
 
     def _cause(self, prompt: str = "Cause", may_be_new: bool = False) -> str:
         causes = self.model.causes
@@ -154,36 +173,40 @@ class Dialogue:
         return asking.name(tests, "Test", useful)
 
     def repair(self) -> Step:
-        cause = self._repaired("Which cause did you repair")
+        cause = self._cause("Which cause did you repair", may_be_new=True)
         untried = (c.remedies for c in self.guidance.causes if c.name == cause)
         remedy = asking.choice("What did you do", [r.name for r in next(untried, ())], True) or None
         if not asking.yes("Did that fix it?", default=None):
-            return repairs.FailRepair(session=self.session, cause=cause, remedy=remedy)
+            return self._step(repairs.FailRepair, cause=cause, remedy=remedy, add_cause=True)
         causes = [cause]
         while asking.yes("Was there another fault as well?", default=False):
-            causes.append(self._repaired("Which"))
-        return repairs.ConfirmRepair(session=self.session, causes=tuple(causes), remedy=remedy)
-
-    def _repaired(self, prompt: str) -> str:
-        cause = self._cause(prompt, may_be_new=True)
-        if not self.model.causes.find(cause):
-            self.guidance = self.book.step(session_edits.AddCause(session=self.session, name=cause))
-        return cause
+            causes.append(self._cause("Which", may_be_new=True))
+        history = self.book.history(self.stream)
+        running = self._runs_again(history)
+        return self._step(
+            repairs.ConfirmRepair,
+            causes=causes,
+            remedy=remedy,
+            add_cause=True,
+            running=running,
+            since=asking.time("Since when", history) if running else None,
+            seen=history.position,
+        )
 
     def select_test(self) -> Step:
-        return session_steps.SelectTest(session=self.session, test=self._test())
+        return self._step(session_steps.SelectTest, test=self._test())
 
     def skip(self) -> Step:
         test = self.asked.name if self.asked else self._test()
-        return session_steps.Skip(session=self.session, test=test)
+        return self._step(session_steps.Skip, test=test)
 
     def retract(self) -> Step:
         entered = [*(seen.test for seen in self.guidance.seen), *self.guidance.skipped]
-        return session_steps.Retract(session=self.session, test=asking.choice("Test", entered))
+        return self._step(session_steps.Retract, test=asking.choice("Test", entered))
 
     def add_cause(self) -> Step:
         name = asking.name(self.model.causes, "The cause", may_be_new=True)
-        return session_edits.AddCause(session=self.session, name=name, remedies=asking.remedies())
+        return self._step(session_edits.AddCause, name=name, remedies=asking.remedies())
 
     def add_test(self) -> Step:
         name = asking.name(self.model.tests, "The test", may_be_new=True)
@@ -192,42 +215,48 @@ class Dialogue:
         if not cause or not asking.yes(f"Does it check for {cause!r}?"):
             cause = named = self._cause("Which cause does it check for")
         strength = asking.strength(cause)
-        return session_edits.AddTest(
-            session=self.session, name=name, cause=named, strength=strength, **details
+        return self._step(
+            session_edits.AddTest, name=name, cause=named, strength=strength, **details
         )
 
     def select_cause(self) -> Step:
-        return session_steps.SelectCause(session=self.session, cause=self._cause())
+        return self._step(session_steps.SelectCause, cause=self._cause())
 
     def rule_out(self) -> Step:
-        return repairs.RuleOut(session=self.session, cause=self._cause())
+        return self._step(repairs.RuleOut, cause=self._cause())
+
+    def bring_back(self) -> Step:
+        ruled_out = [cause.name for cause in self.guidance.causes if cause.ruled_out]
+        return self._step(session_edits.BringBack, cause=asking.choice("Cause", ruled_out))
 
     def link(self) -> Step:
         cause, test = self._cause(), self._test()
         strength = asking.strength(cause)
-        return session_edits.AddLink(
-            session=self.session, cause=cause, test=test, strength=strength
-        )
+        # The screen shows no strengths, so one that is already there has not been seen.
+        return self._step(session_edits.AddLink, cause=cause, test=test, strength=strength, seen=0)
 
     def unlink(self) -> Step:
-        return session_edits.Unlink(session=self.session, cause=self._cause(), test=self._test())
+        return self._step(session_edits.Unlink, cause=self._cause(), test=self._test())
 
     def why(self) -> None:
         cause, history = self._cause(), self.book.history(self.stream)
         screen.show_why(why(history.model, load_session(history, self.session), cause))
 
     def note(self) -> Step:
-        return session_steps.LeaveNote(session=self.session, text=asking.required("Note"))
+        return self._step(session_steps.LeaveNote, text=asking.required("Note"))
 
     def no_fault(self) -> Step | None:
         sure = asking.yes("End the session with no fault found?", default=False)
-        return repairs.Close(session=self.session) if sure else None
+        return self._step(repairs.Close) if sure else None
+
+    def _runs_again(self, history: History) -> bool:
+        machine = history.equipment.machines.require(self.guidance.machine)
+        is_down = outage_at(history, machine.id, history.now)
+        return bool(is_down) and asking.yes(f"Is {machine.name} running again?")
 
     def _offer_up(self) -> None:
         history, name = self.book.history(self.stream), self.guidance.machine
-        is_down = outage_at(history, history.equipment.machines.require(name).id, history.now)
-        if is_down and asking.yes(f"Is {name} running again?"):
-            self.book.run(
-                self.stream, MarkUp(machine=name, time=asking.time("Since when", history))
-            )
+        if self._runs_again(history):
+            since = asking.time("Since when", history)
+            self.book.run(self.stream, MarkUp(machine=name, time=since, seen=history.position))
             say(f"{name} is up.")

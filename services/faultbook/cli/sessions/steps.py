@@ -1,5 +1,6 @@
-"""`faultbook session`: opening one, gathering evidence and looking at it."""
+"""`faultbook session`: opening one and looking at it. Its steps are in `step_commands`."""
 
+from datetime import datetime
 from typing import Annotated
 
 import typer
@@ -8,11 +9,12 @@ from faultbook.cli.arguments import Json, SessionId, Type
 from faultbook.cli.invocation import history, invocation
 from faultbook.cli.output import clock, say_json, say_table, warn
 from faultbook.cli.sessions import screen
-from faultbook.commands import session_steps as steps
 from faultbook.commands.sessions import StartSession
+from faultbook_replay.history import History
 from faultbook_replay.register import E, Register
 from faultbook_replay.sessions import guidance, listing
 from faultbook_replay.sessions.session import load_session, stream_of_session
+from faultbook_schemas.times import parse_time
 
 
 def start(
@@ -23,19 +25,26 @@ def start(
     outcome: Annotated[
         str | None, typer.Option(help="For a symptom with several abnormal outcomes.")
     ] = None,
+    down: Annotated[bool, typer.Option("--down", help="Mark the machine down too.")] = False,
+    since: Annotated[str | None, typer.Option(metavar="TIME", help="When it stopped.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Open a session on a machine. A machine or symptom that is new is added.
+    """Open a session, or join the one on this breakdown. A machine or symptom that is new is added.
 
     Example: faultbook session start press P-07 --symptom "Ram stalls"
     """
     book = invocation(ctx).writer
-    command = StartSession(machine=machine, symptom=symptom, outcome=outcome)
     before = book.history_or_empty(equipment_type)
+    time = time_of(since, before)
+    command = StartSession(machine=machine, symptom=symptom, outcome=outcome, down=down, since=time)
     started = book.start(equipment_type, command, invocation(ctx).request)
     mention_if_new(before.equipment.machines, machine)
     mention_if_new(before.model.tests, symptom)
     screen.show(started, as_json)
+
+
+def time_of(option: str | None, history: History) -> datetime | None:
+    return None if option is None else parse_time(option, history.equipment.zone)
 
 
 def mention_if_new(before: Register[E], name: str) -> None:
@@ -85,78 +94,6 @@ def list_sessions(
             for s in sessions
         ),
     )
-
-
-def resume(ctx: typer.Context, session: SessionId, as_json: Json = False) -> None:
-    """Take over an open session.
-
-    Example: faultbook --as "night shift" session resume press-17
-    """
-    screen.take(ctx, steps.Resume(session=session), as_json)
-
-
-def observe(
-    ctx: typer.Context, session: SessionId, test: str, outcome: str, as_json: Json = False
-) -> None:
-    """Enter a test's outcome, or its reading.
-
-    Example: faultbook session observe press-17 "Oil pressure" 92
-    """
-    screen.take(ctx, steps.Observe(session=session, test=test, outcome=outcome), as_json)
-
-
-def retract(ctx: typer.Context, session: SessionId, test: str, as_json: Json = False) -> None:
-    """Take back a test's result, or the word that it cannot be run.
-
-    Example: faultbook session retract press-17 "Oil pressure"
-    """
-    screen.take(ctx, steps.Retract(session=session, test=test), as_json)
-
-
-def skip(
-    ctx: typer.Context,
-    session: SessionId,
-    test: str,
-    reason: Annotated[str | None, typer.Option(help="Why not.")] = None,
-    as_json: Json = False,
-) -> None:
-    """Say that a test cannot be run.
-
-    Example: faultbook session skip press-17 "Oil pressure" --reason "Gauge is away"
-    """
-    screen.take(ctx, steps.Skip(session=session, test=test, reason=reason), as_json)
-
-
-def undo(ctx: typer.Context, session: SessionId, as_json: Json = False) -> None:
-    """Take back the last result, skipped test, failed repair or ruling out.
-
-    Example: faultbook session undo press-17
-    """
-    screen.take(ctx, steps.Undo(session=session), as_json)
-
-
-def select_cause(ctx: typer.Context, session: SessionId, cause: str, as_json: Json = False) -> None:
-    """Turn to a cause. A test that is added next is linked to it.
-
-    Example: faultbook session select-cause press-17 "Worn seal"
-    """
-    screen.take(ctx, steps.SelectCause(session=session, cause=cause), as_json)
-
-
-def select_test(ctx: typer.Context, session: SessionId, test: str, as_json: Json = False) -> None:
-    """Turn to a test, and see its instructions and warning.
-
-    Example: faultbook session select-test press-17 "Oil pressure"
-    """
-    screen.take(ctx, steps.SelectTest(session=session, test=test), as_json)
-
-
-def note(ctx: typer.Context, session: SessionId, text: str, as_json: Json = False) -> None:
-    """Leave a note for whoever comes next.
-
-    Example: faultbook session note press-17 "Seal kit is on order"
-    """
-    screen.take(ctx, steps.LeaveNote(session=session, text=text), as_json)
 
 
 def why(ctx: typer.Context, session: SessionId, cause: str, as_json: Json = False) -> None:

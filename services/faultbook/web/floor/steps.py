@@ -1,15 +1,16 @@
-"""The steps of a session. Each runs its command and goes back to the screen."""
+"""The steps of a session. Each runs its command and goes back to the screen.
 
-from collections.abc import Sequence
+A form whose fields are those of its step needs no function here: it posts to the step's word.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
 from fastapi import APIRouter, Response
 
 from faultbook.commands import repairs, session_edits, session_steps
-from faultbook.commands.breakdowns import MarkUp
+from faultbook.commands.session_table import STEPS
 from faultbook.commands.sessions import Step
-from faultbook.web.floor.machines import outage_of
-from faultbook.web.floor.session import opened
 from faultbook.web.forms import Form, FromTechnician
 from faultbook.web.page import go
 from faultbook.web.words import url
@@ -19,36 +20,10 @@ from faultbook_schemas.knowledge import Remedy
 
 router = APIRouter(prefix="/sessions/{id}")
 
-
-@router.post("/observe")
-def observe(form: FromTechnician, id: str) -> Response:
-    test, outcome = form.text("test"), form.text("outcome")
-    return _take(form, session_steps.Observe(session=id, test=test, outcome=outcome))
-
-
-@router.post("/skip")
-def skip(form: FromTechnician, id: str) -> Response:
-    return _take(form, session_steps.Skip(session=id, test=form.text("test")))
-
-
-@router.post("/retract")
-def retract(form: FromTechnician, id: str) -> Response:
-    return _take(form, session_steps.Retract(session=id, test=form.text("test")))
-
-
-@router.post("/undo")
-def undo(form: FromTechnician, id: str) -> Response:
-    return _take(form, session_steps.Undo(session=id, step=form.position("step")))
-
-
-@router.post("/select-test")
-def select_test(form: FromTechnician, id: str) -> Response:
-    return _take(form, session_steps.SelectTest(session=id, test=form.text("test")))
-
-
-@router.post("/rule-out")
-def rule_out(form: FromTechnician, id: str) -> Response:
-    return _take(form, repairs.RuleOut(session=id, cause=form.text("cause")))
+WITH_OWN_FORM = (
+    *(session_steps.LeaveNote, repairs.FailRepair, repairs.ConfirmRepair),
+    *(session_edits.AddCause, session_edits.AddTest, session_edits.AddLink, session_edits.Unlink),
+)
 
 
 @router.post("/add/note")
@@ -70,16 +45,15 @@ def add_test(form: FromTechnician, id: str) -> Response:
     name, cause = form.name("name", model.tests), form.name("cause", model.causes)
     texts = {field: form.optional(field) for field in ("strength", "instructions", "warning")}
     step = session_edits.AddTest(
-        session=id, name=name, cause=cause, **_effort(form), **texts, **_scale(form)
+        session=id, name=name, cause=cause, add_cause=True, **_effort(form), **texts, **_scale(form)
     )
-    _add_if_new(form, id, [cause])
     return _take(form, step)
 
 
 @router.post("/add/link")
 def add_link(form: FromTechnician, id: str) -> Response:
     fields = {field: form.text(field) for field in ("cause", "test", "strength")}
-    return _take(form, session_edits.AddLink(session=id, **fields), "Link saved.")
+    return _take(form, session_edits.AddLink(session=id, seen=form.seen, **fields), "Link saved.")
 
 
 @router.post("/unlink")
@@ -91,8 +65,7 @@ def unlink(form: FromTechnician, id: str) -> Response:
 @router.post("/not-fixed")
 def not_fixed(form: FromTechnician, id: str) -> Response:
     cause = form.name("cause", _model(form, id).causes)
-    step = repairs.FailRepair(session=id, cause=cause, remedy=_remedy(form))
-    _add_if_new(form, id, [cause])
+    step = repairs.FailRepair(session=id, cause=cause, remedy=_remedy(form), add_cause=True)
     return _take(form, step)
 
 
@@ -100,36 +73,39 @@ def not_fixed(form: FromTechnician, id: str) -> Response:
 def repair(form: FromTechnician, id: str) -> Response:
     fields = ["cause", "second_cause"] if form.optional("second_cause") else ["cause"]
     causes = tuple(form.name(field, _model(form, id).causes) for field in fields)
-    step = repairs.ConfirmRepair(session=id, causes=causes, remedy=_remedy(form))
-    _add_if_new(form, id, causes)
-    response = _take(form, step)
-    if form.optional("running"):
-        at = opened(form.book, id)
-        machine = at.history.equipment.machines[at.session.started.machine].name
-        outage = outage_of(at.history, machine)
-        if outage and outage.id == form.position("running"):
-            form.run(at.history.stream, MarkUp(machine=machine, time=form.when(at.history)))
-    return response
+    history = form.book.history(stream_of_session(id))
+    since = form.when(history) if form.optional("running") else None
+    step = repairs.ConfirmRepair(
+        session=id, causes=causes, remedy=_remedy(form), add_cause=True, since=since, seen=form.seen
+    )
+    return _take(form, step)
 
 
-@router.post("/close")
-def close(form: FromTechnician, id: str) -> Response:
-    return _take(form, repairs.Close(session=id, abandoned=form.text("reason") == "abandoned"))
+def _plain(kind: type[Step]) -> Callable[..., Response]:
+    def take(form: FromTechnician, id: str) -> Response:
+        fields: dict[str, Any] = {
+            name: form.text(name)
+            for name, field in kind.model_fields.items()
+            if name != "session" and (field.is_required() or form.optional(name))
+        }
+        return _take(form, kind(session=id, **fields))
+
+    return take
+
+
+for word, (kind, _) in STEPS.items():
+    if kind not in WITH_OWN_FORM:
+        router.post(f"/{word}")(_plain(kind))
 
 
 def _take(form: Form, step: Step, notice: str = "") -> Response:
-    form.run(stream_of_session(step.session), step)
-    return go(url("sessions", step.session), notice)
+    here, remark = url("sessions", step.session), step.remark(_model(form, step.session))
+    form.run(stream_of_session(step.session), step, back=here)
+    return go(here, remark or notice)
 
 
 def _model(form: Form, id: str) -> Model:
     return form.book.history(stream_of_session(id)).model
-
-
-def _add_if_new(form: Form, id: str, causes: Sequence[str]) -> None:
-    for n, name in enumerate(causes):
-        if not _model(form, id).causes.find(name):
-            form.run(stream_of_session(id), session_edits.AddCause(session=id, name=name), str(n))
 
 
 def _remedy(form: Form) -> str | None:
