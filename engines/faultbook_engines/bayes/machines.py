@@ -23,7 +23,7 @@ NOT_HELD = 0.25
 def own_factors(
     shares: Mapping[str, float], fleet: Sequence[Mapping[str, int]], own: Mapping[str, float]
 ) -> dict[str, float]:
-    """By cause, from its share of all repairs, each machine's repairs and this machine's."""
+    """A machine's factor for each cause, from the causes' shares and each machine's repairs."""
     expected = sum(own.values()) * np.array(list(shares.values()))
     repairs = np.array([own.get(cause, 0.0) for cause in shares])
     factors = (SHAPES[:, None] + repairs) / (SHAPES[:, None] + expected)

@@ -74,7 +74,7 @@ class Efforts:
 
 @dataclass(frozen=True)
 class Plan:
-    """At most one of `test` and `repair` is set. A `question` is worth asking before either.
+    """The next step: a test or a repair, and perhaps a question to ask before either.
 
     `savings` has the net minutes that each test would save against repairing with no more tests,
     in the order in which they are advised. `minutes_left` supposes that the cause is a known one.

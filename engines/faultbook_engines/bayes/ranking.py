@@ -1,7 +1,7 @@
 """One step of a session: causes by posterior, and tests by what they would tell about the causes.
 
-A test is valued by its mutual information with all the causes jointly, as in equation 3 of the
-paper on query-based diagnostics.
+A test is valued by its mutual information with all the causes jointly, as in query-based
+diagnostics.
 """
 
 from dataclasses import dataclass, field
@@ -19,9 +19,9 @@ MOST_WORK = 1000 * QUICK
 """Terms of arithmetic for an exact answer: about a second."""
 MOST_LISTED = 200_000
 WIDE = 12
-"""A test with more causes than this has its bits to 1e-3, and not to 1e-9."""
+"""The most causes that a test may have for its bits to be right to 1e-9. Above, it is 1e-3."""
 THINNED = 2000
-"""The scenarios that give such bits."""
+"""How many scenarios give the bits of such a wide test."""
 
 _TERMS_A_CELL = 20  # A logarithm and its like take as long as so many terms of the recursion.
 
@@ -38,7 +38,7 @@ class Ranking:
     something_else: float | None
     exact: bool
     scenarios: Scenarios | None = field(default=None, compare=False, repr=False)
-    """Those that it was worked out from, if any. They answer further questions quickly."""
+    """The scenarios that it was worked out from, if any. They answer further questions quickly."""
 
 
 def rank(network: Network, evidence: Evidence) -> Ranking:

@@ -30,7 +30,7 @@ _CELLS = 2**18  # Numbers that are worked on at once.
 
 
 class Weighing:
-    """Folded evidence as matrices, over the causes that are neither certain nor excluded."""
+    """Conditioned evidence as matrices, over the causes that are neither certain nor excluded."""
 
     def __init__(self, conditioned: Conditioned) -> None:
         hazards = np.zeros((len(conditioned.present), len(conditioned.couplings)))
@@ -38,7 +38,7 @@ class Weighing:
             hazards[coupling.causes, n] = coupling.hazards
         undecided = np.flatnonzero((conditioned.present > 0) & (conditioned.present < 1))
         self.causes = undecided[np.argsort(-conditioned.present[undecided], kind="stable")]
-        """Likeliest first."""
+        """The numbers of those causes, likeliest first."""
         self.certain = conditioned.present >= 1
         self.chance = conditioned.present[self.causes]
         self.log_odds: Floats = np.log(self.chance) - np.log1p(-self.chance)
@@ -61,7 +61,7 @@ class Weighing:
 
 @dataclass(frozen=True)
 class Scenarios:
-    """Likeliest first. The weights add up to 1."""
+    """Scenarios with their weights, likeliest first. The weights add up to 1."""
 
     states: States
     weights: Floats
@@ -73,7 +73,7 @@ class Scenarios:
         return np.bincount(cause, self.weights[scenario], self.states.shape[1]).astype(np.float64)
 
     def thinned(self, count: int) -> "Scenarios":
-        """About so many: the likeliest as they are, and an evenly spaced sample of the rest."""
+        """About `count` scenarios: the likeliest, and an evenly spaced sample of the rest."""
         heavy = count // 2
         if len(self.weights) <= count or not (rest := self.weights[heavy:].cumsum())[-1]:
             return self

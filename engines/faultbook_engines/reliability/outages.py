@@ -21,10 +21,10 @@ from operator import attrgetter
 from faultbook_engines.reliability.periods import ALWAYS
 
 SAME_BREAKDOWN = timedelta(hours=1)
-"""Somebody may notice a breakdown this long before its ticket says that it began."""
+"""How long before its ticket's start somebody may notice a breakdown."""
 
 OVERDUE = timedelta(days=4)
-"""With no word of a machine for longer than a long weekend, its up has probably been lost."""
+"""How long a machine may be down without news before its up has probably been lost."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +141,7 @@ def _pair_lane(lane: list[Mark]) -> Pairing:
 
 
 def _outage(downs: list[Mark], ups: list[Mark]) -> Outage:
-    """Downs at one instant are one. Where they disagree, the order of arrival must not decide."""
+    """The outage of these marks. Downs at one instant are one, in whichever order they came."""
     first = downs[0]
     opening = [mark for mark in downs if mark.time == first.time]
     return Outage(
@@ -180,7 +180,7 @@ def _with_ups_of(tickets: list[Pairing], plain: list[Mark]) -> list[Mark]:
 
 
 def _pair_ticket(lane: list[Mark]) -> Pairing:
-    """A ticket's further downs are corrections, unless a further up shows that it was reopened."""
+    """Pair one ticket's marks. Further downs are corrections, unless a further up follows."""
     found = _pair_lane(lane)
     if len(found.outages) > 1 and found.outages[-1].up is None:
         found.outages.pop()

@@ -46,7 +46,7 @@ class Heading(Frozen):
 
 
 class Review(Heading):
-    """Each case has the rank that it had before the proposal."""
+    """A proposal in full. Each decision has the rank that it had before the proposal."""
 
     changes: tuple[Change, ...] = Field(description="New links first, then the largest")
     fixed: tuple[Judgement, ...]
@@ -56,7 +56,7 @@ class Review(Heading):
 
 
 def proposals(history: History) -> list[Heading]:
-    """Newest first."""
+    """Every proposal, newest first."""
     return [_heading(history, event) for event in history.events(RefinementProposed)][::-1]
 
 
@@ -69,9 +69,9 @@ def review(history: History, number: int | None = None) -> Review:
     return Review(
         **dict(_heading(history, event)),
         changes=tuple(sorted(changes, key=_largest_first)),
-        fixed=_cases(history, then, proposal.fixed, "violation"),
-        given_up=_cases(history, then, proposal.given_up, "violation"),
-        lost=_cases(history, then, proposal.lost, "consistent"),
+        fixed=_judgements(history, then, proposal.fixed, "violation"),
+        given_up=_judgements(history, then, proposal.given_up, "violation"),
+        lost=_judgements(history, then, proposal.lost, "consistent"),
         kept=proposal.kept,
     )
 
@@ -109,7 +109,7 @@ def _is_taken_back(history: History, change: int) -> bool:
 
 
 def _still_applies(history: History, proposal: Proposal) -> bool:
-    """What it fixes and keeps was checked on those very numbers. A new name changes none."""
+    """Whether the model has the very numbers that a proposal was checked on."""
     then, now = history.at(proposal.as_of).model.network, history.model.network
     return (then.priors, then.leaks, then.strengths) == (now.priors, now.leaks, now.strengths)
 
@@ -140,10 +140,10 @@ def _largest_first(change: Change) -> tuple[bool, float]:
     return change.before is not None, -abs(change.after - (change.before or 0))
 
 
-def _cases(
+def _judgements(
     history: History, then: History, ranks: Mapping[int, int], verdict: Verdict
 ) -> tuple[Judgement, ...]:
-    cases = []
+    judgements = []
     for position, rank in ranks.items():
         step = then.event(position)
         if isinstance(step.data, TestObserved):
@@ -153,7 +153,7 @@ def _cases(
             chosen = (
                 [history.model.causes[fix.cause].name for fix in repair.fixes] if repair else []
             )
-        cases.append(
+        judgements.append(
             Judgement(
                 kind="test" if isinstance(step.data, TestObserved) else "cause",
                 session=step.session or "",
@@ -164,4 +164,4 @@ def _cases(
                 rank=rank,
             )
         )
-    return tuple(cases)
+    return tuple(judgements)

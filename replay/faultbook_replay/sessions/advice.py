@@ -16,14 +16,14 @@ from faultbook_schemas.values import name_key
 RECORDED = 5
 """How many of the leading causes and tests the log keeps. The rest can be derived again."""
 METHOD = 2
-"""Raise it when the same evidence would give another next step, or another approximation."""
+"""The version of the advice. Raise it when the same evidence would give other advice."""
 
 
 @dataclass(frozen=True)
 class Advice:
     evidence: Evidence
     ranking: Ranking
-    """Without the tests that cannot be run."""
+    """The ranking, without the tests that cannot be run."""
     plan: Plan
     conflict: tuple[str, ...] = ()
 
@@ -45,7 +45,7 @@ class Advice:
 
 
 def advise(model: Model, session: Session, hour_cost: float | None) -> Advice:
-    """`hour_cost` is what an hour down costs. Without it, money is not weighed."""
+    """The advice for a session. Without the cost of an hour down, money is not weighed."""
     evidence = session.evidence(model)
     try:
         full = rank(model.network, evidence)
@@ -82,7 +82,7 @@ def untried_remedies(model: Model, session: Session, cause: Cause) -> list[Remed
 
 
 def remedies_left(model: Model, session: Session) -> dict[str, tuple[Remedy, ...]]:
-    """By cause: those that have not been tried, and last any that did not hold on this machine."""
+    """Each cause's untried remedies. Any that did not hold on this machine come last."""
     left = {cause.id: cause.remedies for cause in model.causes}
     for fix in session.past.not_held:
         if own := left.get(id := model.causes.today(fix.cause)):
@@ -95,5 +95,5 @@ def remedies_left(model: Model, session: Session) -> dict[str, tuple[Remedy, ...
 
 
 def _expected(efforts: Sequence[float]) -> float:
-    """Of remedies that are tried in order, each as likely as another to be the one that works."""
+    """The expected effort of remedies that are tried in order, each equally likely to work."""
     return sum(each * (len(efforts) - n) / len(efforts) for n, each in enumerate(efforts))

@@ -16,7 +16,7 @@ from faultbook_schemas.events.equipment import MachineAdded, MachineEdited
 from faultbook_schemas.events.session import Fix, PastNoted, RepairConfirmed, RepairWithdrawn
 
 KEPT = 50
-"""A machine's latest repairs that count. Older ones are of parts that it may no longer have."""
+"""How many of a machine's latest repairs count. Older ones may be of parts that are gone."""
 CAME_BACK = timedelta(days=7)
 """Within this time of a repair, the same symptom is that fault coming back."""
 NOT_HELD = timedelta(days=1)
@@ -69,7 +69,7 @@ class RecentRepairs(Projection):
 
 
 def machine_past(history: History, machine: str, symptom: str | None) -> PastNoted:
-    """For a breakdown of this machine, now, with this symptom. Both are given by id."""
+    """What a machine's past says about a breakdown now with this symptom. Both are ids."""
     model, every = history.model, _by_machine(history)
     alike = [r for r in every.get(machine, ()) if model.tests.today(r.symptom) == symptom]
     returned = [r for r in alike if history.now - r.time <= CAME_BACK]
@@ -100,7 +100,7 @@ def rank_for(
 
 
 def _by_machine(history: History) -> dict[str, list[Repair]]:
-    """Under today's ids, oldest first."""
+    """Each machine's repairs, under today's ids, oldest first."""
     fleet: dict[str, list[Repair]] = {}
     for id, repairs in history.fold(RecentRepairs).of_machine.items():
         fleet.setdefault(history.equipment.machines.today(id), []).extend(repairs)

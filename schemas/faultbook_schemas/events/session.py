@@ -66,20 +66,20 @@ class RepairFailed(Fact, type="session.repair-failed.v1"):
 
 
 class CauseRuledOut(Fact, type="session.cause-ruled-out.v1"):
-    """The symptom and all later findings are to be explained without this cause."""
+    """A cause was ruled out. The symptom and all later findings must be explained without it."""
 
     cause: str
     inferred: bool = Field(False, description="Its last remedy had just failed")
 
 
 class StepUndone(Fact, type="session.step-undone.v1"):
-    """The events at these positions no longer count in the session."""
+    """A step was undone. The events at these positions no longer count in the session."""
 
     positions: tuple[int, ...]
 
 
 class NoteLeft(Fact, type="session.note-left.v1"):
-    """Free text, for whoever comes next."""
+    """A note was left for whoever comes next."""
 
     text: Text
 
@@ -100,7 +100,7 @@ class SuspectsNoted(Fact, type="session.suspects-noted.v1"):
 
 
 class AdviceShown(Fact, type="session.advice-shown.v1"):
-    """What Faultbook advised. It stands until the session's next advice."""
+    """Faultbook gave advice. It stands until the session's next advice."""
 
     as_of: int = Field(description="The position of the model and evidence behind it")
     causes: dict[str, float] = Field(description="The leading causes, with their probabilities")

@@ -21,7 +21,7 @@ class Invocation:
 
     @cached_property
     def book(self) -> Faultbook:
-        """For reading, which never creates a store."""
+        """The store, opened for reading, which never creates it."""
         return Faultbook(self.store)
 
     @cached_property

@@ -11,7 +11,7 @@ from faultbook_replay.history import F, History, P
 from faultbook_schemas.events.envelope import AnyEvent, Event
 
 STRETCH = 1_000
-"""The bar moves on after so many positions. A replay of fewer has none."""
+"""The positions after which the bar moves on. A replay of fewer has no bar."""
 
 
 def watched(ctx: typer.Context, equipment_type: str, at: str | None = None) -> History:

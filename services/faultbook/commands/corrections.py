@@ -65,7 +65,7 @@ class CorrectRepair(Informed):
 def _unlink_what_it_inferred(
     editor: Editor, history: History, withdrawn: list[str], symptom: str
 ) -> None:
-    """A link to the symptom that only withdrawn repairs vouched for goes with the last of them."""
+    """Remove a link to the symptom that only withdrawn repairs vouched for."""
     model = editor.model
     symptom = model.tests.today(symptom)
     for cause in withdrawn:

@@ -52,7 +52,7 @@ class ChooseStrategy(Command):
 
 
 class RecordRules(Command):
-    """One part of a compilation. The proof holds only once the cache has every part."""
+    """Record one part of a compilation. The proof holds only once the cache has every part."""
 
     compiled: facts.RulesCompiled
     whole: frozenset[str]
@@ -81,7 +81,7 @@ class RecordDiagnosis(Command):
             yield from tell_open_sessions(history, self.diagnosed, report, history.position + 1)
 
     def signature(self) -> str:
-        """The question alone, since a repeat finds the cache changed."""
+        """A hash of the question alone, since a repeat finds the cache changed."""
         question = self.diagnosed.model_dump_json(include={"device", "readings", "asked"})
         return f"recorddiagnosis:{sha256(question.encode()).hexdigest()[:12]}"
 

@@ -124,7 +124,7 @@ def seed_priors(editor: Editor, past_causes: Mapping[str, int], add: bool = True
 
 
 def _new_key(machine: str, outage: OutageRow) -> str:
-    """The same for the same row, so that two imports that race store one outage."""
+    """A new row's key. It follows from the row, so two imports that race store one outage."""
     what = outage.ticket or f"{machine} {outage.down.isoformat()} {outage.reason or ''}"
     identity = f"{name_key(what)}\n{name_key(outage.cause or '')}"
     return sha256(identity.encode()).hexdigest()[:24]

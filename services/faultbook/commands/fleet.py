@@ -9,7 +9,7 @@ from faultbook_schemas.events.equipment import MachineAdded
 
 
 class Fleet:
-    """The command must write `added` before the events that use these machines."""
+    """A type's machines. The command must write `added` before the events that use them."""
 
     def __init__(self, history: History) -> None:
         self._history, self._machines = history, history.equipment.machines

@@ -43,6 +43,6 @@ class KeepLearning(Command):
 
 
 def _is_behind(history: History) -> bool:
-    """A policy that this release lacks is a later one, and stays."""
+    """Whether a type lacks the default policy. One unknown to this release is later, and stays."""
     model = history.model
     return not model.policy_is_chosen and model.policy in POLICIES.keys() - {DEFAULT_POLICY}

@@ -48,7 +48,7 @@ def changes_in(facts: list[Fact]) -> dict[str, int]:
 
 
 def merge_file(editor: Editor, file: ModelFile) -> None:
-    """What people renamed, merged or retired since an earlier import stays as they left it."""
+    """Merge a file into a model. What people have renamed, merged or retired stays so."""
     file = _without_echoes(editor.model, file)
     for cause_entry, cause, owns in _matched(editor.model.causes, file.causes):
         if cause is None:
@@ -75,7 +75,7 @@ def merge_file(editor: Editor, file: ModelFile) -> None:
 
 
 def _without_echoes(model: Model, file: ModelFile) -> ModelFile:
-    """An export holds learned numbers. Stated again, they would count their repairs twice."""
+    """A file without the learned numbers of an export, which would count their repairs twice."""
     network = model.network
     has_learned = model.repairs or any(cause.past_repairs for cause in model.causes)
 
@@ -90,7 +90,7 @@ def _without_echoes(model: Model, file: ModelFile) -> ModelFile:
         return entry.model_copy(update={"leak": None}) if echo else entry
 
     def link(entry: LinkEntry) -> LinkEntry | None:
-        """A learned link is left to be learned, or to stay removed."""
+        """A link without an echoed number. None for one to be learned, or to stay removed."""
         one, other = model.causes.find(entry.cause), model.tests.find(entry.test)
         pair = (one.id, other.id) if one and other else ("", "")
         if _echoes(entry.strength, network.strengths.get(pair, ())):

@@ -54,7 +54,7 @@ class RecordProposal(Command):
         yield RefinementProposed(proposal=self.proposal)
 
     def signature(self) -> str:
-        """A repeated request runs the optimiser on a longer history, and is still a repeat."""
+        """A constant, since a repeat runs the optimiser on a longer history."""
         return type(self).__name__.lower()
 
 
@@ -106,7 +106,7 @@ def _acceptance(model: Model, number: int, proposal: Proposal) -> RefinementAcce
 
 
 def _absorbing(model: Model, number: int, wanted: Mapping[Source, Numbers]) -> RefinementAccepted:
-    """The results so far are already in these numbers, and must not be learned a second time."""
+    """The event that states these numbers, and marks the results so far as learned."""
     links = [
         Link(cause=cause, test=test, strength=to) for (cause, test), to in wanted.items() if cause
     ]

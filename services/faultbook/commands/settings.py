@@ -49,7 +49,7 @@ class Configure(Informed, TypeSettings):
             yield HoursDated(schedule=schedule)
 
     def _schedule(self, before: tuple[DatedHours, ...], today: date) -> tuple[DatedHours, ...]:
-        """Hours hold until the next that have a later date, so the past keeps its figures."""
+        """The working hours by date. Each holds until the next, so the past keeps its figures."""
         is_first = not any(dated.hours for dated in before)
         since = self.hours_from or ("always" if is_first else today)
         if since == "always":

@@ -19,7 +19,7 @@ from faultbook_schemas.values import name_key
 
 LINKED_FROM = 0.02
 MOST_LINKED = 10
-"""The leading suspects, if this likely, become causes of the session's symptom."""
+"""How many leading suspects are linked to the session's symptom, if they are likely enough."""
 
 
 def request_of(report: int) -> str:
@@ -42,7 +42,7 @@ def note_outage(history: History, editor: Editor, outage: Outage, symptom: Test)
 def tell_open_sessions(
     history: History, diagnosed: DeviceDiagnosed, report: int, position: int
 ) -> Iterator[Draft]:
-    """For readings that arrive after the session has begun."""
+    """Give the suspects to the sessions that began before the readings arrived."""
     equipment, down = history.equipment, history.event(report)
     machine = equipment.machines.today(down.machine or "")
     sessions = [

@@ -51,7 +51,7 @@ def refuse_put_away(history: History) -> None:
 
 
 def refuse_open_sessions(sessions: Iterable[str]) -> None:
-    """What somebody is working on must not leave the board."""
+    """Refuse to put away what somebody is working on."""
     for session in sessions:
         raise Clash(f"Session {session} is still open on it; close that first.")
 

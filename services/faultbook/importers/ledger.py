@@ -9,7 +9,7 @@ from faultbook_schemas.refusal import Refusal
 Fate = Literal["taken", "corrected", "known", "merged", "filtered", "rejected"]
 FATES: tuple[Fate, ...] = get_args(Fate)
 FEW_ROWS = 2
-"""So few rejected rows say nothing about the rest, even in a short table."""
+"""How many rejected rows are too few to say anything about the rest, even in a short table."""
 
 
 class Rejection(NamedTuple):
@@ -19,7 +19,7 @@ class Rejection(NamedTuple):
 
 @dataclass
 class Ledger:
-    """Each row that holds anything has exactly one fate, so the counts add up to the table."""
+    """The fates of a table's rows. Each row that holds anything has one, so the counts add up."""
 
     counts: Counter[Fate] = field(default_factory=Counter)
     rejections: list[Rejection] = field(default_factory=list)

@@ -73,7 +73,7 @@ def _take(book: Faultbook, mode: str, headers: Headers, body: bytes) -> publishi
 
 
 def _attributes(headers: Headers) -> dict[str, str]:
-    """As the HTTP binding says: take off a value's quotes, then decode its percent signs once."""
+    """The attributes in the headers, unquoted and percent-decoded as the HTTP binding says."""
     attributes: dict[str, str] = {}
     for name, value in headers:
         if quoted := re.fullmatch(r'"((?:[^"\\]|\\.)*)"', value):

@@ -108,5 +108,5 @@ async def undo_an_import(
 
 @routes.report("/imports")
 def list_imports(history: History) -> list[Import]:
-    """Oldest first."""
+    """A type's imports, oldest first."""
     return imports_of(history)

@@ -40,7 +40,7 @@ class Issued(Frozen):
 
 
 async def _accounts(request: Request, book: AsAdmin) -> Accounts:
-    """Any program on this computer can reach an open service, and must not make itself admin."""
+    """The accounts, for an admin. On an open service, no local program may make itself one."""
     if visitor(request).unrestricted:
         raise Denied(403, "Make the first account with `faultbook people add`.")
     return Accounts(book.people)

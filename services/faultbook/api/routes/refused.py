@@ -54,13 +54,13 @@ async def list_dead_letters(
 
 @router.post("/dead-letters/resend")
 async def resend_dead_letters(request: Request, _: AsExpert, chosen: Letters) -> Settled:
-    """Put these into the inbox again."""
+    """Put dead letters into the inbox again."""
     return Settled(letters=await slowly(request, _in_inbox, partial(resend, ids=chosen.ids)))
 
 
 @router.post("/dead-letters/discard")
 async def discard_dead_letters(request: Request, _: AsExpert, chosen: Letters) -> Settled:
-    """Take these off the list."""
+    """Take dead letters off the list."""
     return Settled(letters=await slowly(request, _in_inbox, partial(discard, ids=chosen.ids)))
 
 

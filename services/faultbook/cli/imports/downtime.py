@@ -131,5 +131,5 @@ def _say_preview(plan: DowntimePlan) -> None:
 
 
 def _when(time: datetime | None, zone: tzinfo) -> str:
-    """With the month as a word, so that a wrong date order shows."""
+    """A time with its month as a word, so that a wrong date order shows."""
     return f"{time.astimezone(zone):%d %b %Y %H:%M:%S}" if time else "still down"

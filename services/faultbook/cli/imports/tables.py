@@ -37,7 +37,7 @@ def refuse_rejections(file: Path, table: TableAccount) -> None:
 
 
 def warn_of(table: TableAccount) -> None:
-    """On standard error, so that it reaches the user of --json too."""
+    """Print a table's warnings on standard error, so that they reach a user of --json too."""
     for note in table.notes[:SHOWN]:
         warn(note)
     for rejected in table.rejected[:SHOWN]:

@@ -10,7 +10,7 @@ from faultbook_replay.audit.rederiving import DeepCheck, deep_check
 from faultbook_schemas.refusal import Damaged
 
 PATIENCE = 10
-"""The check may take this many times as long over a diagnosis as the default allows."""
+"""How many times the default budget the check may take over one diagnosis."""
 
 
 def verify_deeply(ctx: typer.Context, ends: Checkpoint, as_json: bool) -> None:

@@ -162,7 +162,7 @@ def _either(ids: list[str] | None, every: bool) -> list[str] | None:
 
 class _PlainLines(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:
-        """Senders' text must not pass for a line of its own."""
+        """A message on one line, so that a sender's text cannot pass for a line of its own."""
         return plain(super().formatMessage(record)).replace("\n", " ")
 
 

@@ -125,7 +125,7 @@ def _existing(ctx: typer.Context) -> Faultbook:
 
 
 def _read_checkpoint(path: Path) -> checks.Checkpoint:
-    """The last line of an export serves as one too."""
+    """The checkpoint in a file. The last line of an export serves as one too."""
     try:
         return transfer.ExportEnd.model_validate_json(read_text(path, megabytes=10))
     except ValidationError as error:

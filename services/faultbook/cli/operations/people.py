@@ -146,7 +146,7 @@ def _checked(name: str) -> str:
 
 
 def _password() -> str:
-    """Never an option, which other users of the computer could read."""
+    """Read a password. It is never an option, which other users of the computer could see."""
     if sys.stdin.isatty():
         return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
     return sys.stdin.readline().rstrip("\r\n")

@@ -102,7 +102,7 @@ def test_details() -> dict[str, Any]:
 
 
 def time(prompt: str, history: History) -> datetime | None:
-    """None is now."""
+    """Ask for a time. None stands for now."""
     return _until_valid(
         lambda: _time(line(f"{prompt} (now, 20 min, 06:15 or a date and time)"), history)
     )

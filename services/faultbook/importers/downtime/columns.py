@@ -70,7 +70,7 @@ def shapes_of(table: Table) -> Shapes:
 
 
 def _refuse_unused_times(mapping: OutageMapping, end: str, table: Table, shapes: Shapes) -> None:
-    """Counting a date from midnight is wrong by hours if another column has its time of day."""
+    """Refuse to count a date from midnight while another column has its time of day."""
     day = getattr(mapping, end)
     lengths = mapping.recognised("duration", table)
     free = [column for column in mapping.unused(table) if column not in lengths]

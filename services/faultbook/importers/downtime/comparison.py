@@ -89,7 +89,7 @@ class Comparison:
         return news
 
     def merged(self, rows: Iterable[Row]) -> list[Row]:
-        """Rows about one outage become one: it lasts as long as any, and is planned if all are."""
+        """The rows, joined by outage. One lasts as long as any row, and is planned if all are."""
         found: dict[Label | tuple[Label, str], Row] = {}
         for number, outage in rows:
             labels = self._labels(self.machine_id(outage.machine), outage)
@@ -114,7 +114,7 @@ class Comparison:
         return list(found.values())
 
     def _stored_key(self, outage: OutageRow) -> str | None:
-        """An export may gain or lose its id column, so a row is also sought by what it says."""
+        """The key of the stored row for an outage, found by its id or else by what it says."""
         if outage.ticket and code_key(outage.ticket) in self._keys:
             return self._find(code_key(outage.ticket), outage)
         key = self._find(self._identity(self.machine_id(outage.machine), outage), outage)
@@ -166,7 +166,7 @@ class Comparison:
 
 
 def _tick(time: datetime) -> int:
-    """To the millisecond, which is all that survives being saved from a spreadsheet."""
+    """A time in milliseconds, which is all that survives being saved from a spreadsheet."""
     return round(time.timestamp() * 1000)
 
 

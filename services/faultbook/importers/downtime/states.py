@@ -68,7 +68,7 @@ def _between(rows: list[int], low: float, high: float) -> int | None:
 def _joined(
     states: list[State], outage: OutageRow | None, ledger: Ledger
 ) -> Iterator[tuple[int, OutageRow, int | None]]:
-    """Stopped rows that follow each other are one outage, while all are planned or none is.
+    """One machine's outages. Successive stopped rows are one, while all are planned or none is.
 
     Each comes between its first row and the row that ends it. `outage` is the one that the machine
     is in before its first row, which stands for it.
@@ -88,7 +88,7 @@ def _joined(
 
 
 def ongoing_in(stored: Iterable[StoredRow], machines: Register[Machine]) -> Ongoing:
-    """One export of a feed goes on where another ended, which may be within an outage."""
+    """A finder of the stored outage that a machine was in, where the last export ended."""
     by_machine: dict[str, list[StoredRow]] = defaultdict(list)
     for row in stored:
         by_machine[row.machine].append(row)

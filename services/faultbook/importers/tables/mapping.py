@@ -14,14 +14,14 @@ from faultbook_schemas.values import Frozen, Name, Text, name_key
 
 
 class TableMapping(Frozen):
-    """Each field is a flag of the import command. What is left out is remembered or recognised."""
+    """An import's options, one field for each flag. The rest is remembered or recognised."""
 
     HEADINGS: ClassVar[dict[str, Headings]]
     """The fields that name columns, with the headings by which each is recognised."""
     SIGNATURE: ClassVar[tuple[str, ...]]
     """The fields by whose columns a later table is known to come from the same source."""
     ESSENTIAL: ClassVar[tuple[tuple[str, ...], ...]]
-    """A header has a heading for one field of each of these groups."""
+    """The groups of fields of which a header must have one each."""
     TIMES: ClassVar[tuple[str, ...]] = ()
     """The fields whose cells hold digits, so that words in their columns may be any header."""
     TOGETHER: ClassVar[tuple[set[str], ...]] = ()

@@ -169,7 +169,7 @@ def _tidied(cells: list[str]) -> list[str]:
 
 
 def _places(columns: list[str], wanted: str) -> list[int]:
-    """Letter case and spacing never count; punctuation counts only where it tells columns apart."""
+    """The columns with a heading. Case and spacing never count, and punctuation only in a tie."""
     key, letters = name_key(wanted), "".join(words_of(wanted))
     return [n for n, column in enumerate(columns) if name_key(column) == key] or [
         n for n, column in enumerate(columns) if letters and "".join(words_of(column)) == letters

@@ -21,7 +21,7 @@ router = APIRouter()
 
 @router.get("/")
 def board(request: Request, book: AsReader, seen: str = "") -> Response:
-    """With `seen`, the version on somebody's screen, it answers 204 unless there is a newer one."""
+    """The board, or 204 if the version `seen` on somebody's screen is still the latest."""
     histories = book.histories()
     # Minutes are shown, so the board changes with the clock as well.
     state = f"{[history.digest for history in histories]} {book.clock():%F %R}"
