@@ -234,15 +234,15 @@ def test_a_misdated_down_does_not_swallow_the_next_real_one(presses, book, hour)
     assert [line.id for line in cleanup(book.history("press")).overdue] == [id]
 
 
-def test_an_outage_of_a_year_counts_if_the_record_reaches_back_or_somebody_confirms_it(presses):
+@pytest.mark.parametrize("confirmed", [True, False])
+def test_a_year_long_outage_counts_once_confirmed_or_within_the_record(presses, confirmed):
     id = presses.outage("P1", -YEAR, 1)
     assert presses.spans() == []
-    presses.run(CorrectOutage(outage=id, down=presses.at(-YEAR)))
-    presses.outage("P2", -YEAR - 1, 1)
-    presses.outage("P3", -YEAR, 5 - YEAR)
-    presses.outage("P3", -YEAR + 9, 10 - YEAR)
-    presses.outage("P3", -YEAR + 19, 20 - YEAR)
-    assert whole(presses).downtime_hours == 2 * YEAR + 3 + 7
+    if confirmed:
+        presses.run(CorrectOutage(outage=id, down=presses.at(-YEAR)))
+    else:
+        presses.outages([("P2", hour - YEAR, hour + 1 - YEAR) for hour in (2, 30)])
+    assert whole(presses).downtime_hours == YEAR + (1 if confirmed else 3)
 
 
 def test_a_second_down_continues_the_outage_until_somebody_gives_the_lost_up(presses, book):

@@ -7,6 +7,7 @@ from faultbook.commands.breakdowns import refuse_future
 from faultbook.commands.command import Draft, Informed, refuse_replacing
 from faultbook.commands.downtime_import import seed_priors
 from faultbook.commands.editor import Editor
+from faultbook_engines.reliability.observation import WRONG_YEAR
 from faultbook_engines.reliability.outages import Mark, Outage
 from faultbook_replay.history import History
 from faultbook_replay.imports import past_causes, seeds_priors, standing_rows
@@ -88,6 +89,9 @@ class CorrectOutage(_Amend):
         differs = (down, up, planned) != (outage.down, outage.up, outage.planned)
         # To give the up that it has is to say that none is missing.
         vouches = self.up and outage.possibly_missing_up and outage.id not in log.amendments
+        # To give the down of so long an outage is to say that its year is right.
+        if self.down and (up or history.now) - down >= WRONG_YEAR:
+            differs |= outage.id not in log.dated_by_hand
         if differs or vouches or outage in log.voided:
             correction = OutageCorrected(
                 **self.model_dump(exclude={"seen"}), reports=_reports(outage, self.up)

@@ -40,7 +40,6 @@ from faultbook_schemas.events.model import CauseAdded
 from faultbook_schemas.refusal import Refusal
 
 MAX_PAST_CAUSES = 2_000
-RUNS_A_COMMIT = 10_000
 ROW_CHOICES = ("sheet", "only", "skip", "machine_name")
 
 T = TypeVar("T")
@@ -153,17 +152,14 @@ def import_downtime(
     if not plan.changes_anything:
         return None
     batch = plan.resumes or book.run(equipment_type, plan.start).records[0].position
-    for start in range(0, len(plan.held), RUNS_A_COMMIT):
-        runs = plan.held[start : start + RUNS_A_COMMIT]
-        book.run(equipment_type, HoldRows(batch=batch, runs=runs, compared=plan.compared))
+    held = {"runs": plan.held, "periods": plan.periods, "machines": plan.running}
+    for start in range(0, max(map(len, held.values())), CHUNK):
+        part = {field: values[start : start + CHUNK] for field, values in held.items()}
+        book.run(equipment_type, HoldRows(batch=batch, compared=plan.compared, **part))
     starts = range(0, len(plan.outages), CHUNK)
     for start in progress(starts, "Storing outages", len(starts)):
         chunk = tuple(plan.outages[start : start + CHUNK])
         book.run(equipment_type, ImportOutages(batch=batch, outages=chunk))
-    for start in range(0, max(len(plan.periods), len(plan.running)), CHUNK):
-        periods, machines = plan.periods[start : start + CHUNK], plan.running[start : start + CHUNK]
-        others = HoldRows(batch=batch, periods=periods, machines=machines, compared=plan.compared)
-        book.run(equipment_type, others)
     counts = {str(fate): count for fate, count in plan.table.counts.items()}
     finish = FinishDowntimeImport(batch=batch, counts=counts, past_causes=plan.past_causes)
     book.run(equipment_type, finish)

@@ -98,19 +98,25 @@ class OutageReader:
     def _read(self, meaning: Callable[[int, list[str]], T]) -> Iterator[T]:
         filtered = [self._table.columns[place] for place in (*self._only, *self._skip)]
         for row, cells in self._mapping.body(self._table, self._ledger, *filtered):
-            if self._filtered(cells):
-                self._ledger.counts["filtered"] += 1
-                with suppress(ValueError, Ambiguous):
-                    self.other_times.add(self.times.in_utc(self._start(cells)))
-                continue
             try:
-                yield meaning(row, cells)
+                if self._filtered(cells):
+                    self._leave_out(cells)
+                else:
+                    yield meaning(row, cells)
             except Ambiguous as doubt:
                 raise Refusal(f"{self._table.name}, row {row}: {doubt}.") from None
             except ValueError as problem:
                 self._ledger.reject(row, str(problem))
                 with suppress(ValueError):
                     self._rejected_machines[row] = name_key(self._machine(cells))
+
+    def _leave_out(self, cells: list[str]) -> None:
+        """Only the day of such a row counts, so a repeated hour is not worth a question."""
+        self._ledger.counts["filtered"] += 1
+        with suppress(ValueError):
+            written = self._start(cells)
+            with suppress(Ambiguous):
+                self.other_times.add(self.times.in_utc(written))
 
     def _cells_of(self, *columns: str | None) -> Iterator[str]:
         places = [self._place[column] for column in columns if column]
