@@ -1,6 +1,6 @@
 """El Fattah and O'Rorke's experiment: the cost of EBL(p) against MBD, on simulated faults.
 
-The peer is the paper's MBD: propagate, collect conflicts, search the HS-tree. As in the paper, an
+The peer is their MBD: propagate, collect conflicts, search the HS-tree. As in their study, an
 oracle that costs nothing tells EBL(p) when it was wrong. Each figure is a mean over the seeds.
 """
 

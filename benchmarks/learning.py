@@ -1,8 +1,8 @@
 """Minutes to the right repair on simulated plants, after 157 sessions of learning.
 
 The sessions go through the product's commands into a real store, and one in four is an expert's.
-Each policy then faces the same fresh breakdowns, with its model held still. The peers are
-ranking by information on the model of day one, and the product's policy on the plant's true numbers.
+Each policy then faces the same fresh breakdowns, with its model held still. The peers are ranking
+by information on the model of day one, and the product's policy on the plant's true numbers.
 
 The learning policy, the planner and refinement were tuned on seeds from 100 up. Reported seeds
 start at 1.

@@ -1,7 +1,7 @@
 """How often the ROI verdict claims a gain on simulated plants, with and without a true one.
 
 Each plant has 13 baseline and 7 trial weeks. The peer is the plain before-and-after reading, which
-calls it a gain when MTTR falls by the paper's 24% or more.
+calls it a gain when MTTR falls by 24% or more, as in the field trial of query-based diagnostics.
 """
 
 import argparse
