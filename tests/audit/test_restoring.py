@@ -209,9 +209,12 @@ def test_repairs_stay_counted_after_a_rollback_and_the_output_says_so(cli, book)
 
 def test_an_open_session_keeps_its_symptom(cli):
     started = cli.json("session", "start", "press", "P-1", "--symptom", "Ram slow")
+    cli("session", "start", "press", "P-2", "--symptom", "Ram slow")
     for verb, point in (("revert", started["position"]), ("rollback", 0)):
-        assert "press-1 is open on the symptom" in cli.refused("model", verb, "press", point)
+        refusal = cli.refused("model", verb, "press", point)
+        assert re.findall(r"(\S+) is open on the symptom", refusal) == ["press-1", "press-2"]
     cli("session", "close", "press-1")
+    cli("session", "close", "press-2")
     assert "Removed the test 'Ram slow'" in cli("model", "revert", "press", started["position"])
 
 

@@ -168,3 +168,9 @@ def test_a_down_cannot_be_backdated_to_before_the_machine_last_ran_again(press, 
     assert "ran again at" in sheet.press("Mark it down", ago="30").text
     assert book.history("press").position == position
     assert "P-07 is marked down" in sheet.press("Mark it down", ago="10").text
+
+
+def test_the_second_to_mark_a_machine_running_is_told_that_nothing_was_changed(press, visit):
+    mine, theirs = (visit("/types/press/mark", machine="P-07") for _ in range(2))
+    assert "is marked as running" in mine.press("Mark it").html
+    assert "nothing was changed" in theirs.press("Mark it").html

@@ -107,6 +107,12 @@ def outage_at(history: History, machine: str, time: datetime) -> Outage | None:
     return ongoing(outages_at(history, machine, time), time)
 
 
+def outage_by_name(history: History, machine: str, time: datetime | None = None) -> Outage | None:
+    """The outage that the machine of this name is in, by default now. A new name has none."""
+    known = history.equipment.machines.find(machine)
+    return outage_at(history, known.id, time or history.now) if known else None
+
+
 def outages_at(history: History, machine: str, time: datetime) -> list[Outage]:
     """The outages that a machine is in at a time, from no more of its past than that needs."""
     latest = 32

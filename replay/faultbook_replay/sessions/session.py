@@ -239,14 +239,14 @@ def load_session(history: History, id: str) -> Session:
 
 
 def refuse_losing_symptoms(history: History, changed: Model) -> None:
-    """Refuse a change that would take away the symptom of an open session."""
+    """Refuse a change that would take away the symptom of open sessions, and name them all."""
+    lost = []
     for id in history.equipment.open_sessions:
         symptom = history.model.tests[load_session(history, id).started.symptom.test]
         if symptom.status == "active" != changed.tests[symptom.id].status:
-            raise Clash(
-                f"Session {id} is open on the symptom {symptom.name!r}, which this would remove; "
-                "end the session first."
-            )
+            lost.append(f"{id} is open on the symptom {symptom.name!r}")
+    if lost:
+        raise Clash(f"Session {' and '.join(lost)}, which this would remove; end each first.")
 
 
 def all_sessions(history: History) -> list[Session]:

@@ -1,6 +1,5 @@
 """`faultbook machine down` and `up`, for plants with no feed."""
 
-from datetime import datetime
 from typing import Annotated
 
 import typer
@@ -10,8 +9,7 @@ from faultbook.cli.invocation import invocation, run
 from faultbook.cli.output import say_done, warn
 from faultbook.cli.sessions.steps import mention_if_new, time_of
 from faultbook.commands.breakdowns import MarkDown, MarkUp
-from faultbook_replay.history import History
-from faultbook_replay.reliability.outages import outage_at
+from faultbook_replay.reliability.outages import outage_by_name
 
 Time = Annotated[str | None, typer.Option(metavar="TIME", help="When; by default now.")]
 
@@ -36,9 +34,9 @@ def down(
     )
     say_done(run(ctx, equipment_type, command), f"{command.machine} is down.", as_json)
     mention_if_new(before.equipment.machines, machine)
-    if _was_down(before, machine, command.time):
+    if outage_by_name(before, machine, command.time):
         warn("It was already down then, so that outage goes on.")
-    if not _was_down(invocation(ctx).book.history(equipment_type), machine, None):
+    if not outage_by_name(invocation(ctx).book.history(equipment_type), machine):
         warn("A later up is on record and ends this outage, so the machine counts as running now.")
 
 
@@ -58,10 +56,5 @@ def up(
     command = MarkUp(machine=machine, time=time_of(time, before), seen=seen)
     say_done(run(ctx, equipment_type, command), f"{command.machine} is up.", as_json)
     mention_if_new(before.equipment.machines, machine)
-    if not _was_down(before, machine, command.time):
+    if not outage_by_name(before, machine, command.time):
         warn("It was not down then, so no outage ends; `machine down --time` can backdate one.")
-
-
-def _was_down(history: History, name: str, time: datetime | None) -> bool:
-    machine = history.equipment.machines.find(name)
-    return bool(machine and outage_at(history, machine.id, time or history.now))

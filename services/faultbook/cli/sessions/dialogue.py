@@ -16,7 +16,7 @@ from faultbook.commands.breakdowns import MarkUp
 from faultbook.commands.sessions import StartSession, Step
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
-from faultbook_replay.reliability.outages import outage_at
+from faultbook_replay.reliability.outages import outage_by_name
 from faultbook_replay.sessions.guidance import Guidance, TestToRun, why
 from faultbook_replay.sessions.listing import open_sessions
 from faultbook_replay.sessions.session import load_session, stream_of_session
@@ -50,8 +50,7 @@ def _begin(book: Faultbook, stream: str, machine: str | None, symptom: str | Non
         question = f"Resume {other.session} ({other.symptom})?"
         if other.machine == machine and asking.yes(question):
             return book.step(session_steps.Resume(session=other.session))
-    known = machines.find(machine)
-    outage = outage_at(history, known.id, history.now) if known else None
+    outage = outage_by_name(history, machine)
     if outage and outage.reason and not symptom:
         symptom = (
             outage.reason if asking.yes(f"It is down with {outage.reason!r}. Use that?") else None
@@ -250,9 +249,8 @@ class Dialogue:
         return self._step(repairs.Close) if sure else None
 
     def _runs_again(self, history: History) -> bool:
-        machine = history.equipment.machines.require(self.guidance.machine)
-        is_down = outage_at(history, machine.id, history.now)
-        return bool(is_down) and asking.yes(f"Is {machine.name} running again?")
+        machine = self.guidance.machine
+        return bool(outage_by_name(history, machine)) and asking.yes(f"Is {machine} running again?")
 
     def _offer_up(self) -> None:
         history, name = self.book.history(self.stream), self.guidance.machine

@@ -9,9 +9,8 @@ from faultbook.service.access import AsTechnician
 from faultbook.web.forms import Form, FromTechnician, Question
 from faultbook.web.page import go, page
 from faultbook.web.words import url
-from faultbook_engines.reliability.outages import Outage
 from faultbook_replay.history import History
-from faultbook_replay.reliability.outages import outage_at
+from faultbook_replay.reliability.outages import outage_by_name
 from faultbook_replay.sessions.session import load_session
 
 router = APIRouter(prefix="/types/{stream}")
@@ -20,7 +19,7 @@ router = APIRouter(prefix="/types/{stream}")
 @router.get("/start")
 def start_form(request: Request, book: AsTechnician, stream: str, machine: str = "") -> Response:
     history = book.history(stream)
-    outage = outage_of(history, machine)
+    outage = outage_by_name(history, machine)
     return page(request, "floor/start.html", history=history, machine=machine, outage=outage)
 
 
@@ -48,7 +47,7 @@ def resume(form: FromTechnician, stream: str) -> Response:
 def mark_form(request: Request, book: AsTechnician, stream: str, machine: str) -> Response:
     history = book.history(stream)
     name = history.equipment.machines.require(machine).name
-    outage = outage_of(history, name)
+    outage = outage_by_name(history, name)
     return page(request, "floor/mark.html", history=history, machine=name, outage=outage)
 
 
@@ -57,22 +56,16 @@ def down(form: FromTechnician, stream: str) -> Response:
     history = form.book.history(stream)
     machine = history.equipment.machines.require(form.text("machine")).name
     planned, since = bool(form.optional("planned")), form.when(history)
-    form.run(stream, MarkDown(machine=machine, planned=planned, time=since, seen=form.seen))
-    return go("/", f"{machine} is marked down.")
+    command = MarkDown(machine=machine, planned=planned, time=since, seen=form.seen)
+    return go("/", form.notice(stream, command, f"{machine} is marked down."))
 
 
 @router.post("/up")
 def up(form: FromTechnician, stream: str) -> Response:
     history = form.book.history(stream)
     machine = history.equipment.machines.require(form.text("machine")).name
-    form.run(stream, MarkUp(machine=machine, time=form.when(history), seen=form.seen))
-    return go("/", f"{machine} is marked as running.")
-
-
-def outage_of(history: History, machine: str) -> Outage | None:
-    """The outage that the machine of this name is in now."""
-    known = history.equipment.machines.find(machine)
-    return outage_at(history, known.id, history.now) if known else None
+    command = MarkUp(machine=machine, time=form.when(history), seen=form.seen)
+    return go("/", form.notice(stream, command, f"{machine} is marked as running."))
 
 
 def _outcome(form: Form, history: History, symptom: str) -> str | None:

@@ -7,11 +7,11 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from faultbook.book import Faultbook
 from faultbook.service.access import AsReader, AsTechnician, visitor
-from faultbook.web.floor.machines import outage_of
 from faultbook.web.page import go, page
 from faultbook.web.words import url
 from faultbook_replay.history import History
 from faultbook_replay.model.links import telling_links
+from faultbook_replay.reliability.outages import outage_by_name
 from faultbook_replay.sessions.advice import untried_remedies
 from faultbook_replay.sessions.guidance import advice_for, why
 from faultbook_replay.sessions.session import Session, load_session, stream_of_session
@@ -54,7 +54,7 @@ def screen(request: Request, book: AsReader, id: str) -> Response:
         return go(url("sessions", id, "transcript"))
     advice = book.guide(id)
     at = opened(book, id, advice.position)
-    outage = outage_of(at.history, advice.machine)
+    outage = outage_by_name(at.history, advice.machine)
     values = {"guidance": advice, "outage": outage, "people": book.people.names()}
     return page(request, "floor/session.html", **at.values(), **values)
 
@@ -94,7 +94,7 @@ def repair_sheet(request: Request, at: Working, cause: str = "") -> Response:
     values |= {
         "cause": known,
         "remedies": untried_remedies(model, at.session, known) if known else (),
-        "outage": outage_of(at.history, values["machine"]),
+        "outage": outage_by_name(at.history, values["machine"]),
     }
     return page(request, "floor/repair.html", **values)
 
