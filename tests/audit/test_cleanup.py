@@ -107,7 +107,7 @@ def test_duplicates_are_listed_until_they_are_merged(cli):
     ]
     cli("model", "merge", "press", "cause", "Seal worn", "Worn seal")
     cli("machine", "merge", "press", "P7", "P-07")
-    assert "nothing to clean up" in cli("replay", "cleanup", "press")
+    assert "Nothing to clean up" in cli("replay", "cleanup", "press")
 
 
 def test_causes_look_alike_until_a_test_or_an_outcome_tells_them_apart(book):

@@ -1,6 +1,7 @@
 """History, diff, blame and transcripts."""
 
 import random
+import re
 
 import pytest
 
@@ -123,7 +124,8 @@ def test_a_diff_gives_net_changes_and_moved_numbers_in_either_direction(book, cl
     assert moved["Seal"] == pytest.approx(-moved["Pump"]) and moved["Seal"] > 0
     assert forward.repairs_confirmed == back.repairs_confirmed == 1
     assert cli.json("replay", "diff", "press", "2026-03-02T12:00")["since"] == start
-    assert "2 changes, 2 numbers moved, 1 repair confirmed" in cli("replay", "diff", "press", start)
+    shown = cli("replay", "diff", "press", start)
+    assert re.search(r"by people +2 .*\n.*that moved +2 .*\nRepairs confirmed +1 ", shown)
 
 
 def test_blame_gives_the_change_that_stated_a_number_and_the_cases_that_still_stand(book, cli):
@@ -135,7 +137,7 @@ def test_blame_gives_the_change_that_stated_a_number_and_the_cases_that_still_st
     (number,) = blame(book.history("press"), "Seal", "Wet ram").numbers
     assert (number.stated, number.stated_by.position) == ((0.5,), stated)
     assert [(c.session, c.outcome) for c in number.cases] == [(first, "abnormal"), (last, "normal")]
-    assert f"{first} (abnormal), {last} (normal)" in cli("replay", "blame", "press")
+    assert f"{last} (normal), {first} (abnormal)" in cli("replay", "blame", "press")
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -187,7 +189,7 @@ def test_a_transcript_keeps_the_names_and_the_advice_of_its_time(book, cli):
         ("Ruled out 'Ram seal'.", False, None),
     ]
     assert lines == tuple(line for line in every_line(book.history("press")) if line.session == id)
-    assert "(undone) (not the test advised)" in cli("replay", "session", id)
+    assert "(undone) (own choice)" in cli("replay", "session", id)
     assert len(cli.json("replay", "session", id, "--at", lines[1].position)["lines"]) == 2
 
 

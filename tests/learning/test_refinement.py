@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from faultbook.commands.knowledge import PutLink, PutTest, Rename
@@ -205,7 +207,7 @@ def test_the_command_line_takes_a_named_person_for_an_expert(book, cli):
     assert cli.json("refine", "propose", "press")["state"] == "empty"
     assert "Nobody" in cli.refused("refine", "propose", "press", "--expert", "Day fitter")
     number = cli.json("refine", "propose", "press", "--expert", "night fitter")["number"]
-    assert "1 fixed, 0 given up" in cli("refine", "show", "press")
+    assert re.search(r"Cases fixed +1 .*\nCases given up +0 ", cli("refine", "show", "press"))
     cli("refine", "accept", "press", number)
     assert "accepted" in cli("refine", "list", "press")
     assert "already accepted" in cli.refused("refine", "reject", "press", number)

@@ -5,7 +5,7 @@ import pytest
 from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.session_edits import AddCause
 from faultbook.commands.sessions import StartSession
-from faultbook.report.reliability_sections import causes_section
+from faultbook.views.reliability import details
 
 
 def pareto(presses):
@@ -57,7 +57,8 @@ def test_a_session_confirms_the_hours_of_its_own_failure_only(presses, repair):
     assert pareto(presses) == {"Belt": (2, 21, 1), "Seal": (1, 4, 0)}
     found = presses.figures(0, 1000)
     assert not any(bar.confirmed for bar in found.pareto)
-    assert "a confirmed cause hold 4% of the hours" in causes_section(found).parts[0]
+    by_cause = next(part for part in details(found) if part.title == "Where the hours went")
+    assert "a confirmed cause hold 4% of the hours" in by_cause.parts[0]
 
 
 def test_each_session_speaks_for_the_outage_that_it_was_about(presses, repair):

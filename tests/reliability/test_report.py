@@ -10,8 +10,8 @@ from faultbook.commands.model_import import ImportModel
 from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.session_edits import AddCause
 from faultbook.commands.sessions import StartSession
-from faultbook.report.network import MOST_CAUSES, network_picture
-from faultbook.report.network_layout import rows_of
+from faultbook.views.pictures.network import MOST_CAUSES, network_picture
+from faultbook.views.pictures.network_layout import rows_of
 from faultbook_schemas.model_file import ModelFile
 
 SVG = "{http://www.w3.org/2000/svg}"

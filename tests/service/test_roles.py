@@ -55,7 +55,7 @@ EXPECTED = [
         GET /api/v1/T/devices/ rules diagnoses rerun
         GET /S/transcript
         GET /T/ history diff blame growth consistency refinement reliability roi report outages
-        GET /T/cleanup
+        GET /T/ cleanup cases what-if strategies
         """,
     ),
     (

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Coroutine, Sequence
+from functools import partial
 from inspect import Parameter, Signature, getdoc, signature
 from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin
 
@@ -14,6 +15,9 @@ from faultbook.book import REQUEST_ID, Faultbook, Receipt
 from faultbook.commands.command import Command
 from faultbook.service.access import Need, Needs
 from faultbook.service.jobs import slowly
+from faultbook.views.catalog import CATALOG, Api
+from faultbook.views.question import Ask, Context, Question
+from faultbook_replay.history import History
 from faultbook_replay.sessions.session import stream_of_session
 from faultbook_schemas.values import Frozen
 
@@ -63,7 +67,9 @@ class Page(Frozen, Generic[T]):
     def of(cls, items: Sequence[Any], offset: int, limit: int) -> "Page[Any]":
         end = offset + limit
         following = end if end < len(items) else None
-        return cls.model_construct(items=items[offset:end], total=len(items), next_offset=following)
+        return cls.model_construct(
+            items=list(items[offset:end]), total=len(items), next_offset=following
+        )
 
 
 class PageAt(Page[T], Generic[T]):
@@ -79,11 +85,14 @@ def json_response(body: bytes) -> Response:
 
 
 class Routes:
-    """The routes of one part of the API, under /api/v1."""
+    """The routes of one part of the API, under /api/v1. Its questions come from the catalog."""
 
     def __init__(self, tag: str) -> None:
         self.router = APIRouter(prefix="/api/v1", tags=[tag])
         self.commands: list[type[Command]] = []
+        for line in CATALOG:
+            if line.api and line.api.tag == tag:
+                self._question(line.load(), line.api, line.role)
 
     def command(self, path: str, kind: type[Command], slow: bool = False) -> None:
         """POST a command to a path under its equipment type. Its fields are the body."""
@@ -126,30 +135,44 @@ class Routes:
 
         def register(ask: F) -> F:
             _, *own = signature(ask).parameters.values()
-            result = signature(ask).return_annotation
-            paged = get_origin(result) is list
-
-            async def endpoint(request: Request, book: Faultbook, **given: Any) -> Response:
-                # The past is folded afresh, and that takes as long as the history is.
-                is_slow = slow or given["at"] is not None
-                return await _respond(request, book, is_slow, _ask, ask, paged, given)
-
-            parameters = [
-                *_asker(need),
-                _named("at", At, None),
-                *([_named("equipment_type", TypeName)] if TYPE in path else []),
-                *(
-                    parameter.replace(kind=Parameter.KEYWORD_ONLY)
-                    for parameter in own
-                    if parameter.name != "book"
-                ),
-                *([_named("offset", Offset, 0), _named("limit", Limit, 100)] if paged else []),
-            ]
-            answer = PageAt.__class_getitem__(get_args(result)) if paged else result
-            self._add("GET", path, ask, endpoint, parameters, answer)
+            fields = [p.replace(kind=p.KEYWORD_ONLY) for p in own if p.name != "book"]
+            self._get(path, need, slow, ask, ask, fields, signature(ask).return_annotation)
             return ask
 
         return register
+
+    def _question(self, kind: type[Question], api: Api, need: Need) -> None:
+        path = api.path if "{session}" in api.path else TYPE + api.path
+        fields = [_parameter(kind, name, ask, path) for name, ask in kind.asks().items()]
+        result = signature(kind.query).return_annotation
+        self._get(path, need, api.slow, kind, partial(_answer, kind), fields, result)
+
+    def _get(
+        self,
+        path: str,
+        need: Need,
+        slow: bool,
+        source: Callable[..., Any],
+        ask: Callable[..., Any],
+        fields: list[Parameter],
+        result: Any,
+    ) -> None:
+        paged = get_origin(result) in (list, Sequence)
+
+        async def endpoint(request: Request, book: Faultbook, **given: Any) -> Response:
+            # The past is folded afresh, and that takes as long as the history is.
+            is_slow = slow or given["at"] is not None
+            return await _respond(request, book, is_slow, _ask, ask, paged, given)
+
+        parameters = [
+            *_asker(need),
+            _named("at", At, None),
+            *([_named("equipment_type", TypeName)] if TYPE in path else []),
+            *fields,
+            *([_named("offset", Offset, 0), _named("limit", Limit, 100)] if paged else []),
+        ]
+        answer = PageAt.__class_getitem__(get_args(result)) if paged else result
+        self._add("GET", path, source, endpoint, parameters, answer)
 
     def _add(
         self,
@@ -166,7 +189,7 @@ class Routes:
             endpoint,
             methods=[method],
             name=re.sub(r"(?<=.)([A-Z])", r"_\1", source.__name__).lower(),
-            description=getdoc(source),
+            description=(getdoc(source) or "").partition("Example:")[0].strip(),
             response_model=answer,
         )
 
@@ -197,6 +220,20 @@ def _ask(book: Faultbook, ask: Callable[..., Any], paged: bool, given: dict[str,
         return ask(history, **given)
     offset, limit = given.pop("offset"), given.pop("limit")
     return dict(Page.of(ask(history, **given), offset, limit), position=history.position)
+
+
+def _answer(kind: type[Question], history: History, book: Faultbook, **given: Any) -> object:
+    return kind(**given).query(Context(book, history))
+
+
+def _parameter(kind: type[Question], name: str, ask: Ask, path: str) -> Parameter:
+    field = kind.model_fields[name]
+    if f"{{{name}}}" in path:
+        (required, *_) = get_args(field.annotation) or [field.annotation]
+        return _named(name, SessionId if name == "session" else required)
+    query = Query(alias=ask.name, description=ask.help)
+    default = Parameter.empty if field.is_required() else field.default
+    return _named(name, Annotated[field.annotation, *field.metadata, query], default)
 
 
 def _without(kind: type[Command], fields: list[str]) -> type[BaseModel]:

@@ -1,12 +1,14 @@
 """The arguments and options that several commands share."""
 
 import re
+from datetime import datetime, tzinfo
 from typing import Annotated, Any
 
 import typer
 
 from faultbook_schemas.knowledge import STRENGTH_OF, Limits, Remedy
 from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.times import parse_time
 
 Type = Annotated[str, typer.Argument(metavar="TYPE", help="The equipment type.")]
 SessionId = Annotated[str, typer.Argument(metavar="ID", help="The session, such as press-17.")]
@@ -86,3 +88,11 @@ def limits_of(low: float | None, high: float | None, unit: str | None) -> Limits
 def given(**options: Any) -> dict[str, Any]:
     """The options that were used, so that an edit leaves the rest alone."""
     return {name: value for name, value in options.items() if value not in (None, ())}
+
+
+def is_none(option: str) -> bool:
+    return option.strip().lower() == "none"
+
+
+def time_or_none(option: str, zone: tzinfo) -> datetime | None:
+    return None if is_none(option) else parse_time(option, zone)

@@ -4,13 +4,14 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from io import TextIOWrapper
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 from pydantic import ValidationError
 
 from faultbook.cli.invocation import Invocation
 from faultbook.cli.output import warn
+from faultbook.views.catalog import CATALOG
 from faultbook_schemas.refusal import Overtaken, Refusal, first_problem
 
 GROUPS = {
@@ -42,7 +43,6 @@ COMMANDS = {
     "restore": "operations.backup:restore",
     "session start": "sessions.steps:start",
     "session show": "sessions.steps:show",
-    "session list": "sessions.steps:list_sessions",
     "session why": "sessions.steps:why",
     "session *": "sessions.step_commands:COMMANDS",
     "session correct": "sessions.corrections:correct",
@@ -72,7 +72,6 @@ COMMANDS = {
     "machine service": "equipment.machines:service",
     "machine put-away": "equipment.machines:put_away",
     "machine bring-back": "equipment.machines:bring_back",
-    "outage list": "equipment.outages:list_outages",
     "outage correct": "equipment.corrections:correct",
     "outage void": "equipment.corrections:void",
     "type list": "equipment.types:list_types",
@@ -84,30 +83,11 @@ COMMANDS = {
     "device import": "devices.diagnosing:import_",
     "device diagnose": "devices.diagnosing:diagnose",
     "device strategy": "devices.diagnosing:strategy",
-    "device list": "devices.reports:list_devices",
-    "device show": "devices.reports:show",
     "replay model": "models.editing:replay",
-    "replay history": "replay.audit:show_history",
-    "replay diff": "replay.audit:show_diff",
-    "replay blame": "replay.audit:show_blame",
-    "replay session": "replay.audit:show_session",
-    "replay growth": "replay.cleanup:show_growth",
-    "replay cleanup": "replay.cleanup:show_cleanup",
     "replay sql": "replay.sql:sql",
-    "replay rules": "devices.reports:rules",
-    "replay diagnoses": "devices.reports:diagnoses",
-    "replay strategies": "devices.reports:strategies",
     "refine propose": "models.refine:propose",
-    "refine list": "models.refine:list_proposals",
-    "refine show": "models.refine:show",
     "refine accept": "models.refine:accept",
     "refine reject": "models.refine:reject",
-    "replay cases": "replay.cases:cases",
-    "replay consistency": "replay.consistency:consistency",
-    "replay what-if": "replay.consistency:what_if",
-    "replay evaluate": "replay.consistency:evaluate",
-    "replay reliability": "replay.reliability:replay",
-    "replay roi": "replay.roi:replay",
     "replay report": "replay.report:replay",
     "people add": "operations.people:add",
     "people list": "operations.people:list_people",
@@ -130,6 +110,8 @@ COMMANDS = {
     "log import": "operations.log:import_",
     "log salvage": "operations.log:salvage",
 }
+QUESTIONS = {line.command: line for line in CATALOG if line.command}
+EVERY = (*COMMANDS, *QUESTIONS)
 
 
 def faultbook(
@@ -161,13 +143,12 @@ def application(words: Sequence[str] = ()) -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     groups: dict[str, typer.Typer] = {"": app}
-    for command in _meant(words) or COMMANDS:
+    for command in _meant(words) or EVERY:
         group, _, name = command.rpartition(" ")
         if group not in groups:
             groups[group] = typer.Typer(help=GROUPS[group], no_args_is_help=True)
             app.add_typer(groups[group], name=group)
-        module, function = COMMANDS[command].split(":")
-        found = getattr(import_module(f"faultbook.cli.{module}"), function)
+        found = _load(command)
         for word, run in found.items() if name == "*" else [(name, found)]:
             # A reading may be negative, and is then no option.
             settings = {"ignore_unknown_options": word == "observe"}
@@ -175,11 +156,18 @@ def application(words: Sequence[str] = ()) -> typer.Typer:
     return app
 
 
+def _load(command: str) -> Any:
+    if command in QUESTIONS:
+        return import_module("faultbook.cli.answers").command(QUESTIONS[command].load())
+    module, function = COMMANDS[command].split(":")
+    return getattr(import_module(f"faultbook.cli.{module}"), function)
+
+
 def _meant(words: Sequence[str]) -> list[str]:
     while words and words[0] in ("--store", "--as", "--request-id"):
         words = words[2:]
-    exact = [command for command in COMMANDS if command in (" ".join(words[:n]) for n in (1, 2))]
-    return exact or [command for command in COMMANDS if command.split()[:1] == list(words[:1])]
+    exact = [command for command in EVERY if command in (" ".join(words[:n]) for n in (1, 2))]
+    return exact or [command for command in EVERY if command.split()[:1] == list(words[:1])]
 
 
 def main(words: Sequence[str] | None = None) -> NoReturn:

@@ -3,15 +3,17 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, tzinfo
+from threading import Lock
 from typing import TypeVar
 
 from pydantic_core import to_json
 
 from faultbook.book import ALREADY_SO, Receipt
+from faultbook.views.formats import NO_FIGURE, number, share
 
 T = TypeVar("T")
 
+_SHOWING = Lock()
 _CONTROLS = {code: " " for code in (*range(0x20), *range(0x7F, 0xA0)) if code != ord("\n")}
 
 
@@ -45,6 +47,10 @@ def say_done(receipt: Receipt, done: str, as_json: bool = False) -> None:
 
 
 def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print(table_text(headers, rows))
+
+
+def table_text(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """A header that starts with '>' is aligned to the right. None is shown as a dash."""
     from rich import box
     from rich.console import Console
@@ -52,29 +58,33 @@ def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.text import Text
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table.show_header = any(header.removeprefix(">") for header in headers)
     for header in headers:
         title = Text(header.removeprefix(">"))
         table.add_column(title, justify="right" if header[:1] == ">" else "left", overflow="fold")
     for row in rows:
-        table.add_row(*(Text("–" if c is None else plain(str(c))) for c in row))
+        table.add_row(*(Text(NO_FIGURE if c is None else plain(str(c))) for c in row))
     console = Console(width=None if sys.stdout.isatty() else 240)
     with console.capture() as captured:
         console.print(table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    return "\n".join(line.rstrip() for line in captured.get().splitlines())
 
 
-def percent(share: float | None) -> str | None:
-    return None if share is None else f"{share:.1%}"
+def progress(items: Iterable[T], doing: str, total: float | None = None) -> Iterator[T]:
+    """Show a bar on standard error or, where that is no terminal, a line now and then.
+
+    Work that is part of other work shows nothing of its own.
+    """
+    if not _SHOWING.acquire(blocking=False):
+        yield from items
+        return
+    try:
+        yield from (_progress_bar if sys.stderr.isatty() else _progress_lines)(items, doing, total)
+    finally:
+        _SHOWING.release()
 
 
-def clock(time: datetime | None, zone: tzinfo | None = None) -> str | None:
-    return f"{time.astimezone(zone or time.tzinfo):%Y-%m-%d %H:%M}" if time else None
-
-
-def progress(items: Iterable[T], doing: str, total: float | None = None) -> Iterable[T]:
-    """Show a bar on standard error or, where that is no terminal, a line now and then."""
-    if not sys.stderr.isatty():
-        return _progress_lines(items, doing, total)
+def _progress_bar(items: Iterable[T], doing: str, total: float | None) -> Iterable[T]:
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import track
@@ -86,6 +96,6 @@ def _progress_lines(items: Iterable[T], doing: str, total: float | None) -> Iter
     last = time.monotonic()
     for done, item in enumerate(items):
         if time.monotonic() - last > 5:
-            warn(f"{doing}: {done / total:.0%}" if total else f"{doing}: {done:,}")
+            warn(f"{doing}: {share(done / total) if total else number(done)}")
             last = time.monotonic()
         yield item

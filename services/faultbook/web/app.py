@@ -7,18 +7,14 @@ from starlette.types import Scope
 from faultbook.service.problems import show_problems_with
 from faultbook.web import entrance
 from faultbook.web.desk import (
-    audit,
+    answers,
     cleanup,
     corrections,
-    devices,
     editing,
     equipment,
-    figures,
-    learning,
     model,
     proposals,
     restoring,
-    sessions,
 )
 from faultbook.web.floor import board, machines, session, steps
 from faultbook.web.forms import Question
@@ -26,7 +22,7 @@ from faultbook.web.page import page
 
 PAGES = (
     *(entrance, board, machines, session, steps),
-    *(model, editing, audit, sessions, learning, figures, equipment, devices, cleanup),
+    *(answers, model, editing, equipment, cleanup),
     *(corrections, proposals, restoring),
 )
 

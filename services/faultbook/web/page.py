@@ -3,42 +3,16 @@
 from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import quote, unquote
-from uuid import uuid4
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from faultbook.service.access import Visitor, visitor
 from faultbook.web import words
-from faultbook.web.pictures import inline
-from faultbook_replay.audit.wording import counted, person
-from faultbook_replay.reliability.wording import number
-from faultbook_schemas.knowledge import STRENGTH_OF
+from faultbook.web.html import TEMPLATES
 
 NOTICE = "faultbook-notice"
 LONGEST_NOTICE = 300
-
-TEMPLATES = Environment(
-    loader=PackageLoader("faultbook.web"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
-TEMPLATES.globals.update(url=words.url, request_id=lambda: uuid4().hex, STRENGTH_OF=STRENGTH_OF)
-TEMPLATES.filters.update(
-    percent=words.percent,
-    duration=words.duration,
-    clock=words.clock,
-    stamp=words.stamp,
-    chances=words.chances,
-    figure=number,
-    count=counted,
-    person=person,
-    inline=inline,
-)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import BackgroundTasks, Query, Request
 from pydantic import Field
 
-from faultbook.api.routing import TYPE, Body, Done, Limit, RequestId, Routes, TypeName
+from faultbook.api.routing import TYPE, Body, Done, RequestId, Routes, TypeName
 from faultbook.api.uploads import FILE_AS_BODY, FileName, saved
 from faultbook.book import Faultbook
 from faultbook.devices import diagnosing, setting_up
@@ -16,7 +16,6 @@ from faultbook.service.access import AsExpert, AsTechnician
 from faultbook.service.gate import upload
 from faultbook.service.jobs import promptly, slowly, unattended
 from faultbook_engines.devices.budget import MAX_CANDIDATES
-from faultbook_replay.devices import reports
 from faultbook_replay.devices.rerun import Rerun, Rerunner
 from faultbook_replay.history import History
 from faultbook_schemas.rules import Strategy
@@ -112,32 +111,6 @@ async def diagnose(
         check = diagnosing.check_answers
         afterwards.add_task(unattended, request, check, equipment_type, asked.device)
     return found
-
-
-@routes.query(DEVICES, "reader", slow=True)
-def list_devices(history: History) -> list[reports.DeviceStatus]:
-    """A type's devices."""
-    return reports.device_list(history)
-
-
-@routes.query(f"{DEVICES}/sheet", "reader", slow=True)
-def show_device(history: History, device: str) -> reports.DeviceSheet:
-    """A device's components, their confirmed failures, and the readings that it takes."""
-    return reports.device_sheet(history, device)
-
-
-@routes.report("/devices/rules")
-def show_rules(history: History, device: str) -> reports.RuleReport:
-    """The rules that a device has learned, each with what taught it and its hits."""
-    return reports.rule_report(history, device)
-
-
-@routes.report("/devices/diagnoses")
-def list_diagnoses(
-    history: History, device: str, latest: Limit = 20
-) -> list[reports.PastDiagnosis]:
-    """A device's latest diagnoses, newest first. Earlier ones are found with `at`."""
-    return reports.past_diagnoses(history, device, latest)
 
 
 @routes.report("/devices/rerun")

@@ -13,16 +13,11 @@ from faultbook.service.access import AsReader
 from faultbook_replay.board import Board, LiveBoard
 from faultbook_replay.history import History
 from faultbook_replay.reliability.breakdowns import Breakdowns
-from faultbook_replay.reliability.listing import OutageLine, never_closed_outages, outage_lines
-from faultbook_replay.reliability.roi import Roi, RoiQuestion, roi
-from faultbook_replay.reliability.summary import Reliability, reliability
+from faultbook_replay.reliability.listing import OutageLine, never_closed_outages
 from faultbook_schemas.equipment import Machine, TypeSettings
 from faultbook_schemas.values import Frozen
 from faultbook_schemas.working_hours import DatedHours
 
-Start = Annotated[str | None, Query(alias="from", description="The period includes this time.")]
-End = Annotated[str | None, Query(alias="to", description="The period excludes this time.")]
-Window = Annotated[str, Query(description="TIME..TIME", examples=["2026-01-05..2026-04-06"])]
 PutAway = Annotated[bool, Query(description="List those that are put away.")]
 
 
@@ -93,45 +88,7 @@ def list_machines(history: History, put_away: PutAway = False) -> list[Machine]:
     return sorted(fleet.retired() if put_away else fleet, key=lambda machine: machine.name)
 
 
-@routes.query(f"{TYPE}/outages", "reader", slow=True)
-def list_outages(
-    history: History, start: Start = None, end: End = None, machine: str | None = None
-) -> list[OutageLine]:
-    """A period's outages, each with what it adds to the figures or why it is left out."""
-    return outage_lines(Breakdowns(history), start, end, machine)
-
-
 @routes.report("/outages/never-closed")
 def list_never_closed(history: History) -> list[OutageLine]:
     """The outages whose up seems to have been lost."""
     return never_closed_outages(Breakdowns(history))
-
-
-@routes.report("/reliability")
-def report_reliability(history: History, start: Start = None, end: End = None) -> Reliability:
-    """A period's failures, downtime, MTTR, MTBF and availability."""
-    return reliability(Breakdowns(history), start, end)
-
-
-@routes.report("/roi")
-def report_roi(
-    history: History,
-    baseline: Window,
-    trial: Window,
-    volume: Annotated[float | None, Query(description="Units a week")] = None,
-    contribution: Annotated[float | None, Query(description="What a unit earns")] = None,
-    cost: Annotated[float, Query(description="A year")] = 0,
-    compare: Annotated[tuple[str, ...], Query(description="Machines that took no part")] = (),
-    seed: Annotated[int, Query(ge=0)] = 0,
-) -> Roi:
-    """What a trial was worth, and whether that can be told from chance."""
-    question = RoiQuestion(
-        baseline=baseline,
-        trial=trial,
-        volume=volume,
-        contribution=contribution,
-        cost=cost,
-        compare=compare,
-        seed=seed,
-    )
-    return roi(Breakdowns(history), question)

@@ -8,8 +8,7 @@ from faultbook.book import Faultbook
 from faultbook.commands.refinement import AcceptProposal, RecordProposal, RejectProposal
 from faultbook.service.access import AsExpert
 from faultbook.service.jobs import slowly
-from faultbook_replay.history import History
-from faultbook_replay.refinement.review import Heading, Review, proposals, review
+from faultbook_replay.refinement.review import Review, review
 from faultbook_schemas.values import Name
 
 
@@ -39,15 +38,3 @@ async def propose(
 def _propose(book: Faultbook, stream: str, experts: frozenset[str], key: str | None) -> Review:
     number = book.run(stream, RecordProposal.optimised(book.history(stream), experts), key).position
     return review(book.history(stream), number)
-
-
-@routes.report("/proposals")
-def list_proposals(history: History) -> list[Heading]:
-    """Newest first."""
-    return proposals(history)
-
-
-@routes.report("/proposals/{number}")
-def show_proposal(history: History, number: int) -> Review:
-    """A proposal's numbers and links, the cases that it fixes and gives up, and its effect."""
-    return review(history, number)

@@ -6,7 +6,6 @@ from faultbook.commands.corrections import CorrectRepair
 from faultbook.commands.session_table import STEPS
 from faultbook.commands.sessions import StartSession
 from faultbook_replay.history import History
-from faultbook_replay.sessions import listing
 from faultbook_replay.sessions.guidance import Guidance, Why, why
 from faultbook_replay.sessions.session import load_session, stream_of_session
 
@@ -24,27 +23,6 @@ routes.post(f"{TYPE}/sessions", StartSession, _start)
 for word, (step, _) in STEPS.items():
     routes.post(f"/sessions/{{session}}/{word}", step, Faultbook.step)
 routes.post("/sessions/{session}/correct", CorrectRepair, _correct)
-
-
-@routes.query(f"{TYPE}/sessions/open", "reader")
-def open_sessions(history: History, machine: str | None = None) -> list[listing.SessionSummary]:
-    """The sessions that have not ended, oldest first."""
-    return _on(history, machine, listing.open_sessions(history))
-
-
-@routes.query(f"{TYPE}/sessions", "reader", slow=True)
-def every_session(history: History, machine: str | None = None) -> list[listing.SessionSummary]:
-    """Every session, oldest first."""
-    return _on(history, machine, listing.every_session(history))
-
-
-def _on(
-    history: History, machine: str | None, sessions: list[listing.SessionSummary]
-) -> list[listing.SessionSummary]:
-    if machine is None:
-        return sessions
-    name = history.equipment.machines.require(machine).name
-    return [session for session in sessions if session.machine == name]
 
 
 @routes.query("/sessions/{session}", "reader")

@@ -8,11 +8,12 @@ import typer
 
 from faultbook.cli.arguments import DeviceName, Json, Type
 from faultbook.cli.invocation import history, invocation
-from faultbook.cli.output import percent, progress, say, say_done, say_json, say_table, warn
+from faultbook.cli.output import progress, say, say_done, say_json, say_table, warn
 from faultbook.devices import diagnosing, setting_up
 from faultbook.devices.diagnosing import SECONDS, Diagnosis, Question
 from faultbook.importers.devices.readings_file import read_readings
 from faultbook.importers.devices.sources import read_device
+from faultbook.views.formats import share
 from faultbook_engines.devices.budget import MAX_CANDIDATES
 from faultbook_replay.devices.projection import Devices
 from faultbook_schemas.rules import Asked, Strategy
@@ -133,8 +134,8 @@ def _show(found: Diagnosis, title: str) -> None:
 
 
 def _show_candidates(candidates: Sequence[tuple[str, ...]], chances: Sequence[float]) -> None:
-    rows = [(" + ".join(c), percent(p)) for c, p in zip(candidates[:SHOWN], chances, strict=False)]
+    rows = [(" + ".join(c), share(p, 1)) for c, p in zip(candidates[:SHOWN], chances, strict=False)]
     if len(candidates) > SHOWN:
-        rows.append((f"({len(candidates) - SHOWN:,} more)", percent(sum(chances[SHOWN:]))))
+        rows.append((f"({len(candidates) - SHOWN:,} more)", share(sum(chances[SHOWN:]), 1)))
     if rows:
         say_table(["Broken", ">Probability"], rows)

@@ -4,12 +4,11 @@ from typing import Annotated
 
 import typer
 
-from faultbook.cli.arguments import At, Json, Type
+from faultbook.cli.arguments import At, Json, Type, time_or_none
 from faultbook.cli.equipment.types import PutAway
 from faultbook.cli.from_fields import from_fields
 from faultbook.cli.invocation import history, run
-from faultbook.cli.output import clock, say_done, say_json, say_table
-from faultbook.cli.replay.periods import time_or_none
+from faultbook.cli.output import say_done, say_json, say_table
 from faultbook.commands.machines import (
     AddMachines,
     BringBackMachine,
@@ -19,6 +18,7 @@ from faultbook.commands.machines import (
     SetServiceDates,
     UnmergeMachine,
 )
+from faultbook.views.formats import stamp
 
 
 def list_machines(
@@ -45,8 +45,8 @@ def list_machines(
         (
             (
                 m.name,
-                clock(m.in_service_from, equipment.zone),
-                clock(m.in_service_until, equipment.zone),
+                stamp(m.in_service_from, equipment.zone),
+                stamp(m.in_service_until, equipment.zone),
             )
             for m in machines
         ),

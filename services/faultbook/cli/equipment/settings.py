@@ -1,15 +1,15 @@
 """`faultbook type`: the settings that a type's figures depend on."""
 
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Annotated, Any
 
 import typer
 
-from faultbook.cli.arguments import At, Json, Seen, Type
+from faultbook.cli.arguments import At, Json, Seen, Type, is_none, time_or_none
 from faultbook.cli.invocation import history, invocation, run
-from faultbook.cli.output import clock, say_done, say_json, say_table
-from faultbook.cli.replay.periods import is_none, time_or_none
+from faultbook.cli.output import say_done, say_json, say_table
 from faultbook.commands.settings import Configure
+from faultbook.views.formats import stamp
 from faultbook_schemas.equipment import MAX_CLOSED_DATES
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.working_hours import parse_hours, parse_since, schedule_words
@@ -31,15 +31,18 @@ def show(ctx: typer.Context, equipment_type: Type, at: At = None, as_json: Json 
     if as_json:
         say_json({**settings.model_dump(mode="json"), "hours": equipment.hours})
         return
+
+    def observed(time: datetime | None) -> str:
+        return stamp(time, equipment.zone) if time else "as the records suggest"
+
     rows = {
         "Time zone": settings.timezone or "UTC, until it is set",
         "Working hours": "\n".join(map(str, equipment.hours)),
         "Closed dates": ", ".join(map(str, settings.closed_dates)) or None,
         "Shortest failure, minutes": settings.shortest_failure_minutes,
         "Cost of an hour down": settings.hour_cost,
-        "Observed from": clock(settings.observed_from, equipment.zone) or "as the records suggest",
-        "Observed until": clock(settings.observed_until, equipment.zone)
-        or "as the records suggest",
+        "Observed from": observed(settings.observed_from),
+        "Observed until": observed(settings.observed_until),
     }
     say_table(("Setting", "Value"), rows.items())
 

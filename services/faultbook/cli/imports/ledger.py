@@ -7,8 +7,9 @@ import typer
 from faultbook.cli.arguments import At, Json, Type
 from faultbook.cli.imports.tables import in_words, mapping_rows
 from faultbook.cli.invocation import history, invocation
-from faultbook.cli.output import clock, say, say_done, say_json, say_table, warn
+from faultbook.cli.output import say, say_done, say_json, say_table, warn
 from faultbook.importers.undoing import undo_import
+from faultbook.views.formats import stamp
 from faultbook_replay.imports import imports_of, require_import, rows_kept, unnoted_holders
 
 Id = Annotated[int, typer.Argument(metavar="ID", help="The import, as `imports list` shows it.")]
@@ -30,7 +31,7 @@ def list_imports(
     else:
         zone = past.equipment.zone
         rows = (
-            (i.id, clock(i.time, zone), i.kind, i.file, i.status, in_words(i.counts))
+            (i.id, stamp(i.time, zone), i.kind, i.file, i.status, in_words(i.counts))
             for i in imports
         )
         say_table([">Id", "When", "Kind", "File", "Status", "Result"], rows)

@@ -6,7 +6,8 @@ import typer
 
 from faultbook.cli.arguments import At, Json, Type
 from faultbook.cli.invocation import history
-from faultbook.cli.output import percent, say, say_json, say_table, warn
+from faultbook.cli.output import say, say_json, say_table, warn
+from faultbook.views.formats import share
 from faultbook_replay.sessions.machine_past import rank_for
 
 SHOWN = 10
@@ -38,9 +39,9 @@ def rank(
         say_json(found)
         return
     shown = slice(None if everything else SHOWN)
-    causes = [(cause.name, percent(cause.probability)) for cause in found.causes[shown]]
+    causes = [(cause.name, share(cause.probability, 1)) for cause in found.causes[shown]]
     if found.something_else is not None:
-        causes.append(("(something else)", percent(found.something_else)))
+        causes.append(("(something else)", share(found.something_else, 1)))
     say_table(["Cause", ">Probability"], causes)
     say()
     say_table(["Test", ">Bits"], ((t.name, f"{t.information:.3f}") for t in found.tests[shown]))

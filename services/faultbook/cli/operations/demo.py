@@ -11,13 +11,13 @@ import typer
 from platformdirs import user_data_path
 
 from faultbook.book import Faultbook
+from faultbook.cli.answers import say_parts
 from faultbook.cli.invocation import invocation
-from faultbook.cli.output import progress, say, say_table
+from faultbook.cli.output import progress, say
 from faultbook.demo.shop import BASELINE_WEEKS, MACHINES, TRIAL_WEEKS, TYPE, Shop, Timetable
+from faultbook.views.question import Context
+from faultbook.views.roi import ReportRoi, means
 from faultbook_replay.history import History
-from faultbook_replay.reliability import trial_tables
-from faultbook_replay.reliability.breakdowns import Breakdowns
-from faultbook_replay.reliability.roi import RoiQuestion, roi
 from faultbook_replay.sessions.listing import every_session
 from faultbook_schemas.refusal import Refusal
 
@@ -39,7 +39,7 @@ def demo(
         for _ in progress(shop.weeks(), "Simulating weeks", BASELINE_WEEKS + TRIAL_WEEKS):
             pass
         history = shop.book.history(TYPE)
-        _what_happened(history, shop.timetable)
+        _what_happened(Context(shop.book, history), shop.timetable)
         _what_next(shop.book.store, history, shop.timetable)
 
 
@@ -56,7 +56,8 @@ def _empty_store(ctx: typer.Context) -> str:
     return book.store
 
 
-def _what_happened(history: History, timetable: Timetable) -> None:
+def _what_happened(context: Context, timetable: Timetable) -> None:
+    history = context.history
     states = Counter(session.state for session in every_session(history))
     network = history.model.network
     say(
@@ -66,9 +67,8 @@ def _what_happened(history: History, timetable: Timetable) -> None:
         f"and {len(network.strengths)} links.\nThe log holds {history.position:,} events.\n"
     )
     baseline, trial = _windows(timetable)
-    found = roi(Breakdowns(history), RoiQuestion(baseline=baseline, trial=trial))
-    say_table(*trial_tables.means(found))
-    say(f"\n{found.headline}")
+    found = ReportRoi(baseline=baseline, trial=trial).query(context)
+    say_parts([means(found), found.headline], context)
 
 
 def _what_next(store: str, history: History, timetable: Timetable) -> None:

@@ -1,54 +1,31 @@
-"""`faultbook replay report`."""
+"""`faultbook replay report`"""
 
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from faultbook.cli.arguments import At, Json, Type
-from faultbook.cli.output import progress, say_either
-from faultbook.cli.replay.periods import End, Start, read_breakdowns
-from faultbook.cli.replay.roi import BASELINE, TRIAL, Compare, Contribution, Cost, Volume
-from faultbook.report.page import report_html
+from faultbook.cli.answers import command
+from faultbook.cli.output import say_either
+from faultbook.views.question import Ask, Context
+from faultbook.views.report import Report
+from faultbook.web.html import report_html
 from faultbook.whole_files import whole_file
-from faultbook_replay.reliability.roi import RoiQuestion
 
 
-def replay(
-    ctx: typer.Context,
-    equipment_type: Type,
-    file: Annotated[Path, typer.Argument(help="The HTML file to write.")],
-    start: Start = None,
-    end: End = None,
-    baseline: Annotated[str | None, BASELINE] = None,
-    trial: Annotated[str | None, TRIAL] = None,
-    volume: Volume = None,
-    contribution: Contribution = None,
-    cost: Cost = 0,
-    compare: Compare = None,
-    at: At = None,
-    as_json: Json = False,
-) -> None:
+class WriteReport(Report):
     """Write one HTML file for a plant manager. With a baseline and a trial, the verdict leads it.
 
     Example: faultbook replay report press march.html --from 2026-03-01 --to 2026-04-01
     """
-    question = None
-    if baseline and trial:
-        question = RoiQuestion(
-            baseline=baseline,
-            trial=trial,
-            volume=volume,
-            contribution=contribution,
-            cost=cost,
-            compare=tuple(compare or ()),
-        )
-    elif any((baseline, trial, volume, contribution, cost, compare)):
-        raise typer.BadParameter("to judge a trial, give both --baseline and --trial.")
-    breakdowns = read_breakdowns(ctx, equipment_type, at)
-    html = report_html(
-        breakdowns, start, end, question, lambda parts: progress(parts, "Writing", len(parts))
-    )
-    with whole_file(file) as written:
+
+    file: Annotated[Path, Ask("The HTML file to write.", argument=True)]
+
+
+def _write(report: WriteReport, context: Context, as_json: bool) -> None:
+    html = report_html(report, context)
+    with whole_file(report.file) as written:
         written.write(html.encode())
-    say_either(f"Wrote {file}.", {"file": file, "basis": breakdowns.basis}, as_json)
+    summary = {"file": report.file, "basis": context.breakdowns.basis}
+    say_either(f"Wrote {report.file}.", summary, as_json)
+
+
+replay = command(WriteReport, _write)

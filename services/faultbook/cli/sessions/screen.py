@@ -3,8 +3,9 @@
 import typer
 
 from faultbook.cli.invocation import invocation
-from faultbook.cli.output import clock, say, say_json, say_table, warn
+from faultbook.cli.output import say, say_json, say_table, warn
 from faultbook.commands.sessions import Step
+from faultbook.views.formats import stamp
 from faultbook_replay.sessions.guidance import CameBack, Guidance, TestToRun, Why
 from faultbook_schemas.knowledge import ANSWERS, PLAIN_OUTCOMES, Remedy
 
@@ -48,7 +49,7 @@ def show_why(why: Why) -> None:
 
 def _show_came_back(earlier: CameBack) -> None:
     say("The last repair did not hold." if earlier.not_held else "This fault has come back.")
-    who, when = f" by {earlier.person}" if earlier.person else "", clock(earlier.time)
+    who, when = f" by {earlier.person}" if earlier.person else "", stamp(earlier.time, None)
     say(f"  Repaired{who} at {when}, in {earlier.session}: {' and '.join(earlier.fixes)}")
     if earlier.withdrawn:
         say("  That repair has been withdrawn.")

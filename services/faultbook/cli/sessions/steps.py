@@ -7,12 +7,12 @@ import typer
 
 from faultbook.cli.arguments import Json, SessionId, Type
 from faultbook.cli.invocation import history, invocation
-from faultbook.cli.output import clock, say_json, say_table, warn
+from faultbook.cli.output import say_json, warn
 from faultbook.cli.sessions import screen
 from faultbook.commands.sessions import StartSession
 from faultbook_replay.history import History
 from faultbook_replay.register import E, Register
-from faultbook_replay.sessions import guidance, listing
+from faultbook_replay.sessions import guidance
 from faultbook_replay.sessions.session import load_session, stream_of_session
 from faultbook_schemas.times import parse_time
 
@@ -62,38 +62,6 @@ def show(ctx: typer.Context, session: SessionId, as_json: Json = False) -> None:
     """
     past = history(ctx, stream_of_session(session))
     screen.show(invocation(ctx).book.look_at(past, session), as_json)
-
-
-def list_sessions(
-    ctx: typer.Context,
-    equipment_type: Type,
-    ended: Annotated[bool, typer.Option("--all", help="Those that have ended, too.")] = False,
-    as_json: Json = False,
-) -> None:
-    """List a type's open sessions.
-
-    Example: faultbook session list press --all
-    """
-    past = history(ctx, equipment_type)
-    sessions = listing.every_session(past) if ended else listing.open_sessions(past)
-    if as_json:
-        say_json({"sessions": sessions})
-        return
-    zone = past.equipment.zone
-    say_table(
-        ["Session", "Started", "Machine", "Symptom", "State", "Cause"],
-        (
-            (
-                s.session,
-                clock(s.started, zone),
-                s.machine,
-                s.symptom,
-                s.state,
-                " and ".join(s.confirmed) or None,
-            )
-            for s in sessions
-        ),
-    )
 
 
 def why(ctx: typer.Context, session: SessionId, cause: str, as_json: Json = False) -> None:

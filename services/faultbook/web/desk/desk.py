@@ -12,6 +12,8 @@ from faultbook.book import Faultbook
 from faultbook.commands.command import Command
 from faultbook.service.access import Need, Needs
 from faultbook.service.jobs import slowly
+from faultbook.views.catalog import PAGES
+from faultbook.views.question import Context
 from faultbook.web.forms import Fields, Form
 from faultbook.web.page import Frame, go
 from faultbook.web.words import own, url
@@ -20,6 +22,16 @@ from faultbook_replay.sessions.session import stream_of_session
 
 T = TypeVar("T")
 ROWS = 100
+MENU = [
+    ("Knowledge", "model", "Model", "reader"),
+    *(
+        (page.menu, page.path, first.load().TITLE, page.role or first.role)
+        for page, (first, *_) in PAGES.items()
+        if page.menu
+    ),
+    ("Plant", "machines", "Machines", "reader"),
+]
+"""Each entry's group, page, label and role."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +55,10 @@ class Desk:
         return self.book.history(self.stream, self.asked("at"))
 
     @cached_property
+    def context(self) -> Context:
+        return Context(self.book, self.history)
+
+    @cached_property
     def form(self) -> Form:
         return Form(self.book, list(self.frame.query.items()))
 
@@ -63,9 +79,9 @@ class Desk:
         return ListPage(rows[(number - 1) * ROWS : number * ROWS], number, last)
 
     def draw(self, template: str, /, **values: Any) -> str:
-        history, people = self.history, self.book.people.names()
-        shared = {"history": history, "zone": history.equipment.zone, "people": people}
-        return self.frame.draw(f"desk/{template}", desk=self, **shared, **values)
+        history = self.history
+        shared = {"history": history, "zone": history.equipment.zone, "context": self.context}
+        return self.frame.draw(f"desk/{template}", desk=self, MENU=MENU, **shared, **values)
 
 
 View = Callable[[Desk], str]
@@ -85,7 +101,7 @@ def shows(router: APIRouter, path: str, need: Need) -> Callable[[View], View]:
     return register
 
 
-def at_desk(book: Faultbook, view: View, frame: Frame) -> str:
+def at_desk(book: Faultbook, view: Callable[[Desk], T], frame: Frame) -> T:
     stream = frame.parts.get("stream") or stream_of_session(frame.parts["id"])
     return view(Desk(book, frame, book.history(stream).stream))
 

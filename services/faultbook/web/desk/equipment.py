@@ -23,13 +23,6 @@ from faultbook_schemas.zones import zone_names
 router = APIRouter(prefix="/types/{stream}")
 
 
-@shows(router, "/outages", "auditor")
-def outages(desk: Desk) -> str:
-    asked = map(desk.asked, ("from", "to", "machine"))
-    lines = outage_lines(Breakdowns(desk.history), *asked)
-    return desk.draw("outages.html", listing=desk.listing(lines[::-1]))
-
-
 @shows(router, "/outage", "expert")
 def outage_sheet(desk: Desk) -> str:
     id = desk.form.position("id")

@@ -4,8 +4,8 @@ from collections import Counter
 
 from fastapi import APIRouter, Request, Response
 
-from faultbook.report.network import network_picture
 from faultbook.service.access import AsReader, visitor
+from faultbook.views.report import network_picture
 from faultbook.web.desk.desk import Desk, shows
 from faultbook.web.page import go, page
 from faultbook.web.words import url

@@ -1,0 +1,1 @@
+"""Every read-only answer, written once for the terminal, the API, the desk and the report."""

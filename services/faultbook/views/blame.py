@@ -1,0 +1,119 @@
+"""Where each number of the model comes from, and the confirmed sessions behind one of them."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Self
+
+from faultbook.views.cells import Chance, FoldAway, Link, Position, SessionLink, Styled, Tag, entry
+from faultbook.views.changes import OfCause, OfTest, people, who
+from faultbook.views.formats import chances
+from faultbook.views.parts import Empty, Part, Row, Section, Table
+from faultbook.views.question import Ask, Context, Question
+from faultbook_replay.audit.blame import Blame, BlamedNumber, blame
+from faultbook_replay.audit.cases import CountedCase, NumberWithCases, number_with_cases
+from faultbook_replay.audit.wording import counted
+
+
+class ShowBlame(Question):
+    """Show where each number comes from: the change that stated it, and the cases that moved it.
+
+    Example: faultbook replay blame press --cause "Worn seal"
+    """
+
+    TITLE = "Blame"
+    PURPOSE = "Where each number in use comes from: who stated it, and the cases that moved it."
+
+    cause: OfCause = None
+    test: OfTest = None
+
+    def query(self, context: Context) -> Blame:
+        return blame(context.history, self.cause, self.test)
+
+    def printed(self, found: Blame, context: Context) -> object:
+        return dict(found) | people((number.stated_by for number in found.numbers), context)
+
+    def view(self, found: Blame, context: Context) -> Iterator[Part]:
+        if found.numbers:
+            yield Section(
+                "", [Styled(found.words, "muted"), Table(found.numbers, _row, paged=True)]
+            )
+        else:
+            yield Empty("No numbers", "The model has no cause, test or link of this kind.")
+
+
+class ShowCases(Question):
+    """List the confirmed sessions behind a prior, a strength or a leak.
+
+    Example: faultbook replay cases press --cause "Worn seal" --test "Oil pressure"
+    """
+
+    TITLE = "Cases"
+    PURPOSE = "The confirmed sessions behind one number of the model."
+    UNASKED = Empty("Choose a number", "A cause has a prior, a test a leak, and both a strength.")
+
+    cause: Annotated[
+        str | None, Ask("Its prior; with a test, their link.", label="Cause", control="cause")
+    ] = None
+    test: Annotated[
+        str | None, Ask("Its leak; with a cause, their link.", label="Test", control="test")
+    ] = None
+
+    @classmethod
+    def from_page(cls, given: dict[str, Any], context: Context) -> Self | None:
+        return cls(**given) if given else None
+
+    def query(self, context: Context) -> NumberWithCases:
+        return number_with_cases(context.history, self.cause, self.test)
+
+    def view(self, found: NumberWithCases, context: Context) -> Iterator[Part]:
+        subject = " → ".join(repr(name) for name in (found.cause, found.test) if name)
+        title = f"The {found.kind} of {subject} is {chances(found.in_use)}"
+        yield Section(title, [" ".join(_grounds(found))], verdict="")
+        yield Table(found.cases[::-1], _case, paged=True)
+
+
+def _row(number: BlamedNumber) -> Row:
+    cause, test, stated_by = number.cause, number.test, number.stated_by
+    cases = [(SessionLink(c.session), c.outcome and Tag(c.outcome)) for c in number.cases[::-1]]
+    silent = [SessionLink(session) for session in reversed(number.silent)]
+    in_use = Link(chances(number.in_use), "cases", {"cause": cause, "test": test})
+    of = entry("cause", cause), "→" if cause and test else None, entry("test", test)
+    return {
+        "Number": Styled(number.number, "muted"),
+        "Of": Styled(of, "long"),
+        "In use": Styled(in_use, "figure"),
+        "Stated": Tag("learned", "info") if number.learned else Chance(number.stated),
+        "Stated by": (
+            "Repairs" if number.learned else who(stated_by),
+            Styled(stated_by.recorded, "below"),
+        ),
+        "At": Position(stated_by.position),
+        "Cases": (
+            FoldAway(counted(len(cases), "case"), cases) if cases else None,
+            FoldAway(f"{counted(len(silent), 'session')} without a result", silent)
+            if silent
+            else None,
+            counted(number.past_repairs, "imported repair") if number.past_repairs else None,
+        ),
+    }
+
+
+def _case(case: CountedCase) -> Row:
+    return {"Session": SessionLink(case.session), "Confirmed": case.time, "Outcome": case.outcome}
+
+
+def _grounds(found: NumberWithCases) -> Iterator[str]:
+    start = found.stated if found.start is None else found.start
+    yield f"It starts from {'what the learning policy chose' if start is None else chances(start)}."
+    if found.learned:
+        yield "This link was learned from repairs, so that is the test's usual rate."
+    if found.worth is not None:
+        yield f"The start counts as {found.worth:g} cases. Confirmed sessions: {len(found.cases)}."
+    if found.silent:
+        yield (
+            f"Sessions of this cause without a result: {len(found.silent)}, which the cause alone "
+            f"lists. Each counts as {found.silence:g} of a normal result."
+        )
+    if found.past_repairs:
+        yield f"Repairs imported from before the log: {found.past_repairs}."
+    if found.absorbed:
+        yield f"The start is a refinement, which already reflects {found.absorbed} of those."

@@ -1,0 +1,72 @@
+"""Numbers, shares and times as text, the same in every front end."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta, tzinfo
+
+NO_FIGURE = "–"
+
+
+def number(value: float | None, decimals: int = 0) -> str:
+    return NO_FIGURE if value is None else f"{value:z,.{decimals}f}"
+
+
+def significant(value: float | None) -> str:
+    """A number of any size, with at least three digits."""
+    return number(value) if value is None or value >= 100 else f"{value:.3g}"
+
+
+def share(value: float | None, decimals: int = 0) -> str:
+    """A share or a probability in percent. Rounding never turns a doubt into a certainty."""
+    if value is None:
+        return NO_FIGURE
+    step, value = 0.01 / 10**decimals, round(value, 13)  # A sum of shares may miss 1 by a hair.
+    if 0 < value < step / 2:
+        return f"<{step:.{decimals}%}"
+    return f">{1 - step:.{decimals}%}" if 1 - step / 2 <= value < 1 else f"{value:.{decimals}%}"
+
+
+def change(value: float | None, decimals: int = 1) -> str:
+    """A relative change in percent, with its sign."""
+    return NO_FIGURE if value is None else f"{value:+z.{decimals}%}"
+
+
+def chances(numbers: Sequence[float] | float | None) -> str:
+    """A number of the model. A strength or leak has one for each abnormal outcome."""
+    if isinstance(numbers, float | int):
+        numbers = [numbers]
+    return " / ".join(f"{100 * chance:.3g}%" for chance in numbers) if numbers else NO_FIGURE
+
+
+def hours(value: float | None) -> str:
+    return NO_FIGURE if value is None else f"{number(value, 2 if value < 10 else 1)} h"
+
+
+def duration(span: timedelta | float) -> str:
+    """A span, or a number of minutes, in the two units that matter."""
+    minutes = span / timedelta(minutes=1) if isinstance(span, timedelta) else span
+    hours, minutes = divmod(max(round(minutes), 0), 60)
+    days, hours = divmod(hours, 24)
+    if days:
+        return f"{days} d {hours} h".removesuffix(" 0 h")
+    if hours:
+        return f"{hours} h {minutes} min".removesuffix(" 0 min")
+    return f"{minutes or '<1'} min"
+
+
+def stamp(time: datetime | None, zone: tzinfo | None) -> str:
+    """A date and time. Without a zone, the time must already be in the equipment type's."""
+    return f"{time.astimezone(zone or time.tzinfo):%Y-%m-%d %H:%M}" if time else NO_FIGURE
+
+
+def period(start: datetime, end: datetime) -> str:
+    """Two times in the equipment type's zone. Midnight is left out."""
+    return " to ".join(stamp(time, None).removesuffix(" 00:00") for time in (start, end))
+
+
+def clock(time: datetime, zone: tzinfo, now: datetime) -> str:
+    """The time of day, with its date unless that is today."""
+    then, today = time.astimezone(zone), now.astimezone(zone)
+    if then.date() == today.date():
+        return f"{then:%H:%M}"
+    year = "" if then.year == today.year else f" {then.year}"
+    return f"{then.day} {then:%b}{year}, {then:%H:%M}"

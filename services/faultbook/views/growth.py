@@ -1,0 +1,55 @@
+"""Whether technicians are still building the model, or mostly using it."""
+
+from collections.abc import Iterator
+
+from faultbook.views.parts import Empty, Folded, Part, Picture, Row, Section, Table, Tile, Tiles
+from faultbook.views.question import Context, Question
+from faultbook_replay.audit.growth import Growth, SessionGrowth, growth
+from faultbook_replay.audit.wording import counted
+
+ROWS = 16
+
+
+class ReportGrowth(Question):
+    """Count the steps that built the model against those that used it, and say if it saturates.
+
+    Example: faultbook replay growth press
+    """
+
+    TITLE = "Growth"
+    PURPOSE = "Whether technicians are still building the model, or mostly using it."
+
+    def query(self, context: Context) -> Growth:
+        return growth(context.history)
+
+    def view(self, found: Growth, context: Context) -> Iterator[Part]:
+        is_done = found.verdict == "saturating"
+        yield Section(found.verdict.capitalize(), [found.words], verdict="good" if is_done else "")
+        yield Tiles(
+            Tile("Sessions", len(found.sessions), counted(found.repairs, "confirmed repair")),
+            Tile("Causes", found.causes),
+            Tile("Tests", found.tests, "symptoms included"),
+            Tile("Links", found.links),
+        )
+        if not found.sessions:
+            yield Empty("No sessions yet", "Growth is what technicians add and check in them.")
+            return
+        every = -(-len(found.sessions) // ROWS)
+        outside = counted(found.added_outside_sessions, "addition")
+        steps = Table(found.sessions[::-every][::-1], _row)
+        note = f"Left out: {outside} by import or at the desk."
+        yield Section("", [growth_picture(found), Folded("Steps so far", [steps, note])])
+
+
+def growth_picture(found: Growth) -> Picture:
+    caption = "The line of additions flattens once the model knows the faults that occur."
+    return Picture("model_charts:growth_chart", [found], caption)
+
+
+def _row(session: SessionGrowth) -> Row:
+    return {
+        "Started": session.started,
+        "Up to session": session.number,
+        "Building steps": session.total_building,
+        "Diagnostic steps": session.total_diagnostic,
+    }

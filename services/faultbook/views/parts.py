@@ -1,0 +1,140 @@
+"""The parts that a view is made of. `cli/answers.py` and `desk/answer_parts.html` draw them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+
+from faultbook.views.cells import Cell, Tone, style_of
+
+T = TypeVar("T")
+Row = Mapping[str, Cell]
+"""Cells by the headings of their columns."""
+
+
+@dataclass(frozen=True)
+class Table(Generic[T]):
+    """One row for each item. Only the rows that are shown are worked out."""
+
+    items: Sequence[T]
+    row: Callable[[T], Row]
+    paged: bool = False
+    """The desk shows it a page at a time."""
+    most: int | None = None
+    """How many rows are shown where there are no pages."""
+    story: bool = False
+    """On a phone, each row becomes a paragraph."""
+
+    def grid(self, items: Sequence[T]) -> tuple[list[str], list[list[Cell]]]:
+        """Headings and rows, without empty columns. A heading of figures starts with '>'."""
+        rows = [self.row(item) for item in items]
+        names = [name for name in rows[0] if any(row[name] not in (None, "") for row in rows)]
+        figures = {name for row in rows for name in names if style_of(row[name]) == "figure"}
+        headings = [f">{name}" if name in figures else name for name in names]
+        return headings, [[row[name] for name in names] for row in rows]
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What this very answer is about. On a page it replaces the question's title and purpose."""
+
+    purpose: str
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    parts: Sequence["Part"]
+    beside: Cell = None
+    """What stands beside the title."""
+    verdict: Tone | None = None
+    """Marks the section whose title is the answer in a few words."""
+
+
+@dataclass(frozen=True)
+class Folded:
+    """Parts that a page shows when the reader asks for them."""
+
+    title: str
+    parts: Sequence["Part"]
+
+
+class Tile(NamedTuple):
+    name: str
+    value: Cell
+    note: str = ""
+
+
+class Tiles:
+    def __init__(self, *tiles: Tile) -> None:
+        self.tiles = tiles
+
+
+@dataclass(frozen=True)
+class Picture:
+    """It is drawn only for a page, so a terminal never loads matplotlib."""
+
+    drawing: str
+    """A function in `pictures/`, as module:name."""
+    arguments: Sequence[object]
+    caption: str
+
+    def svg(self) -> str:
+        module, name = self.drawing.split(":")
+        draw: Callable[..., str] = getattr(import_module(f"{__package__}.pictures.{module}"), name)
+        return draw(*self.arguments)
+
+
+class CauseHours(NamedTuple):
+    """One bar of a Pareto chart."""
+
+    name: str
+    failures: int
+    hours: float
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Cautions:
+    """An answer's `warnings`. The command line has already put them on standard error."""
+
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: Cell
+    tone: Tone = "care"
+
+
+@dataclass(frozen=True)
+class Empty:
+    """Says that there is nothing to show, and why."""
+
+    title: str
+    text: Cell
+    icon: str = "info"
+
+
+@dataclass(frozen=True)
+class SmallPrint:
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class CommandHint:
+    """What to type next, which only a terminal shows."""
+
+    text: str
+
+
+Part: TypeAlias = (
+    "Cell | Table[Any] | Heading | Section | Folded | Tiles | Picture"
+    " | Bullets | Cautions | Notice | Empty | SmallPrint | CommandHint"
+)
+"""A cell on its own is a paragraph."""

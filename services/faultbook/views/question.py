@@ -1,0 +1,96 @@
+"""A question: a read-only request with its query and its view, as a command has its `decide`."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self
+
+from faultbook.book import Faultbook
+from faultbook.views.cells import Cell, text_of
+from faultbook.views.parts import Empty, Part
+from faultbook_replay.history import History
+from faultbook_replay.reliability.breakdowns import Breakdowns
+from faultbook_schemas.values import Frozen
+
+Control = Literal["text", "number", "date", "dates", "names", "cause", "test", "machine"]
+"""Dates are two fields for TIME..TIME, and names are one field with commas."""
+
+
+@dataclass(frozen=True)
+class Ask:
+    """How the front ends ask for one field of a question."""
+
+    help: str
+    metavar: str | None = None
+    _: KW_ONLY
+    name: str | None = None
+    """Of the option and the query parameter, where it is not the field's own."""
+    argument: bool = False
+    """The command line takes it by its place, and not as an option."""
+    terminal_only: bool = False
+    on_page: str | None = None
+    """Its name in a page's address, where that differs again."""
+    label: str | None = None
+    """A field with a label is on the page's form."""
+    control: Control = "text"
+    hint: str = ""
+    blank: str | None = None
+    """What it means to leave the field empty."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a question may read."""
+
+    book: Faultbook
+    history: History
+    progress: Callable[[Sequence[Any], str], Iterable[Any]] = lambda items, doing: items
+
+    @cached_property
+    def breakdowns(self) -> Breakdowns:
+        return Breakdowns(self.history)
+
+    @cached_property
+    def people(self) -> Mapping[str, str]:
+        return self.book.people.names()
+
+    def text(self, cell: Cell) -> str:
+        return text_of(cell, self.history.equipment.zone, self.people)
+
+
+class Question(Frozen):
+    """A subclass's docstring is its help, and each of its fields is annotated with an `Ask`."""
+
+    TITLE: ClassVar[str]
+    PURPOSE: ClassVar[str] = ""
+    """The heading of its page, and the line below that."""
+    BUTTON: ClassVar[str] = "Show"
+    UNASKED: ClassVar[Empty | None] = None
+    """What its page shows until there is something to answer."""
+
+    def query(self, context: Context) -> Any:
+        """The answer as data, which the API gives. The API pages a list or sequence."""
+        raise NotImplementedError
+
+    def view(self, found: Any, context: Context) -> Iterable[Part]:
+        """The answer as people read it."""
+        raise NotImplementedError
+
+    def printed(self, found: Any, context: Context) -> object:
+        """The answer as `--json` prints it."""
+        return found
+
+    @classmethod
+    def from_page(cls, given: dict[str, Any], context: Context) -> Self | None:
+        """The question that a page's address asks, if it asks one yet."""
+        return cls(**given)
+
+    @classmethod
+    def asks(cls, in_terminal: bool = False) -> dict[str, Ask]:
+        """By field: those that the service offers, or all."""
+        return {
+            name: ask
+            for name, field in cls.model_fields.items()
+            for ask in field.metadata
+            if isinstance(ask, Ask) and (in_terminal or not ask.terminal_only)
+        }

@@ -1,0 +1,267 @@
+"""A period's failures, downtime and availability: in all, and by week, cause and machine."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self
+
+from faultbook.views.cells import Action, Number, Share, Styled
+from faultbook.views.formats import hours, number, period, share
+from faultbook.views.outages import IMPORT, SOURCES, End, Start
+from faultbook.views.parts import (
+    CauseHours,
+    Cautions,
+    Empty,
+    Folded,
+    Heading,
+    Part,
+    Picture,
+    Row,
+    Section,
+    SmallPrint,
+    Table,
+    Tile,
+    Tiles,
+)
+from faultbook.views.question import Ask, Context, Question
+from faultbook_replay.audit.wording import counted
+from faultbook_replay.reliability.breakdowns import Basis
+from faultbook_replay.reliability.roi import Roi
+from faultbook_replay.reliability.summary import REPEAT_DAYS, Reliability, reliability
+from faultbook_replay.reliability.totals import Totals
+
+WORST_MACHINES = 10
+MOST_ROWS = 1000
+NO_REASON = "(no reason given)"
+
+
+class ReportReliability(Question):
+    """Give a period's failures, downtime, MTTR, MTBF and availability.
+
+    `faultbook outage list` shows the outages behind them.
+
+    Example: faultbook replay reliability press --from 2026-03-01 --to 2026-04-01 --by cause
+    """
+
+    TITLE = "Reliability"
+    PURPOSE = "Availability, time to restore and where the hours went."
+
+    start: Start = None
+    end: End = None
+    by: Annotated[
+        Literal["week", "machine", "cause", "repeat", "session", "all"] | None,
+        Ask("Add this table. The JSON holds all of them.", terminal_only=True),
+    ] = None
+
+    @classmethod
+    def from_page(cls, given: dict[str, Any], context: Context) -> Self:
+        return cls(**given, by="all")
+
+    def query(self, context: Context) -> Reliability:
+        return reliability(context.breakdowns, self.start, self.end)
+
+    def view(self, found: Reliability, context: Context) -> Iterator[Part]:
+        if found.failures is None:
+            yield from (Empty("No figures", (*found.warnings, SOURCES)), IMPORT)
+        else:
+            yield Heading(f"{period(found.start, found.end)} ({found.basis.timezone})")
+            yield from overview(found)
+            yield Cautions(found.warnings)
+            if self.by:
+                yield from details(found) if self.by == "all" else [TABLES[self.by](found)]
+        yield small_print(found.basis)
+
+
+def overview(found: Reliability) -> Iterator[Part]:
+    if found.availability is None:
+        yield Section(
+            "No running time was observed in this period, so it has no figures.", [], verdict=""
+        )
+        return
+    headline = (
+        f"Availability was {share(found.availability, 2)}: "
+        f"{counted(found.failures or 0, 'failure')} in a fleet of "
+        f"{number(found.machines)} cost {number(found.downtime_hours)} hours."
+    )
+    yield Section(headline, [], Action("download"), verdict="")
+    median, uptime = hours(found.median_restore_hours), hours(found.uptime_hours)
+    yield Tiles(
+        Tile("Availability", Share(found.availability, 2), "planned stops left out"),
+        Tile("Time to restore (MTTR)", hours(found.mttr_hours), f"the median is {median}"),
+        Tile(
+            "Between failures (MTBF)", hours(found.mtbf_hours), f"for one machine; all ran {uptime}"
+        ),
+        Tile(
+            "Failure hours",
+            Number(found.downtime_hours, 1),
+            f"and {number(found.planned_hours, 1)} planned",
+        ),
+    )
+
+
+def details(found: Reliability, trial: Roi | None = None) -> Iterator[Section]:
+    yield Section("Week by week", list(_by_week(found, trial)))
+    if found.downtime_hours and any(row.cause for row in found.pareto):
+        yield Section("Where the hours went", list(_by_cause(found, found.downtime_hours)))
+    yield Section("Machines", list(_by_machine(found)))
+    if found.repeats:
+        yield Section("Failures that came back", list(_came_back(found)))
+    if found.with_session.failures:
+        caveat = (
+            "The failures that get a session may be harder or easier than the rest, "
+            "so this difference alone proves nothing."
+        )
+        yield Section("With and without a session", [_sessions(found), caveat])
+
+
+def small_print(basis: Basis) -> SmallPrint:
+    seen = basis.observed
+    observed = f"observed from {period(seen.start, seen.end)}" if seen else "never observed"
+    if basis.gaps:
+        observed += f" except {' and '.join(period(gap.start, gap.end) for gap in basis.gaps)}"
+    fleet = f"A fleet of {basis.fleet:,}, {observed}, in the time zone {basis.timezone}."
+    made = f"Report time {basis.report_time.isoformat()}, log position {basis.position}"
+    return SmallPrint([fleet, basis.working_hours, f"{made}, digest {basis.digest}."])
+
+
+def _by_week(found: Reliability, trial: Roi | None) -> Iterator[Part]:
+    caption = "A week that the period cuts short has a narrower bar."
+    yield Picture("reliability_charts:weekly_chart", [found, trial], caption)
+    if found.mttr_hours:
+        caption = (
+            "A box holds the middle half of the week's repairs, and its whiskers nine in ten. "
+            "The line is the median and the diamond is the mean (MTTR). The scale is logarithmic."
+        )
+        yield Picture("reliability_charts:restore_boxes", [found, trial], caption)
+    yield _appendix("Every week", _weeks(found))
+
+
+def _by_cause(found: Reliability, all_hours: float) -> Iterator[Part]:
+    # One symptom stands for many causes, so in one chart the symptoms would bury the causes.
+    for confirmed in (True, False):
+        if not (bars := _bars(found, confirmed)):
+            continue
+        name, failures, lost = bars[0]
+        text = f"“{name}” cost most: {number(lost)} hours in {counted(failures, 'failure')}."
+        if _bars(found, not confirmed):
+            kind = f"Failures with {'a' if confirmed else 'no'} confirmed cause"
+            held = share(sum(bar.hours for bar in bars) / all_hours)
+            text = f"{kind} hold {held} of the hours. Of these, {text}"
+        yield text
+        by = "that a session confirmed" if confirmed else "or reason that was reported"
+        yield Picture(
+            "reliability_charts:pareto_chart", [bars], f"Failure hours by the cause {by}."
+        )
+    yield _appendix("Every cause and reason", _causes(found))
+
+
+def _bars(found: Reliability, confirmed: bool) -> list[CauseHours]:
+    """Of each cause, the part that sessions confirmed, or else the rest. The largest is first."""
+    bars = []
+    for row in found.pareto:
+        failures, lost = row.confirmed_failures, row.confirmed_hours
+        if not confirmed:
+            failures, lost = row.failures - failures, row.hours - lost
+        if lost:
+            bars.append(CauseHours(row.cause or NO_REASON, failures, lost))
+    return sorted(bars, key=lambda bar: -bar.hours)
+
+
+def _by_machine(found: Reliability) -> Iterator[Part]:
+    table, worst = _machines(found), found.by_machine[:WORST_MACHINES]
+    if len(worst) == len(table.items):
+        yield table
+        return
+    if found.downtime_hours:
+        held = share(sum(machine.downtime_hours or 0 for machine in worst) / found.downtime_hours)
+        fleet = number(found.machines)
+        yield f"These {len(worst)} of {fleet} machines hold {held} of the failure hours."
+        yield replace(table, items=worst)
+    yield _appendix("Every machine", table)
+
+
+def _came_back(found: Reliability) -> Iterator[Part]:
+    yield (
+        f"Of {counted(found.failures or 0, 'failure')}, {number(len(found.repeats))} began "
+        f"within {REPEAT_DAYS} days of a repair of that machine for the same cause or reason."
+    )
+    often = Counter((repeat.machine, repeat.cause or NO_REASON) for repeat in found.repeats)
+    yield Table(
+        [what for what, _ in often.most_common(5)],
+        lambda what: {"Machine": what[0], "Came back most often": what[1], "Times": often[what]},
+    )
+    yield _appendix("Every repeat", _repeats(found))
+
+
+def _appendix(title: str, table: Table[Any]) -> Folded:
+    return Folded(f"{title} ({len(table.items):,})", [replace(table, most=MOST_ROWS)])
+
+
+def _totals(name: str, value: str, part: Totals) -> Row:
+    return {
+        name: value,
+        "Failures": Number(part.failures),
+        "Failure hours": Number(part.downtime_hours, 1),
+        "MTTR, h": Number(part.mttr_hours, 2),
+        "Median, h": Number(part.median_restore_hours, 2),
+        "MTBF, h": Number(part.mtbf_hours, 1),
+        "Availability": Share(part.availability, 2),
+    }
+
+
+def _weeks(found: Reliability) -> Table[Any]:
+    return Table(found.by_week, lambda week: _totals("Week", period(week.start, week.end), week))
+
+
+def _machines(found: Reliability) -> Table[Any]:
+    return Table(found.by_machine, lambda machine: _totals("Machine", machine.machine, machine))
+
+
+def _causes(found: Reliability) -> Table[Any]:
+    return Table(
+        found.pareto,
+        lambda row: {
+            "Cause or reason": row.cause or NO_REASON,
+            "Failures": row.failures,
+            "Hours": Number(row.hours, 1),
+            "Confirmed, h": Number(row.confirmed_hours, 1),
+            "Share": Share(row.share, 1),
+            "Cumulative": Share(row.cumulative_share, 1),
+        },
+    )
+
+
+def _repeats(found: Reliability) -> Table[Any]:
+    return Table(
+        found.repeats,
+        lambda repeat: {
+            "Machine": repeat.machine,
+            "Cause or reason": repeat.cause or NO_REASON,
+            "Down again": repeat.down,
+            "Outage": Styled(str(repeat.outage), "figure"),
+            "After outage": Styled(str(repeat.after_outage), "figure"),
+            "Hours between": Number(repeat.hours_between, 1),
+        },
+    )
+
+
+def _sessions(found: Reliability) -> Table[Any]:
+    groups = {"With a session": found.with_session, "Without one": found.without_session}
+    return Table(
+        list(groups),
+        lambda name: {
+            "Time to restore": name,
+            "Closed failures": groups[name].failures,
+            "Mean, h": Number(groups[name].mean_hours, 2),
+            "Median, h": Number(groups[name].median_hours, 2),
+        },
+    )
+
+
+TABLES: dict[str, Callable[[Reliability], Table[Any]]] = {
+    "week": _weeks,
+    "machine": _machines,
+    "cause": _causes,
+    "repeat": _repeats,
+    "session": _sessions,
+}

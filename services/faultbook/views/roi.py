@@ -1,0 +1,212 @@
+"""What a trial was worth, and whether that can be told from chance."""
+
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, Self
+
+from pydantic import Field
+
+from faultbook.views.cells import Action, Cell, Number, Share, Styled, Tone
+from faultbook.views.formats import NO_FIGURE, change, hours, number, period, share, significant
+from faultbook.views.parts import (
+    Bullets,
+    Cautions,
+    Empty,
+    Part,
+    Picture,
+    Row,
+    Section,
+    Table,
+    Tile,
+    Tiles,
+)
+from faultbook.views.question import Ask, Context, Question
+from faultbook.views.reliability import small_print
+from faultbook_engines.reliability.chance import Estimate
+from faultbook_engines.reliability.periods import WEEK
+from faultbook_engines.reliability.trial import Verdict
+from faultbook_engines.reliability.variance import VarianceTest
+from faultbook_replay.reliability.roi import Roi, RoiQuestion, roi
+from faultbook_replay.reliability.totals import Totals
+
+TONES: dict[Verdict, Tone] = {Verdict.GAIN: "good", Verdict.LOSS: "bad"}
+
+BASELINE = Ask("The weeks before the change.", "TIME..TIME", label="Baseline", control="dates")
+TRIAL = Ask("The weeks to be judged.", "TIME..TIME", label="Trial", control="dates")
+
+
+def _amount(help: str, metavar: str, label: str) -> Ask:
+    return Ask(help, metavar, label=label, control="number", hint="Optional")
+
+
+class AboutTrial(Question, allow_inf_nan=True):
+    """A question that may compare a trial with its baseline. `RoiQuestion` checks the amounts."""
+
+    baseline: Annotated[str | None, BASELINE] = None
+    trial: Annotated[str | None, TRIAL] = None
+    volume: Annotated[
+        float | None, _amount("The plant's output.", "UNITS_A_WEEK", "Units a week")
+    ] = None
+    contribution: Annotated[
+        float | None, _amount("What a unit earns.", "PER_UNIT", "Contribution a unit")
+    ] = None
+    cost: Annotated[
+        float, _amount("Subtracted, to give the net value.", "A_YEAR", "Cost a year")
+    ] = 0
+    compare: Annotated[
+        tuple[str, ...],
+        Ask(
+            "A machine that took no part; may be repeated.",
+            "MACHINE",
+            label="Machines outside the trial",
+            control="names",
+            blank="None, or names with commas",
+        ),
+    ] = ()
+
+    def judge(self, context: Context) -> Roi:
+        asked = self.model_dump(include=set(RoiQuestion.model_fields))
+        return roi(context.breakdowns, RoiQuestion(**asked))
+
+
+class ReportRoi(AboutTrial):
+    """Say what a trial was worth, and whether that can be told from chance.
+
+    Example: faultbook replay roi press --baseline 2026-01-05..2026-04-06
+    --trial 2026-04-06..2026-05-25 --volume 12000 --contribution 4.5
+    """
+
+    TITLE = "Trial and ROI"
+    PURPOSE = (
+        "Whether a trial raised availability by more than chance explains, and what that is worth."
+    )
+    BUTTON = "Judge the trial"
+    UNASKED = Empty(
+        "Choose two periods",
+        "The baseline is the time before the change, and the trial the time with it. A period "
+        "leaves out its last date, so one can end on the day that the other begins.",
+    )
+
+    baseline: Annotated[str, BASELINE]
+    trial: Annotated[str, TRIAL]
+    seed: Annotated[int, Field(ge=0), Ask("Of the random draws behind the intervals.")] = 0
+
+    @classmethod
+    def from_page(cls, given: dict[str, Any], context: Context) -> Self | None:
+        return cls(**given) if "baseline" in given else None
+
+    def query(self, context: Context) -> Roi:
+        return self.judge(context)
+
+    def view(self, found: Roi, context: Context) -> list[Part]:
+        return [
+            *verdict(found),
+            Cautions(found.warnings),
+            comparison(found),
+            small_print(found.basis),
+        ]
+
+
+def verdict(found: Roi) -> Iterator[Part]:
+    reasons: list[Part] = [_worth(found), Bullets(found.explanation)]
+    yield Section(found.headline, reasons, Action("download"), TONES.get(found.verdict, "care"))
+    yield Tiles(*_tiles(found))
+
+
+def comparison(found: Roi) -> Section:
+    """The trial's means and variances beside the baseline's."""
+    before, after = (period(window.start, window.end) for window in (found.baseline, found.trial))
+    windows = f"The baseline runs from {before}, and the trial from {after}."
+    if found.comparison:
+        machines = ", ".join(found.comparison.machines)
+        windows += f" This section leaves out the comparison machines: {machines}."
+    caption = "Each dot is a week. A box holds the middle half, and its line is the median."
+    variances = {
+        "Repair hours": found.repair_hours_variance,
+        "Availability, in points": found.availability_variance,
+    }
+    return Section(
+        "The trial against the baseline",
+        [
+            windows,
+            means(found),
+            Picture("reliability_charts:trial_boxes", [found], caption),
+            "A ratio below 1 in the next table means that the trial's weeks were more alike. "
+            "One very long repair can sway this test, so the verdict does not rest on it.",
+            Table(list(variances), lambda name: _variance(name, variances[name])),
+        ],
+    )
+
+
+def means(found: Roi) -> Table[Row]:
+    def row(
+        name: str,
+        cell: Callable[[Totals], Cell],
+        estimate: Estimate | None = None,
+        decimals: int = 1,
+    ) -> Row:
+        moved = interval = None
+        if estimate:
+            moved = change(estimate.change, decimals)
+            ends = " to ".join(change(end, decimals) for end in (estimate.low, estimate.high))
+            interval = NO_FIGURE if estimate.low is None else ends
+        return {
+            "Figure": name,
+            "Baseline": cell(found.baseline),
+            "Trial": cell(found.trial),
+            "Change": Styled(moved, "figure"),
+            f"{share(found.confidence)} interval": Styled(interval, "figure"),
+        }
+
+    rows = [
+        row("Availability", lambda w: Share(w.availability, 2), found.availability, 2),
+        row("MTTR, hours", lambda w: Number(w.mttr_hours, 2), found.mttr),
+        row("MTBF, hours", lambda w: Number(w.mtbf_hours, 1), found.mtbf),
+        row("Repair hours a week", _hours_a_week, found.repair_hours),
+        row("Median time to restore, hours", lambda w: Number(w.median_restore_hours, 2)),
+        row("Failures", lambda w: Number(w.failures)),
+        row("Machines", lambda w: Number(w.machines)),
+    ]
+    return Table(rows, lambda row: row)
+
+
+def _worth(found: Roi) -> str | None:
+    if found.annual_revenue_gain is None:
+        return None
+    lead = "Taken at face value, the" if found.verdict is Verdict.CHANCE else "The"
+    text = f"{lead} change is worth {number(found.annual_revenue_gain)} a year"
+    if interval := found.annual_revenue_interval:
+        text += f" ({share(found.confidence)} interval {' to '.join(map(number, interval))})"
+    if found.question.cost:
+        text += f", or {number(found.net_value)} after costs of {number(found.question.cost)}"
+    return f"{text}. {found.assumption}"
+
+
+def _tiles(found: Roi) -> Iterator[Tile]:
+    before, after = found.baseline, found.trial
+    yield Tile(
+        "Availability", Share(after.availability, 2), f"from {share(before.availability, 2)}"
+    )
+    for name, old, new, estimate in (
+        ("Time to restore (MTTR)", before.mttr_hours, after.mttr_hours, found.mttr),
+        ("Between failures (MTBF)", before.mtbf_hours, after.mtbf_hours, found.mtbf),
+    ):
+        yield Tile(name, hours(new), f"from {hours(old)}, {change(estimate.change, 0)}")
+    if interval := found.annual_revenue_interval:
+        note = f"between {number(interval[0])} and {number(interval[1])}"
+        yield Tile("Revenue gain a year", Number(found.annual_revenue_gain), note)
+
+
+def _hours_a_week(window: Totals) -> Number:
+    seconds = window.end.timestamp() - window.start.timestamp()
+    return Number((window.downtime_hours or 0) * WEEK.total_seconds() / seconds, 1)
+
+
+def _variance(name: str, test: VarianceTest) -> Row:
+    figures = {
+        "Baseline": test.baseline_variance,
+        "Trial": test.trial_variance,
+        "Ratio": test.ratio,
+        "p, one-sided F-test": test.p,
+    }
+    cells = {heading: Styled(significant(value), "figure") for heading, value in figures.items()}
+    return {"Variance between weeks": name, **cells}

@@ -1,0 +1,84 @@
+"""All that happened in one session, with the advice that was shown at each step."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from faultbook.views.cells import Action, Bars, Cell, Position, Styled, Tag
+from faultbook.views.changes import people, who
+from faultbook.views.formats import clock, duration
+from faultbook.views.parts import Heading, Part, Row, Section, Table
+from faultbook.views.question import Ask, Context, Question
+from faultbook_replay.audit.transcript import Line, RecordedAdvice, Transcript, transcript
+from faultbook_replay.audit.wording import counted
+
+CAUSES_SHOWN = 3
+
+
+class ShowTranscript(Question):
+    """Show all that happened in a session, with the advice that was shown at each step.
+
+    Example: faultbook replay session press-1
+    """
+
+    TITLE = "Transcript"
+
+    session: Annotated[
+        str, Ask("The session, such as press-17.", "ID", argument=True, on_page="id")
+    ]
+
+    def query(self, context: Context) -> Transcript:
+        return transcript(context.history, self.session)
+
+    def printed(self, found: Transcript, context: Context) -> object:
+        return dict(found) | people(found.lines, context)
+
+    def view(self, found: Transcript, context: Context) -> Iterator[Part]:
+        def row(line: Line) -> Row:
+            time = clock(line.recorded, context.history.equipment.zone, found.started)
+            return {
+                "Position": Position(line.position),
+                "Time": Styled(time, "brief"),
+                "Who": Styled("Faultbook" if line.advice else who(line), "muted"),
+                "Step": Styled(_step(line), "long"),
+            }
+
+        yield Heading(
+            f"Session {found.session}, with the advice and the names of the time. A test that the "
+            "technician turned to took the advised step's place on the screen.",
+            f"{found.machine}: {found.symptom}",
+        )
+        took = f", took {duration(found.ended - found.started)}" if found.ended else ""
+        ran = (
+            f"Started {context.text(found.started)}{took}, with {counted(found.tests_run, 'test')}."
+        )
+        causes = " and ".join(found.confirmed)
+        title = f"Repaired: {causes}" if causes else found.state.capitalize()
+        yield Section(
+            title, [Styled(ran, "muted")], Action("open_session", found), "good" if causes else ""
+        )
+        yield Table(found.lines, row, story=True)
+        yield Action("correct_repair", found)
+
+
+def _step(line: Line) -> Cell:
+    if line.advice and (line.advice.next_test or line.advice.next_repair):
+        return tuple(_advice(line.advice))
+    return (
+        Styled(line.words, "struck" if line.undone else "lines"),
+        Tag("undone", "care") if line.undone else None,
+        Tag("own choice", "info") if line.as_advised is False else None,
+    )
+
+
+def _advice(advice: RecordedAdvice) -> Iterator[Cell]:
+    yield "Advised to"
+    if advice.question:
+        yield from ("say whether", Styled(advice.question, "strong"), "is so too, or else to")
+    yield "run" if advice.next_test else "repair"
+    yield Styled(advice.next_test or advice.next_repair, "strong")
+    if advice.minutes_left:
+        yield f"with about {duration(advice.minutes_left)} to go"
+    shares = [(cause.name, cause.probability) for cause in advice.causes[:CAUSES_SHOWN]]
+    if advice.something_else is not None:
+        shares.append(("Something else", advice.something_else))
+    yield Bars(shares)

@@ -1,0 +1,71 @@
+"""The templates with their filters, and the report as one file that needs nothing else."""
+
+from uuid import uuid4
+from xml.etree.ElementTree import fromstring, tostring
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from faultbook.views import formats
+from faultbook.views.cells import style_of
+from faultbook.views.question import Context
+from faultbook.views.reliability import small_print
+from faultbook.views.report import Report
+from faultbook.web.words import url
+from faultbook_replay.audit.wording import counted, person
+from faultbook_schemas.knowledge import STRENGTH_OF
+
+
+def inline(svg: str, label: str) -> Markup:
+    """One of our own pictures with each style as an attribute, since a page may have no styles."""
+    root = fromstring(svg)
+    for element in root.iter():
+        element.tag = _local(element.tag)
+        styles = (style.partition(":") for style in element.attrib.pop("style", "").split(";"))
+        element.attrib = {_local(name): value for name, value in element.attrib.items()} | {
+            name.strip(): value.strip() for name, _, value in styles if value
+        }
+        element[:] = [child for child in element if _local(child.tag) != "style"]
+    root.attrib |= {"role": "img", "aria-label": label}
+    return Markup(tostring(root, encoding="unicode"))
+
+
+def _local(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader("faultbook.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.globals.update(
+    url=url, style_of=style_of, request_id=lambda: uuid4().hex, STRENGTH_OF=STRENGTH_OF
+)
+TEMPLATES.filters.update(
+    percent=formats.share,
+    duration=formats.duration,
+    clock=formats.clock,
+    stamp=formats.stamp,
+    chances=formats.chances,
+    figure=formats.number,
+    count=counted,
+    person=person,
+    inline=inline,
+)
+
+
+def report_html(report: Report, context: Context) -> str:
+    found = report.query(context)
+    start, end, basis = found.period.start, found.period.end, found.period.basis
+    return TEMPLATES.get_template("report.html").render(
+        desk=None,
+        context=context,
+        basis=basis,
+        period=formats.period(start, end) if start < end else "No outage is recorded",
+        parts=context.progress(list(report.view(found, context)), "Writing"),
+        small_print=small_print(basis),
+    )
