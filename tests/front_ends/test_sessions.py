@@ -124,6 +124,15 @@ def test_a_repair_with_a_new_cause_and_running_again_is_one_commit(book, clock, 
     assert outages(book, "P-07")[0][1] == clock.now
 
 
+def test_a_repair_stands_when_the_machine_was_marked_as_running_meanwhile(book, clock, day):
+    day.look()
+    ran = clock.now
+    book.run("press", MarkUp(machine="P-07"))
+    clock.advance(minutes=10)
+    day.repair("Worn seal", running=True)
+    assert (book.guide(SESSION).state, outages(book, "P-07")[0][1]) == ("repaired", ran)
+
+
 def test_a_refused_repair_leaves_nothing_behind(book, clock, day, commits):
     day.look()
     book.run("press", MarkUp(machine="P-07"))

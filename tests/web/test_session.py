@@ -1,5 +1,6 @@
 import pytest
 
+from faultbook.commands.breakdowns import MarkUp
 from faultbook.commands.knowledge import PutTest
 from faultbook.devices.setting_up import import_device
 from faultbook.importers.devices.sources import read_device
@@ -30,6 +31,13 @@ def test_a_breakdown_ends_in_a_repair_and_a_running_machine(screen, book, visit)
     assert "Repaired Worn seal" in done.text
     assert session(book).case.fixes[0].remedy == "Fit a kit"
     assert "Nothing is down" in visit("/").text
+
+
+def test_a_repair_that_waited_for_the_wifi_is_not_lost_to_a_later_up(screen, book, clock):
+    sheet = screen.press("wet").follow("Fixed it")
+    clock.advance(minutes=10)
+    book.run("press", MarkUp(machine="P-07"))
+    assert "Repaired Worn seal" in sheet.press("It is fixed", waited=600).text
 
 
 def test_a_machine_that_is_not_running_yet_stays_down(screen, visit):

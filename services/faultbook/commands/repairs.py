@@ -60,9 +60,9 @@ class ConfirmRepair(MayAddCause):
 
     def decide(self, history: History) -> list[Fact | Draft]:
         drafts = super().decide(history)
-        if not (self.running or self.since):
-            return drafts
         machine = history.equipment.machines[load_session(history, self.session).started.machine]
+        if not (self.running or self.since) or not outage_at(history, machine.id, history.now):
+            return drafts
         seen = history.position if self.seen is None else self.seen
         return drafts + MarkUp(machine=machine.name, time=self.since, seen=seen).decide(history)
 

@@ -71,14 +71,17 @@ class Dialogue:
         self.session, self.stream = guidance.session, stream_of_session(guidance.session)
         self.actions: dict[str, tuple[str, Callable[[], Step | None]]] = {
             "r": ("repair", self.repair),
-            "t": ("another test", self.select_test),
+            "t": ("another test", lambda: self._step(session_steps.SelectTest, test=self._test())),
             "x": ("can't run", self.skip),
             "u": ("undo", lambda: self._step(session_steps.Undo)),
             "b": ("take back a result", self.retract),
             "c": ("add a cause", self.add_cause),
             "a": ("add a test", self.add_test),
-            "s": ("select a cause", self.select_cause),
-            "o": ("rule out", self.rule_out),
+            "s": (
+                "select a cause",
+                lambda: self._step(session_steps.SelectCause, cause=self._cause()),
+            ),
+            "o": ("rule out", lambda: self._step(repairs.RuleOut, cause=self._cause())),
             "i": ("bring a cause back", self.bring_back),
             "l": ("link", self.link),
             "k": ("unlink", self.unlink),
@@ -192,9 +195,6 @@ class Dialogue:
             seen=history.position,
         )
 
-    def select_test(self) -> Step:
-        return self._step(session_steps.SelectTest, test=self._test())
-
     def skip(self) -> Step:
         test = self.asked.name if self.asked else self._test()
         return self._step(session_steps.Skip, test=test)
@@ -217,12 +217,6 @@ class Dialogue:
         return self._step(
             session_edits.AddTest, name=name, cause=named, strength=strength, **details
         )
-
-    def select_cause(self) -> Step:
-        return self._step(session_steps.SelectCause, cause=self._cause())
-
-    def rule_out(self) -> Step:
-        return self._step(repairs.RuleOut, cause=self._cause())
 
     def bring_back(self) -> Step:
         ruled_out = [cause.name for cause in self.guidance.causes if cause.ruled_out]
