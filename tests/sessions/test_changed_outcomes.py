@@ -5,6 +5,7 @@ import pytest
 from faultbook import Refusal
 from faultbook.commands.knowledge import Merge, PutLink, PutTest, Retire
 from faultbook.commands.repairs import ConfirmRepair
+from faultbook.commands.restoring import Rollback
 from faultbook.commands.session_steps import Observe
 from faultbook_schemas.knowledge import Limits
 
@@ -50,6 +51,16 @@ def test_outcomes_that_repairs_have_taught_keep_their_places(book, when, put):
     book.run("press", Retire(kind="test", name="Rod"))
     put("oily", "dry")
     assert book.history("press").model.tests.require("Rod").id != old
+
+
+def test_a_rollback_does_not_turn_what_repairs_have_taught(book, when, put):
+    put("wet", "dry")
+    point = book.history("press").position
+    put("dry", "wet")
+    when(Observe, test="Rod", outcome="wet")
+    when(ConfirmRepair, causes=("Worn seal",))
+    with pytest.raises(Refusal, match="taught 'Rod'"):
+        book.run("press", Rollback(point=point))
 
 
 def test_outcomes_are_not_renamed_and_moved_at_once(put):

@@ -4,12 +4,14 @@ from abc import abstractmethod
 from collections.abc import Iterator
 
 from faultbook.commands.command import Informed
+from faultbook.commands.editor import Editor
 from faultbook.commands.knowledge import refuse_unseen_edits
 from faultbook_replay.audit.changes import PartChange
 from faultbook_replay.audit.diff import stated_changes
 from faultbook_replay.audit.restoring import revert, rollback
 from faultbook_replay.history import History
 from faultbook_schemas.events.model import ModelRestored
+from faultbook_schemas.refusal import Clash
 from faultbook_schemas.values import Name, Text
 
 
@@ -24,6 +26,10 @@ class Restore(Informed):
     def decide(self, history: History) -> Iterator[ModelRestored]:
         if restored := self.restored(history):
             refuse_unseen_edits(history, self.seen, history.model.after(restored))
+            editor, known = Editor(history.model), history.model.tests.entries
+            for test in restored.tests:
+                if obstacle := editor.obstacle(known.get(test.id, test), test.outcomes):
+                    raise Clash(f"{obstacle}; retire that test and add it again instead.")
             yield restored
 
     def preview(self, history: History) -> tuple[PartChange, ...]:
