@@ -19,7 +19,7 @@ from faultbook_schemas.values import Frozen
 class LikelyCause(RankedCause):
     ruled_out: bool
     remedies: tuple[Remedy, ...]
-    """Those not yet tried."""
+    """The remedies not yet tried."""
 
 
 class Seen(Frozen):
@@ -49,7 +49,7 @@ class TestToRun(Frozen):
     minutes: float | None
     cost: float | None
     chosen: bool
-    """The technician selected it, whatever the advice was."""
+    """Whether the technician selected it, whatever the advice was."""
 
 
 class Note(Frozen):

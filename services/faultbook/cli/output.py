@@ -30,7 +30,7 @@ def warn(text: str) -> None:
 
 
 def say_json(value: object) -> None:
-    """One line. Models, dataclasses and times may be anywhere inside."""
+    """Print one line of JSON. Models, dataclasses and times may be anywhere inside."""
     print(to_json(value, ensure_ascii=True, inf_nan_mode="null").decode())
 
 

@@ -157,7 +157,7 @@ class Publish(Command):
         yield from drafts
 
     def signature(self) -> str:
-        """The senders' own ids tell repeats apart."""
+        """A constant, since the senders' own ids tell repeats apart."""
         return "publish"
 
 

@@ -16,7 +16,7 @@ Strength = float | tuple[float, ...] | Word
 
 
 class Editor:
-    """A change that would change nothing leaves no fact."""
+    """A copy of the model, with a fact for each edit that changed something in it."""
 
     def __init__(self, model: Model) -> None:
         self.model = self._shared = model
@@ -63,7 +63,7 @@ class Editor:
             self.do(changes.CauseEdited(cause=edited))
 
     def keep_scale(self) -> None:
-        """A first stated prior would set the scale for the rest, so those are stated too."""
+        """State every prior as it is, since a first stated one would set the scale for the rest."""
         if any(c.prior for c in self._shared.causes) or not any(c.prior for c in self.model.causes):
             return
         for id, prior in starting_priors(self._shared).items():

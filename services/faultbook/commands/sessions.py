@@ -42,7 +42,7 @@ class StartSession(Command):
     machine: Name
     symptom: Name
     outcome: Name | float | None = None
-    """Needed only where the symptom can be abnormal in more than one way."""
+    """The symptom's outcome, needed only where it can be abnormal in more than one way."""
     down: bool = Field(False, description="Mark the machine down too, unless it already is")
     since: Instant | None = Field(None, description="When it stopped, which also marks it down")
 

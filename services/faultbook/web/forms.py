@@ -112,7 +112,7 @@ class Form:
         return [(key, value) for key, value in self.fields if key != WAITED]
 
     def request(self, part: str) -> str:
-        """The same for every copy of one action, and different for another answer on its page."""
+        """The request id: the same for each copy of an action, different for another answer."""
         if not self.optional("request"):
             raise Refusal("The form has no request id; reload the page and try again.")
         return f"{_digest(self.text('request'))}{_digest(self.content)}:{part}"

@@ -17,12 +17,12 @@ LONGEST_NOTICE = 300
 
 @dataclass(frozen=True)
 class Frame:
-    """What every page needs of its request. Unlike that, it can be sent to another process."""
+    """What every page needs of its request, in a form that can be sent to another process."""
 
     who: Visitor
     path: str
     parts: dict[str, str]
-    """Of the path, by name."""
+    """The parts of the path, by name."""
     query: dict[str, str]
     notice: str
 
@@ -53,7 +53,7 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
 
 
 def go(address: str, notice: str = "") -> Response:
-    """After an action, so that a reload asks for a page and does not send the form again."""
+    """Redirect after an action, so that a reload does not send the form again."""
     response = RedirectResponse(address, 303)
     if notice:
         text = quote(notice[:LONGEST_NOTICE])

@@ -115,7 +115,7 @@ def _show_test(test: TestToRun) -> None:
 
 
 def answers(question: TestToRun) -> list[str]:
-    """A symptom's name says what is wrong, so "normal" would be an odd answer to it."""
+    """The answers to a question about a symptom, for which "normal" would be an odd word."""
     outcomes = [prospect.outcome for prospect in question.prospects]
     return list(ANSWERS) if tuple(outcomes) == PLAIN_OUTCOMES else outcomes
 

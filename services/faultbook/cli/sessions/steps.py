@@ -48,7 +48,7 @@ def time_of(option: str | None, history: History) -> datetime | None:
 
 
 def mention_if_new(before: Register[E], name: str) -> None:
-    """A mistyped name would otherwise become a second machine, cause or test unnoticed."""
+    """Say that a name is new, so that a mistyped one is noticed."""
     if not before.find(name):
         alike = " or ".join(map(repr, before.alike(name)))
         hint = f" Did you mean {alike}? If so, merge them." if alike else ""

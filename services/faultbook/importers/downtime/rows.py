@@ -83,7 +83,7 @@ class OutageReader:
     def outages(
         self, now: datetime, ongoing: Ongoing | None = None
     ) -> Iterator[tuple[int, OutageRow]]:
-        """Each with the number of its row. `ongoing` joins a feed of states to its last export."""
+        """Each outage with its row's number. `ongoing` joins a feed to its last export."""
         if self._mapping.state:
             states = list(self._read(partial(self._state, now)))
             yield from outages_of(states, self._rejected_machines, ongoing, self._ledger)

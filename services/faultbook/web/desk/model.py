@@ -68,5 +68,5 @@ def test(desk: Desk) -> str:
 
 
 def _links(model: Model) -> Counter[str]:
-    """By cause or test."""
+    """How many links each cause or test has."""
     return Counter(id for link in telling_links(model) for id in (link.cause, link.test))
