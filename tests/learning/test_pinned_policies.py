@@ -50,6 +50,10 @@ def history(causes, prior, tuning):
         "t2": {},
         "t3": {},
     }
+    # Rates and leaks in fine steps, so that some pairs fall on each side of making a link.
+    details |= {f"r{n}": {} for n in range(6)} | {
+        f"l{n}": {"leak": (0.1 + n / 25,)} for n in range(6)
+    }
     for id, more in details.items():
         yield changes.TestAdded(test=knowledge.Test(id=id, name=id, **more))
     yield changes.Linked(link=Link(cause="c0", test="s0", strength=(0.9,)))
@@ -63,6 +67,9 @@ def history(causes, prior, tuning):
         fixed = ("c0", "c1") if n % 10 == 9 else ("c0" if n % 4 else f"c{1 + n % 8 // 4}",)
         results = {"t0": int(3 * draw.random()), "t1": int(draw.random() < 0.4)}
         results["t2"] = int(draw.random() < (0.7 if "c0" in fixed else 0.1))
+        for step in range(6):
+            results[f"r{step}"] = int(draw.random() < (0.95 if "c0" in fixed else 0.2 + step / 15))
+            results[f"l{step}"] = int(draw.random() < 0.4)
         case = Case(
             fixes=[Fix(cause=cause, name=cause) for cause in fixed],
             symptom=f"s{int(2.3 * draw.random())}",

@@ -2,6 +2,9 @@ import pytest
 
 from faultbook.commands.breakdowns import MarkUp
 from faultbook.commands.knowledge import PutTest
+from faultbook.commands.repairs import ConfirmRepair
+from faultbook.commands.session_steps import LeaveNote
+from faultbook.commands.sessions import StartSession
 from faultbook.devices.setting_up import import_device
 from faultbook.importers.devices.sources import read_device
 from faultbook_replay.sessions.session import load_session
@@ -38,6 +41,21 @@ def test_a_repair_that_waited_for_the_wifi_is_not_lost_to_a_later_up(screen, boo
     clock.advance(minutes=10)
     book.run("press", MarkUp(machine="P-07"))
     assert "Repaired Worn seal" in sheet.press("It is fixed", waited=600).text
+
+
+def test_a_fault_that_comes_back_is_named_on_the_page_and_in_the_api(
+    screen, book, clock, visit, client
+):
+    fitter = book.acting_as(book.people.enrol("night fitter"))
+    fitter.step(LeaveNote(session="press-1", text="<b>The rod is scored</b>"))
+    fitter.step(ConfirmRepair(session="press-1", causes=("Worn seal",), remedy="Fit a kit"))
+    clock.advance(minutes=30)
+    again = book.start("press", StartSession(machine="P-07", symptom="Ram stalls")).session
+    assert (
+        "The last repair did not hold. Worn seal (Fit a kit), by night fitter, 30 min ago. "
+        "“<b>The rod is scored</b>” Next test"
+    ) in visit(f"/sessions/{again}").text
+    assert client.get(f"/api/v1/sessions/{again}").json()["came_back"]["person"] == "night fitter"
 
 
 def test_a_machine_that_is_not_running_yet_stays_down(screen, visit):
