@@ -18,7 +18,7 @@ from faultbook_replay.model.model import Model
 
 MOST_CAUSES, MOST_TESTS, MOST_COLUMNS = 150, 200, 16
 MANY_LINKS = 16
-"""A test with this many causes is drawn as a symptom is."""
+"""The number of causes from which a test is drawn as a symptom is."""
 
 WIDTH, ROW, COLUMN, BAR, LINKS = 900, 17, 18, 44, 150  # Pixels; long names widen the picture.
 LETTERS = 56

@@ -32,7 +32,7 @@ def rows_of(linked: NDArray[np.bool_]) -> tuple[Heights, Heights]:
 
 
 def _barycentres(linked: NDArray[np.bool_], others: Heights, last: int) -> Heights:
-    """What has no links goes to the foot."""
+    """The mean height of each one's links. What has no links goes to the foot."""
     links = linked.sum(axis=1)
     return np.where(links, linked @ others / links.clip(min=1), last + 1)
 
