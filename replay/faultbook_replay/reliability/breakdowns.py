@@ -1,6 +1,5 @@
 """A type's breakdowns, gathered once from its log: what every reliability replay starts from."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -14,7 +13,6 @@ from faultbook_replay.history import History
 from faultbook_replay.reliability.causes import Causes
 from faultbook_replay.reliability.outages import OUTAGE_FACTS, outages_of
 from faultbook_replay.reliability.sources import covered, other_rows
-from faultbook_schemas.events.envelope import AnyEvent
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.times import instant_of, parse_time
 from faultbook_schemas.values import Frozen
@@ -22,8 +20,6 @@ from faultbook_schemas.working_hours import WEEKDAYS, WorkingHours, schedule_wor
 
 Time = datetime | str
 """A time as it was given. Without an offset, it is in the equipment type's zone."""
-
-Progress = Callable[[Iterable[AnyEvent]], Iterable[AnyEvent]]
 
 
 class Span(Frozen):
@@ -49,13 +45,13 @@ class Basis(Frozen):
 
 
 class Breakdowns:
-    def __init__(self, history: History, progress: Progress = iter) -> None:
+    def __init__(self, history: History) -> None:
         self.history = history
         self.equipment = history.equipment
         self.zone = self.equipment.zone
         machines = self.equipment.machines
         put_away = {id for id in machines.entries if machines[id].status == "retired"}
-        events = progress(history.events(*OUTAGE_FACTS))
+        events = history.events(*OUTAGE_FACTS)
         self.log = outages_of((e for e in events if e.machine not in put_away), history)
         self.log.set_aside(misdated(self.log.outages, other_rows(history), history.now))
 

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from datetime import UTC
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +22,7 @@ from faultbook.ingest.inbox import Inbox
 from faultbook.ingest.intake import logger
 from faultbook.ingest.messages import Message, read_mapping, read_message
 from faultbook.ingest.metrics import Lag, Outcomes
+from faultbook.views.formats import stamp
 from faultbook_schemas.refusal import Refusal
 
 Named = Annotated[
@@ -110,7 +112,7 @@ def list_dead_letters(ctx: typer.Context, named: Named = None, as_json: Json = F
     if as_json:
         say_json({"dead_letters": letters})
     elif letters:
-        rows = ((d.id, f"{d.time:%Y-%m-%d %H:%M}", d.reason, d.excerpt[:80]) for d in letters)
+        rows = ((d.id, stamp(d.time, UTC), d.reason, d.excerpt[:80]) for d in letters)
         say_table(["Id", "Refused (UTC)", "Reason", "Message"], rows)
     else:
         say("No dead letters are waiting.")

@@ -5,7 +5,7 @@ import typer
 from faultbook.cli.invocation import invocation
 from faultbook.cli.output import say, say_json, say_table, warn
 from faultbook.commands.sessions import Step
-from faultbook.views.formats import stamp
+from faultbook.views.formats import chances, change, share, stamp
 from faultbook_replay.sessions.guidance import CameBack, Guidance, TestToRun, Why
 from faultbook_schemas.knowledge import ANSWERS, PLAIN_OUTCOMES, Remedy
 
@@ -38,12 +38,14 @@ def show(guidance: Guidance, as_json: bool = False) -> None:
 
 
 def show_why(why: Why) -> None:
-    say(f"{why.cause}: confirmed {why.repairs} times so far, and its prior is {why.prior:.1%}.")
+    say(
+        f"{why.cause}: confirmed {why.repairs} times so far, and its prior is {chances(why.prior)}."
+    )
     if why.own_odds != 1:
         say(f"This machine's own past multiplies its odds by {why.own_odds:.2g}.")
     say_table(
         ["Finding", "Outcome", ">Effect"],
-        ((reason.test, reason.outcome, f"{reason.effect:+.1%}") for reason in why.reasons),
+        ((reason.test, reason.outcome, change(reason.effect)) for reason in why.reasons),
     )
 
 
@@ -69,7 +71,7 @@ def _show_findings(guidance: Guidance) -> None:
         say(f"  Note: {note.text}")
     for noted in guidance.suspects:
         suspects = (
-            f"{' + '.join(s.components)} {s.probability:.0%}" for s in noted.suspects[:SHOWN]
+            f"{' + '.join(s.components)} {share(s.probability)}" for s in noted.suspects[:SHOWN]
         )
         say(f"  Suspects in {noted.device}: {', '.join(suspects)}")
 
@@ -79,7 +81,7 @@ def _show_causes(guidance: Guidance) -> None:
     if guidance.something_else is not None:
         rows.append((guidance.something_else, "(something else)"))
     for probability, name in rows:
-        say(f"  {probability:4.0%} {'#' * round(probability * BAR):<{BAR}} {name}")
+        say(f"  {share(probability):>4} {'#' * round(probability * BAR):<{BAR}} {name}")
     if not guidance.exact:
         say("  These figures are approximate.")
 
@@ -123,7 +125,7 @@ def answers(question: TestToRun) -> list[str]:
 def _show_prospects(test: TestToRun, words: list[str]) -> None:
     for word, prospect in zip(words, test.prospects, strict=True):
         if prospect.leader:
-            say(f"  If {word}: {prospect.leader}, {prospect.leader_probability:.0%}")
+            say(f"  If {word}: {prospect.leader}, {share(prospect.leader_probability)}")
 
 
 def _about(step: TestToRun | Remedy) -> str:
