@@ -243,7 +243,7 @@ def test_an_outage_that_a_rejected_state_may_have_ended_is_rejected(tmp_path, or
     outages, ledger = read(path, state="Status", down_state=["Fault"])
     assert sorted((o.machine, (o.up - o.down).total_seconds() / 3600) for o in outages) == kept
     assert ledger.counts.total() + len(outages) == len(rows)
-    assert f"may end in row {4 if order > 0 else 6}" in ledger.rejections[-1].reason
+    assert f"may end in row {4 if order > 0 else 6}" in ledger.rejections[-1][1]
 
 
 def test_a_feed_of_states_is_asked_for_its_column_and_its_states(tmp_path):

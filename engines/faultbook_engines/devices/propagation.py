@@ -31,17 +31,11 @@ class Value:
 class Propagation:
     """The values and conflicts that follow from some readings.
 
-    `single` keeps only the first value of each net, which takes linear time. `effort` bounds the
-    inferences tried, which otherwise grow exponentially.
+    `single` keeps only the first value of each net, which takes linear time.
     """
 
     def __init__(
-        self,
-        circuit: Circuit,
-        readings: Readings,
-        suspended: int = 0,
-        single: bool = False,
-        effort: int = 50_000,
+        self, circuit: Circuit, readings: Readings, suspended: int = 0, single: bool = False
     ) -> None:
         self.values: list[list[Value]] = [[] for _ in circuit.nets]
         self.predictions: dict[int, list[Value]] = {net: [] for net in sorted(readings)}
@@ -49,7 +43,7 @@ class Propagation:
         self.conflicts: dict[int, tuple[Value, Value]] = {}
         """The minimal conflicts, each with the two values that clash."""
         self._circuit, self._suspended, self._single = circuit, suspended, single
-        self._effort = effort
+        self._effort = 50_000  # Bounds the inferences tried, which otherwise grow exponentially.
         # Smallest sets first, so that a value is never made redundant by a later one.
         self._agenda: list[tuple[int, int, Value]] = []
         for net in self.predictions:

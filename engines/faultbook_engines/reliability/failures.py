@@ -48,16 +48,11 @@ class Failure:
     def id(self) -> int:
         return self.outages[0].id
 
-    @property
-    def up(self) -> datetime | None:
-        return self.end if self.state is State.CLOSED else None
-
 
 @dataclass(frozen=True, slots=True)
 class MachineHistory:
     machine: str
     service: Period
-    outages: list[Outage]
     failures: list[Failure]
     planned: list[Outage]
     planned_time: list[Period]  # Less the time of the failures.
@@ -143,7 +138,7 @@ def _sort_out(
             failures.append(stop)
     failures = _join_overlaps(failures)
     planned_time = without(union(stops), union(Period(f.down, f.end) for f in failures))
-    return MachineHistory(machine, service, outages, failures, planned, planned_time, left_out)
+    return MachineHistory(machine, service, failures, planned, planned_time, left_out)
 
 
 def _omission(stop: Failure, service: Period, shortest: timedelta) -> Omission | None:

@@ -8,7 +8,6 @@ One mistyped year stretches a source over months that it knows nothing of. So a 
 a source is not covered, and a down on the far side of one does not begin a year-long outage.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta, tzinfo
 from itertools import pairwise
@@ -97,10 +96,7 @@ def misdated(
 
 def _spans(outages: Sequence[Outage], now: datetime) -> list[Period]:
     """The time for which each outage says that its machine was down."""
-    by_machine = defaultdict(list)
-    for outage in outages:
-        by_machine[outage.machine].append(outage)
-    over = {outage.id for own in by_machine.values() for outage in never_closed(own)}
+    over = {outage.id for outage in never_closed(outages)}
     return [Period(o.down, o.up or (o.down if o.id in over else now)) for o in outages]
 
 

@@ -96,9 +96,12 @@ def outage_of(marks: Iterable[Mark]) -> Outage | None:
 
 
 def never_closed(outages: Sequence[Outage]) -> list[Outage]:
-    """Of one machine's outages, those without an up that a later outage shows to be over."""
-    last = max((outage.down for outage in outages if outage.up is not None), default=ALWAYS.start)
-    return [o for o in outages if o.up is None and o.downs[-1] < last]
+    """The outages without an up that a later outage of their machine shows to be over."""
+    last: dict[str, datetime] = {}
+    for outage in outages:
+        if outage.up is not None:
+            last[outage.machine] = max(outage.down, last.get(outage.machine, outage.down))
+    return [o for o in outages if o.up is None and o.downs[-1] < last.get(o.machine, ALWAYS.start)]
 
 
 def in_progress(outages: Iterable[Outage], at: datetime) -> list[Outage]:

@@ -7,7 +7,7 @@ from typing import Any
 from faultbook_replay.audit.cases import CountedCase, cases_behind
 from faultbook_replay.audit.changes import Stamp, selector
 from faultbook_replay.audit.diff import Number, NumberId, numbers_in_use
-from faultbook_replay.audit.edits import Edit, Moment, moments
+from faultbook_replay.audit.edits import Moment, moments
 from faultbook_replay.audit.wording import counted, event_words
 from faultbook_replay.history import History
 from faultbook_replay.model.knowledge import link_key
@@ -99,14 +99,10 @@ def _statements(history: History) -> dict[str, Statement]:
     """By cause, test or link: the last change that gave its number."""
     latest = {}
     for event, model, edits in moments(history):
-        for edit in filter(_states_a_number, edits):
+        for edit in (e for e in edits if e.adds or STATING.intersection(e.fields)):
             words = event_words(Moment(event, model, [edit]), history)
             latest[edit.id] = Statement.of(event, history.equipment.zone, words=words)
     return latest
-
-
-def _states_a_number(edit: Edit) -> bool:
-    return edit.adds or not STATING.isdisjoint(edit.fields)
 
 
 def _as_stated(id: NumberId, model: Model) -> dict[str, Any]:

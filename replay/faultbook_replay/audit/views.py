@@ -16,14 +16,8 @@ from faultbook_schemas.events.device import DeviceDiagnosed, DiagnosisChecked
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.events.session import SessionStarted
 
-TEXT, WHOLE, REAL, FLAG, TIME, JSON = (
-    "VARCHAR",
-    "BIGINT",
-    "DOUBLE",
-    "BOOLEAN",
-    "TIMESTAMPTZ",
-    "JSON",
-)
+TEXT, WHOLE, REAL = "VARCHAR", "BIGINT", "DOUBLE"
+FLAG, TIME, JSON = "BOOLEAN", "TIMESTAMPTZ", "JSON"
 TEXTS = f"{TEXT}[]"
 
 

@@ -115,8 +115,7 @@ def _suspects(model: Model, evidence: Evidence) -> dict[str, float]:
 def _by_frequency(history: History, decisions: Sequence[Decision]) -> Iterator[_Forecast]:
     """What counting the repairs that stood when each session opened would have said."""
     cause_id, test_id = history.model.causes.today, history.model.tests.today
-    repairs = [*history.events(RepairConfirmed), *history.events(RepairWithdrawn)]
-    repairs.sort(key=lambda event: -event.position)
+    repairs = list(history.events(RepairConfirmed, RepairWithdrawn))[::-1]
     overall: Counter[str] = Counter()
     by_symptom: dict[str, Counter[str]] = defaultdict(Counter)
     for decision in decisions:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import partial
 from typing import Literal
 
 from pydantic import Field
@@ -47,20 +48,20 @@ def judgement(
     history: History, decision: Decision, model: Model | None, level: int = 1
 ) -> Judgement:
     names = history.model.causes if decision.kind == "cause" else history.model.tests
-    unknown = Judgement(
+    judged = partial(
+        Judgement,
         kind=decision.kind,
         session=decision.session.id,
         position=decision.step.position,
         time=decision.step.time,
         chosen=tuple(names[id].name for id in decision.chosen),
-        verdict="unknown",
     )
     if not model or not (choice := decision.choice(model)):
-        return unknown
+        return judged(verdict="unknown")
     try:
         found = standing(model.network, choice)
     except ImpossibleEvidence:
-        return unknown.model_copy(update={"verdict": "impossible"})
+        return judged(verdict="impossible")
     verdict: Verdict = "consistent"
     if found.rank > level:
         advice = decision.advice_followed()
@@ -68,6 +69,4 @@ def judgement(
     rivals = model.causes if decision.kind == "cause" else model.tests
     rival = found.best_rival and rivals[found.best_rival].name
     margin = found.margin if rival else None
-    return unknown.model_copy(
-        update={"verdict": verdict, "rank": found.rank, "rival": rival, "margin": margin}
-    )
+    return judged(verdict=verdict, rank=found.rank, rival=rival, margin=margin)

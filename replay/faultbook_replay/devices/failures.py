@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from math import fsum
 
-from faultbook_replay.devices.projection import Devices, KnownDevice
+from faultbook_replay.devices.projection import KnownDevice
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_schemas.events.device import Suspicion
@@ -30,8 +30,9 @@ def causes_of(device: KnownDevice, model: Model) -> dict[str, Cause]:
 def confirmed_failures(history: History, device: KnownDevice) -> dict[str, float]:
     """How often each component has failed. Those that share a cause share its repairs equally."""
     model, repairs = history.model, Counter[str]()
-    for cause, count in history.fold(Devices).repairs.items():
-        repairs[model.causes.today(cause)] += count
+    for tally in model.tallies.values():
+        for cause in tally.causes:
+            repairs[model.causes.today(cause)] += tally.sessions
     causes = causes_of(device, model) if repairs else {}
     sharing = Counter(cause.id for cause in causes.values())
     return {part: repairs[cause.id] / sharing[cause.id] for part, cause in causes.items()}

@@ -13,7 +13,7 @@ from faultbook_schemas.events import device as facts
 from faultbook_schemas.events.envelope import AnyEvent
 from faultbook_schemas.events.session import RepairConfirmed, RepairWithdrawn, SuspectsNoted
 from faultbook_schemas.refusal import NotFound
-from faultbook_schemas.values import name_key
+from faultbook_schemas.values import Frozen, name_key
 
 RECENT = 200
 """How many sessions with suspects, and how many uncovered repairs, a device remembers."""
@@ -26,7 +26,7 @@ class Cleared(NamedTuple):
     causes: tuple[str, ...]
 
 
-class Uncovered(NamedTuple):
+class UncoveredRepair(Frozen):
     repair: int
     session: str
     diagnosis: int
@@ -44,7 +44,7 @@ class KnownDevice:
     unchecked: tuple[int, ...] = ()
     """The diagnoses that are waiting for their check."""
     sessions: dict[str, Cleared] = field(default_factory=dict)
-    uncovered: tuple[Uncovered, ...] = ()
+    uncovered: tuple[UncoveredRepair, ...] = ()
 
     def __copy__(self) -> Self:
         return replace(self, memory=copy(self.memory), sessions=dict(self.sessions))
@@ -75,26 +75,25 @@ class KnownDevice:
         """Note a repair that no candidate covered: the rules or the design lack something."""
         diagnosis, cleared = self.sessions.get(session, (0, ()))
         if missed := tuple(fix.name for fix in repair.case.fixes if fix.cause in cleared):
-            found = Uncovered(position, session, diagnosis, missed)
+            found = UncoveredRepair(
+                repair=position, session=session, diagnosis=diagnosis, causes=missed
+            )
             self.uncovered = (*self.uncovered, found)[-RECENT:]
             self.memory.relearning = RELEARNING
 
 
 @dataclass
 class Devices(Projection):
-    VERSION = 1
+    VERSION = 2
     FOLDS = (facts.DeviceFact, SuspectsNoted, RepairConfirmed, RepairWithdrawn)
 
     devices: dict[str, KnownDevice] = field(default_factory=dict)
-    repairs: dict[str, int] = field(default_factory=dict)
-    """Confirmed repairs by cause, which outlast any version of a device."""
 
     def __iter__(self) -> Iterator[KnownDevice]:
         return iter(self.devices.values())
 
     def fork(self) -> Self:
-        devices = {key: copy(device) for key, device in self.devices.items()}
-        return type(self)(devices, dict(self.repairs))
+        return type(self)({key: copy(device) for key, device in self.devices.items()})
 
     def find(self, name: str) -> KnownDevice | None:
         return self.devices.get(name_key(name))
@@ -115,13 +114,9 @@ class Devices(Projection):
             case SuspectsNoted() as noted if device := self.find(noted.device):
                 device.note(event.session or "", noted)
             case RepairConfirmed() as repair:
-                for fix in repair.case.fixes:
-                    self.repairs[fix.cause] = self.repairs.get(fix.cause, 0) + 1
                 for device in self:
                     device.compare(event.session or "", repair, event.position)
-            case RepairWithdrawn(repair=position, case=case):
-                for fix in case.fixes:
-                    self.repairs[fix.cause] -= 1
+            case RepairWithdrawn(repair=position):
                 for device in self:
                     device.uncovered = tuple(u for u in device.uncovered if u.repair != position)
 

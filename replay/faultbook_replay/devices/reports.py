@@ -9,19 +9,12 @@ from faultbook_engines.devices.memory import is_p_rule
 from faultbook_engines.devices.readings import expected
 from faultbook_engines.devices.wording import in_words
 from faultbook_replay.devices.failures import cause_names, causes_of, confirmed_failures
-from faultbook_replay.devices.projection import Devices, KnownDevice
+from faultbook_replay.devices.projection import Devices, KnownDevice, UncoveredRepair
 from faultbook_replay.history import History
 from faultbook_schemas.events.device import DeviceDiagnosed, Measurement, device_subject
 from faultbook_schemas.events.session import Suspect
 from faultbook_schemas.rules import Route, Rule
 from faultbook_schemas.values import Frozen
-
-
-class UncoveredRepair(Frozen):
-    repair: int
-    session: str
-    diagnosis: int
-    causes: tuple[str, ...]
 
 
 class DeviceStatus(Frozen):
@@ -104,7 +97,7 @@ def status_of(device: KnownDevice) -> DeviceStatus:
         learning=memory.strategy.name == "ebl" and memory.learning,
         proven=memory.proven,
         awaiting_check=len(device.unchecked),
-        uncovered_repairs=tuple(UncoveredRepair(**found._asdict()) for found in device.uncovered),
+        uncovered_repairs=device.uncovered,
     )
 
 

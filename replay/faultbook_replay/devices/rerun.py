@@ -4,7 +4,7 @@ They are run from an empty cache, as the service would run them, and each answer
 the exact one.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from pydantic import Field
@@ -54,7 +54,8 @@ class Rerunner:
         circuit = Circuit(device.design)
         instruments, oracle = Instruments(circuit), CompiledCircuit(circuit)
         problems: list[Problem] = []
-        for fact in _diagnoses(history, device.name, device.version):
+        events = history.events(DeviceDiagnosed, after=device.version)
+        for fact in (e.data for e in events if e.subject == device_subject(device.name)):
             readings = instruments.take(fact.readings).readings
             exact = oracle.diagnose(readings, fact.asked, Budget.of(seconds, clock))
             problems.append((readings, fact.asked, _if_exact(exact)))
@@ -104,8 +105,3 @@ class Rerunner:
 
 def _if_exact(answer: Answer) -> str | None:
     return digest_of(answer.candidates) if answer.complete else None
-
-
-def _diagnoses(history: History, name: str, version: int) -> Iterator[DeviceDiagnosed]:
-    events = history.events(DeviceDiagnosed, after=version)
-    return (event.data for event in events if event.subject == device_subject(name))

@@ -79,14 +79,13 @@ def stray_ups(
 
 def never_closed_outages(breakdowns: Breakdowns) -> list[OutageLine]:
     """The outages that were never closed, and need an up time from somebody who knows."""
-    machines = breakdowns.fleet.machines
-    return _lines_of(breakdowns, [outage for m in machines for outage in never_closed(m.outages)])
+    return _lines_of(breakdowns, never_closed(breakdowns.log.outages))
 
 
 def overdue_outages(breakdowns: Breakdowns) -> list[OutageLine]:
     """Those that count in full, though a lost up may have made them long."""
     log, now = breakdowns.log, breakdowns.history.now
-    over = {o.id for machine in breakdowns.fleet.machines for o in never_closed(machine.outages)}
+    over = {outage.id for outage in never_closed(log.outages)}
 
     def is_overdue(outage: Outage) -> bool:
         unheard_of = outage.up is None and now - outage.downs[-1] > OVERDUE
@@ -123,7 +122,7 @@ class _Listing:
         self.seen = fleet.observed_in(period)
         entries = counted(fleet, self.seen) if self.seen else []
         self.counted = {entry.failure.id: entry for entry in entries}
-        self.abandoned = {o.id for m in fleet.machines for o in never_closed(m.outages)}
+        self.abandoned = {outage.id for outage in never_closed(breakdowns.log.outages)}
 
     def lines(self) -> list[OutageLine]:
         return sorted(self._all(), key=lambda line: (line.down.timestamp(), line.id))

@@ -9,7 +9,14 @@ from statistics import fmean, median
 import numpy as np
 
 from faultbook_engines.reliability import patterns
-from faultbook_engines.reliability.figures import Counted, Figures, by_machine, counted, tally
+from faultbook_engines.reliability.figures import (
+    Counted,
+    Figures,
+    by_machine,
+    counted,
+    figures,
+    tally,
+)
 from faultbook_engines.reliability.periods import DAY, HOUR, Period, monday_before, week_edges
 from faultbook_replay.reliability.breakdowns import Basis, Breakdowns, Time
 from faultbook_replay.reliability.cautions import Irregular, cautions, irregular
@@ -84,10 +91,9 @@ def reliability(
 ) -> Reliability:
     """The figures of a period, by default the observed span. By default weeks start on Monday."""
     asked, fleet, zone = breakdowns.period(start, end), breakdowns.fleet, breakdowns.zone
-    period = fleet.observed_in(asked)
-    if period is None:
+    if (whole := figures(fleet, asked)) is None:
         return _unobserved(breakdowns, asked)
-    failures = counted(fleet, period)
+    period, failures = whole.period, counted(fleet, whole.period)
     warnings = list(cautions(breakdowns, period, failures))
     if period != asked:
         warnings.insert(
@@ -96,7 +102,7 @@ def reliability(
     weeks = tally(fleet, week_edges(period, zone, week_start or monday_before(period.start, zone)))
     attended = breakdowns.causes.sessions
     return Reliability(
-        **dict(totals(breakdowns, tally(fleet, period)[0])),
+        **dict(totals(breakdowns, whole)),
         basis=breakdowns.basis,
         clipped=period != asked or bool(fleet.gaps_in(period)),
         warnings=tuple(warnings),
@@ -134,8 +140,8 @@ def _week(breakdowns: Breakdowns, week: Figures) -> WeekTotals:
 def _machines(breakdowns: Breakdowns, period: Period) -> tuple[MachineTotals, ...]:
     """Each machine's figures, the worst first."""
     machines = [
-        MachineTotals(**dict(totals(breakdowns, figures)), machine=breakdowns.name(machine))
-        for machine, figures in by_machine(breakdowns.fleet, period).items()
+        MachineTotals(**dict(totals(breakdowns, own)), machine=breakdowns.name(machine))
+        for machine, own in by_machine(breakdowns.fleet, period).items()
     ]
     return tuple(sorted(machines, key=lambda m: (-(m.downtime_hours or 0), m.machine)))
 

@@ -1,7 +1,7 @@
 """Changes to a model while a command decides, each of which sees those before it."""
 
 from operator import itemgetter
-from typing import Any, Literal
+from typing import Any
 
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.policies.shared import starting_priors
@@ -126,9 +126,7 @@ class Editor:
         except ValueError as error:
             raise Refusal(f"The strength does not fit {test.name!r}: {error}.") from None
         word = strength if isinstance(strength, str) else None
-        status: Literal["guessed", "stated"] = (
-            "guessed" if inferred and strength is None else "stated"
-        )
+        status = "guessed" if inferred and strength is None else "stated"
         link = Link(cause=cause.id, test=test.id, strength=chances, word=word, status=status)
         if not existing or link != existing.model_copy(update={"silent": 0}):
             link = link.model_copy(update={"silent": self._sessions_before(cause, test)})
@@ -146,11 +144,6 @@ class Editor:
             for tally in self.model.tallies.values()
             for id, seen in (*tally.results.items(), *tally.openings.items())
         )
-
-    def unlink(self, cause: Cause, test: Test) -> None:
-        """Remove a link, whether people made it or repairs did."""
-        if (cause.id, test.id) in self.model.network.strengths:
-            self.do(changes.Unlinked(cause=cause.id, test=test.id))
 
 
 def _details(entry: TestEntry) -> dict[str, Any]:

@@ -93,7 +93,9 @@ class RemoveLink(Edit):
 
     def edit(self, editor: Editor) -> None:
         model = editor.model
-        editor.unlink(model.causes.require(self.cause), model.tests.require(self.test))
+        cause, test = model.causes.require(self.cause), model.tests.require(self.test)
+        if (cause.id, test.id) in model.network.strengths:  # Whether people made it or repairs did.
+            editor.do(changes.Unlinked(cause=cause.id, test=test.id))
 
 
 class Rename(Edit):

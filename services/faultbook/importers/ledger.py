@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 from faultbook_schemas.refusal import Refusal
 
@@ -12,22 +12,18 @@ FEW_ROWS = 2
 """How many rejected rows are too few to say anything about the rest, even in a short table."""
 
 
-class Rejection(NamedTuple):
-    row: int
-    reason: str
-
-
 @dataclass
 class Ledger:
     """The fates of a table's rows. Each row that holds anything has one, so the counts add up."""
 
     counts: Counter[Fate] = field(default_factory=Counter)
-    rejections: list[Rejection] = field(default_factory=list)
+    rejections: list[tuple[int, str]] = field(default_factory=list)
+    """The number of each rejected row, and the reason."""
     notes: list[str] = field(default_factory=list)
 
     def reject(self, row: int, reason: str) -> None:
         self.counts["rejected"] += 1
-        self.rejections.append(Rejection(row, reason))
+        self.rejections.append((row, reason))
 
     def refuse_if_unusable(self, file: str, pending: int = 0) -> None:
         """Refuse a table that gives nothing, or that is mostly rejected and so likely misread.

@@ -19,26 +19,23 @@ from faultbook_replay.imports import (
 
 
 def undo_import(
-    book: Faultbook,
-    equipment_type: str,
-    batch: int,
-    reason: str | None = None,
+    book: Faultbook, equipment_type: str, batch: int, reason: str | None = None
 ) -> Receipt:
     history = book.history(equipment_type)
-    command = UndoImport(batch=batch, reason=reason)
     undone = require_import(history, batch)
-    if undone.kind == "downtime" and undone.status != "undone":
-        for holding in _evident_holdings(history, batch):
-            book.run(equipment_type, holding)
-        history = book.history(equipment_type)
-        idle = imported_machines(history) - machines_in_use(history, batch)
-        command = UndoImport(
-            batch=batch,
-            reason=reason,
-            surveyed=history.position,
-            idle_machines=tuple(m.id for m in history.equipment.machines if m.id in idle),
-            past_causes=_past_causes_without(history, batch),
-        )
+    if undone.kind != "downtime" or undone.status == "undone":
+        return book.run(equipment_type, UndoImport(batch=batch, reason=reason))
+    for holding in _evident_holdings(history, batch):
+        book.run(equipment_type, holding)
+    history = book.history(equipment_type)
+    idle = imported_machines(history) - machines_in_use(history, batch)
+    command = UndoImport(
+        batch=batch,
+        reason=reason,
+        surveyed=history.position,
+        idle_machines=tuple(m.id for m in history.equipment.machines if m.id in idle),
+        past_causes=_past_causes_without(history, batch),
+    )
     return book.run(equipment_type, command)
 
 

@@ -41,7 +41,10 @@ def layers_of(network: NetworkFile) -> Layers:
     parts = {n for n in network if _PART.fullmatch(n) and len(children[n]) == 1}
     for node in network.values():
         if node.parents and children[node.id] and node.id not in parts:
-            raise _deeper(node, children[node.id][0])
+            raise Unfit(
+                f"the node {node.id!r} has both a parent, {node.parents[0]!r}, and a child, "
+                f"{children[node.id][0]!r}, which makes a third layer. {ONLY_TWO_LAYERS}"
+            )
     causes, tests = [], []
     for node in network.values():
         if node.id in parts:
@@ -53,13 +56,6 @@ def layers_of(network: NetworkFile) -> Layers:
     if loose := parts - {part.id for chain in tests for part in chain}:
         raise Unfit(f"the node {min(loose)!r} leads to no test. {ONLY_TWO_LAYERS}")
     return Layers(causes, tests)
-
-
-def _deeper(node: Node, child: str) -> Unfit:
-    return Unfit(
-        f"the node {node.id!r} has both a parent, {node.parents[0]!r}, and a child, {child!r}, "
-        f"which makes a third layer. {ONLY_TWO_LAYERS}"
-    )
 
 
 def _as_cause(node: Node) -> Node:

@@ -36,7 +36,7 @@ def body_rows(
             ledger.reject(row, why)
         elif row < table.header_row:
             continue
-        elif problem := _misfit(table, cells) or _uncalculated(table, cells, places):
+        elif problem := _unreadable(table, cells, places):
             ledger.reject(row, problem)
         elif _is_layout(cells[: len(table.columns)]):
             ledger.counts["filtered"] += 1
@@ -44,13 +44,9 @@ def body_rows(
             yield row, cells
 
 
-def _misfit(table: Table, cells: list[str]) -> str | None:
+def _unreadable(table: Table, cells: list[str], places: list[int]) -> str | None:
     if table.width is not None and len(cells) > table.width:
         return "more cells than headings; put quotes around a cell that holds the separator"
-    return None
-
-
-def _uncalculated(table: Table, cells: list[str], places: list[int]) -> str | None:
     for place in places:
         if cells[place] == UNCALCULATED:
             return (

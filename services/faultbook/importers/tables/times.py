@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -60,6 +61,7 @@ class Placeholder(ValueError):
     """A time that a program writes where it has none, such as 0, 1970-01-01 or 9999-12-31."""
 
 
+@dataclass
 class Times:
     """Reads the times of one table.
 
@@ -67,21 +69,13 @@ class Times:
     tables from the same source, and counts only where this one proves nothing.
     """
 
-    def __init__(
-        self,
-        cells: Callable[[], Iterable[str]],
-        zone: tzinfo | None,
-        order: DateOrder | None = None,
-        usual_order: DateOrder | None = None,
-        repeated_hour: RepeatedHour | None = None,
-    ) -> None:
-        self._cells = cells
-        self._zone = zone
-        self._stated_order = order
-        self._usual_order = usual_order
-        self._repeated_hour = repeated_hour
-        self._dates: dict[str, date] = {}
-        self.order_used: DateOrder | None = None
+    cells: Callable[[], Iterable[str]]
+    zone: tzinfo | None
+    stated_order: DateOrder | None
+    usual_order: DateOrder | None
+    repeated_hour: RepeatedHour | None
+    order_used: DateOrder | None = None
+    _dates: dict[str, date] = field(default_factory=dict)
 
     def as_written(self, cell: str, clock: str | None = None) -> datetime:
         """The date and time in a cell, or in two; naive unless an offset is written there."""
@@ -94,23 +88,23 @@ class Times:
     def in_utc(self, moment: datetime, not_before: datetime | None = None) -> datetime:
         if moment.tzinfo:
             return moment.astimezone(UTC)
-        if self._zone is None:
+        if self.zone is None:
             raise Ambiguous(
                 f"{moment} has no UTC offset and no time zone is known; "
                 "name the plant's, as in --timezone Europe/Berlin or --timezone UTC"
             )
-        first = moment.replace(tzinfo=self._zone).astimezone(UTC)
-        second = moment.replace(tzinfo=self._zone, fold=1).astimezone(UTC)
+        first = moment.replace(tzinfo=self.zone).astimezone(UTC)
+        second = moment.replace(tzinfo=self.zone, fold=1).astimezone(UTC)
         if first > second:
-            raise ValueError(f"{moment} does not exist in {self._zone}: the clocks went forward")
+            raise ValueError(f"{moment} does not exist in {self.zone}: the clocks went forward")
         if first == second or (not_before and first < not_before):
             return second
-        if self._repeated_hour is None:
+        if self.repeated_hour is None:
             raise Ambiguous(
-                f"{moment} came twice in {self._zone}, as daylight saving time ended; "
+                f"{moment} came twice in {self.zone}, as daylight saving time ended; "
                 "say which with --repeated-hour first or --repeated-hour second"
             )
-        return first if self._repeated_hour == "first" else second
+        return first if self.repeated_hour == "first" else second
 
     def _stands_for_none(self, moment: datetime) -> bool:
         """Whether it is the first or the last time that some kind of database can hold."""
@@ -118,7 +112,7 @@ class Times:
             return False
         if moment.year >= 2099 or (moment.year <= 1970 and moment.time() == time()):
             return True
-        return moment.replace(tzinfo=moment.tzinfo or self._zone or UTC) == _EPOCH
+        return moment.replace(tzinfo=moment.tzinfo or self.zone or UTC) == _EPOCH
 
     def _moment(self, cell: str) -> datetime:
         if _ISO.match(cell):
@@ -157,34 +151,34 @@ class Times:
 
     @cached_property
     def _order(self) -> DateOrder | None:
-        if self._stated_order == "year-first":
-            return self._stated_order
+        if self.stated_order == "year-first":
+            return self.stated_order
         proof: dict[DateOrder, str] = {}
         firsts, lasts = set(), set()
-        for cell in self._cells():
+        for cell in self.cells():
             if parts := _NUMERIC.match(_plain(cell)):
                 a, b = int(parts["a"]), int(parts["b"])
                 firsts.add(a)
                 lasts.add(int(parts["year"]))
                 if min(a, b) <= 12 < max(a, b) <= 31:
                     proof.setdefault("day-first" if a > b else "month-first", quoted(cell))
-        if not self._stated_order and max(lasts) <= 31 and len(lasts) > len(firsts):
+        if not self.stated_order and max(lasts) <= 31 and len(lasts) > len(firsts):
             # The number that changes more often is likelier to be the day than the year.
-            if self._usual_order:
-                return self._usual_order
+            if self.usual_order:
+                return self.usual_order
             raise Ambiguous(
                 "the dates may start or end with the year; "
                 "say which with --dates year-first, day-first or month-first"
             )
-        if self._stated_order and proof and self._stated_order not in proof:
+        if self.stated_order and proof and self.stated_order not in proof:
             [(order, cell)] = proof.items()
-            raise Ambiguous(f"the date {cell} is not {self._stated_order}; give --dates {order}")
-        if not self._stated_order and len(proof) > 1:
+            raise Ambiguous(f"the date {cell} is not {self.stated_order}; give --dates {order}")
+        if not self.stated_order and len(proof) > 1:
             raise Ambiguous(
                 f"{proof['day-first']} has the day first and {proof['month-first']} the month; "
                 "correct the file, or say which holds with --dates"
             )
-        return self._stated_order or next(iter(proof), self._usual_order)
+        return self.stated_order or next(iter(proof), self.usual_order)
 
 
 def at_clock(day: date, cell: str) -> datetime:
