@@ -11,9 +11,11 @@ from fastapi import APIRouter, Depends, Header, Path, Query, Request, Response
 from pydantic import AfterValidator, BaseModel, Field, create_model
 from pydantic_core import to_json
 
+from faultbook.api.uploads import FILE_AS_BODY
 from faultbook.book import REQUEST_ID, Faultbook, Receipt
 from faultbook.commands.command import Command
 from faultbook.service.access import Need, Needs
+from faultbook.service.gate import upload
 from faultbook.service.jobs import slowly
 from faultbook.views.catalog import CATALOG, Api
 from faultbook.views.question import Ask, Context, Question
@@ -127,6 +129,29 @@ class Routes:
         self._add("POST", path, kind, endpoint, parameters, signature(run).return_annotation)
         self.commands.append(kind)
 
+    def job(self, path: str, need: Need) -> Callable[[F], F]:
+        """POST to a function of the `book` that takes long, and so runs in a worker process.
+
+        Its other parameters are the request's. `content` is a file that is sent as the body.
+        """
+
+        def register(work: F) -> F:
+            _, *own = signature(work).parameters.values()
+            fields = [p.replace(kind=p.KEYWORD_ONLY) for p in own if p.name != "content"]
+            takes_file = len(fields) < len(own)
+
+            async def endpoint(request: Request, book: Faultbook, **given: Any) -> Response:
+                if takes_file:
+                    given["content"] = await upload(request)
+                return await _respond(request, book, True, partial(work, **given))
+
+            parameters, answer = [*_asker(need), *fields], signature(work).return_annotation
+            extra = FILE_AS_BODY if takes_file else None
+            self._add("POST", path, work, endpoint, parameters, answer, extra)
+            return work
+
+        return register
+
     def query(self, path: str, need: Need, slow: bool = False) -> Callable[[F], F]:
         """GET a function of a History, and perhaps of the `book`.
 
@@ -182,6 +207,7 @@ class Routes:
         endpoint: Callable[..., Coroutine[Any, Any, Response]],
         parameters: list[Parameter],
         answer: Any,
+        openapi_extra: dict[str, Any] | None = None,
     ) -> None:
         vars(endpoint)["__signature__"] = Signature(parameters)
         self.router.add_api_route(
@@ -191,6 +217,7 @@ class Routes:
             name=re.sub(r"(?<=.)([A-Z])", r"_\1", source.__name__).lower(),
             description=(getdoc(source) or "").partition("Example:")[0].strip(),
             response_model=answer,
+            openapi_extra=openapi_extra,
         )
 
 

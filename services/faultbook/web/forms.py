@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from hashlib import sha256
 from itertools import takewhile
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request
 
@@ -22,6 +22,7 @@ from faultbook_schemas.refusal import Clash, Overtaken, Refusal
 from faultbook_schemas.times import parse_time
 from faultbook_schemas.values import MAX_NAME
 
+C = TypeVar("C", bound=Command)
 Fields = list[tuple[str, str]]
 
 WAITED = "waited"
@@ -94,6 +95,14 @@ class Form:
         if not 0 <= seconds <= timedelta(days=30).total_seconds():
             raise Refusal("That was too long ago to count back; give the date and time.")
         return self.time("time", history) or history.now - timedelta(seconds=seconds)
+
+    def command(self, kind: type[C], /, **known: object) -> C:
+        """A command whose fields, but for those `known`, the form has under the same names."""
+        for name, field in kind.model_fields.items():
+            if name not in known and (field.is_required() or self.optional(name)):
+                is_position = field.annotation in (int, int | None)
+                known[name] = self.position(name) if is_position else self.text(name)
+        return kind(**known)
 
     def name(self, field: str, register: Register[E]) -> str:
         """A name that may be new, once those that look like it have been turned down."""

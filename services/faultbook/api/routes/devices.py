@@ -7,14 +7,13 @@ from fastapi import BackgroundTasks, Query, Request
 from pydantic import Field
 
 from faultbook.api.routing import TYPE, Body, Done, RequestId, Routes, TypeName
-from faultbook.api.uploads import FILE_AS_BODY, FileName, saved
+from faultbook.api.uploads import FileName, saved
 from faultbook.book import Faultbook
 from faultbook.devices import diagnosing, setting_up
 from faultbook.devices.diagnosing import SECONDS, Diagnosis, Question
 from faultbook.importers.devices.sources import read_device, shipped_device
-from faultbook.service.access import AsExpert, AsTechnician
-from faultbook.service.gate import upload
-from faultbook.service.jobs import promptly, slowly, unattended
+from faultbook.service.access import AsTechnician
+from faultbook.service.jobs import promptly, unattended
 from faultbook_engines.devices.budget import MAX_CANDIDATES
 from faultbook_replay.devices.rerun import Rerun, Rerunner
 from faultbook_replay.history import History
@@ -43,60 +42,41 @@ class Readings(OfDevice, Question, defer_build=False):
 
 
 routes = Routes("Devices")
-router = routes.router
 
 
-@router.post(f"{DEVICES}/import", openapi_extra=FILE_AS_BODY)
-async def import_device(
-    request: Request,
-    _: AsExpert,
+@routes.job(f"{DEVICES}/import", "expert")
+def import_device(
+    book: Faultbook,
     equipment_type: TypeName,
     device: Name,
     file: FileName,
+    content: bytes,
     key: RequestId = None,
 ) -> Done:
     """Add a device from a .bench or .yaml file. Another design under its name is a new version."""
-    return await slowly(request, _import, equipment_type, device, file, await upload(request), key)
-
-
-def _import(
-    book: Faultbook, stream: str, device: str, file: str, content: bytes, key: str | None
-) -> Done:
     with saved(file, content) as path:
-        return Done.of(setting_up.import_device(book, stream, device, read_device(path), key))
+        design = read_device(path)
+    return Done.of(setting_up.import_device(book, equipment_type, device, design, key))
 
 
-@router.post(f"{DEVICES}/shipped")
-async def add_shipped_device(
-    request: Request,
-    _: AsExpert,
-    equipment_type: TypeName,
-    new: Shipped,
-    key: RequestId = None,
+@routes.job(f"{DEVICES}/shipped", "expert")
+def add_shipped_device(
+    book: Faultbook, equipment_type: TypeName, new: Shipped, key: RequestId = None
 ) -> Done:
     """Add one of the designs that come with Faultbook."""
-    return await slowly(request, _add_shipped, equipment_type, new, key)
-
-
-def _add_shipped(book: Faultbook, stream: str, new: Shipped, key: str | None) -> Done:
     design = shipped_device(new.design)
-    return Done.of(setting_up.import_device(book, stream, new.device, design, key))
+    return Done.of(setting_up.import_device(book, equipment_type, new.device, design, key))
 
 
-@router.post(f"{DEVICES}/strategy")
-async def choose_strategy(
-    request: Request,
-    _: AsExpert,
-    equipment_type: TypeName,
-    new: NewStrategy,
-    key: RequestId = None,
+@routes.job(f"{DEVICES}/strategy", "expert")
+def choose_strategy(
+    book: Faultbook, equipment_type: TypeName, new: NewStrategy, key: RequestId = None
 ) -> Done:
     """Choose how a device is diagnosed. Only ebl with p below 1 gives up being exact."""
-    choose = setting_up.choose_strategy
-    return Done.of(await slowly(request, choose, equipment_type, new.device, new.strategy, key))
+    return Done.of(setting_up.choose_strategy(book, equipment_type, new.device, new.strategy, key))
 
 
-@router.post(f"{DEVICES}/diagnose")
+@routes.router.post(f"{DEVICES}/diagnose")
 async def diagnose(
     request: Request,
     _: AsTechnician,

@@ -3,22 +3,13 @@
 from itertools import islice
 from typing import Annotated, Any
 
-from fastapi import Query, Request, Response
+from fastapi import Query, Response
 from pydantic import Field
 
-from faultbook.api.routing import (
-    TYPE,
-    Limit,
-    Offset,
-    Routes,
-    TypeName,
-    as_json,
-    json_response,
-)
+from faultbook.api.routing import TYPE, Limit, Offset, Routes, TypeName, as_json, json_response
 from faultbook.book import Faultbook
 from faultbook.log.verify import Checkpoint, Flaw, checkpoint, flaws
 from faultbook.service.access import AsAuditor
-from faultbook.service.jobs import slowly
 from faultbook_schemas.events.catalog import FACTS
 from faultbook_schemas.events.envelope import Event, Fact
 from faultbook_schemas.refusal import Refusal
@@ -49,10 +40,9 @@ class Verified(Frozen):
 
 
 routes = Routes("Log")
-router = routes.router
 
 
-@router.get(f"{TYPE}/events", response_model=Feed)
+@routes.router.get(f"{TYPE}/events", response_model=Feed)
 def events_after(
     book: AsAuditor,
     equipment_type: TypeName,
@@ -73,13 +63,9 @@ def events_after(
     return json_response(as_json({"events": page, "next_after": reached, "more": more}))
 
 
-@router.post("/log/verify")
-async def verify_log(request: Request, _: AsAuditor, kept: Checkpoint | None = None) -> Verified:
+@routes.job("/log/verify", "auditor")
+def verify_log(book: Faultbook, kept: Checkpoint | None = None) -> Verified:
     """Check every event against its digest, and against an earlier checkpoint if one is sent."""
-    return await slowly(request, _verify, kept)
-
-
-def _verify(book: Faultbook, kept: Checkpoint | None) -> Verified:
     book.log.reread()
     ends = checkpoint(book.log.table, book.clock())
     found = tuple(flaws(book.log.table, kept))

@@ -1,13 +1,10 @@
 """Proposals to adapt a model to its cases, and an expert's decision on them."""
 
-from fastapi import Request
 from pydantic import Field
 
 from faultbook.api.routing import TYPE, Body, RequestId, Routes, TypeName
 from faultbook.book import Faultbook
 from faultbook.commands.refinement import AcceptProposal, RecordProposal, RejectProposal
-from faultbook.service.access import AsExpert
-from faultbook.service.jobs import slowly
 from faultbook_replay.refinement.review import Review, review
 from faultbook_schemas.values import Name
 
@@ -23,18 +20,11 @@ routes.command("/proposals/accept", AcceptProposal)
 routes.command("/proposals/reject", RejectProposal)
 
 
-@routes.router.post(f"{TYPE}/proposals")
-async def propose(
-    request: Request,
-    _: AsExpert,
-    equipment_type: TypeName,
-    asked: Experts | None = None,
-    key: RequestId = None,
+@routes.job(f"{TYPE}/proposals", "expert")
+def propose(
+    book: Faultbook, equipment_type: TypeName, asked: Experts | None = None, key: RequestId = None
 ) -> Review:
     """Find the least change that agrees with the cases. It is applied only once it is accepted."""
-    return await slowly(request, _propose, equipment_type, (asked or Experts()).experts, key)
-
-
-def _propose(book: Faultbook, stream: str, experts: frozenset[str], key: str | None) -> Review:
-    number = book.run(stream, RecordProposal.optimised(book.history(stream), experts), key).position
-    return review(book.history(stream), number)
+    command = RecordProposal.optimised(book.history(equipment_type), (asked or Experts()).experts)
+    number = book.run(equipment_type, command, key).position
+    return review(book.history(equipment_type), number)

@@ -4,13 +4,15 @@ from fastapi import APIRouter, Response
 
 from faultbook.commands import knowledge
 from faultbook.commands.knowledge import Kind
-from faultbook.web.desk.desk import carry_out, edited
+from faultbook.web.desk.desk import carry_out, edited, takes
 from faultbook.web.forms import FromExpert
 from faultbook.web.page import go
 from faultbook.web.words import url
 from faultbook_schemas.knowledge import Remedy
 
 router = APIRouter(prefix="/types/{stream}/edit")
+takes(router, "/link", knowledge.PutLink, "The link is saved.", strength="strength")
+takes(router, "/unlink", knowledge.RemoveLink, "The link is removed. The history can revert that.")
 
 
 @router.post("/{kind}/add")
@@ -52,23 +54,9 @@ def edit_test(form: FromExpert, stream: str) -> Response:
     return carry_out(form, stream, command, "The test is saved.")
 
 
-@router.post("/link")
-def link(form: FromExpert, stream: str) -> Response:
-    fields = {field: form.text(field) for field in ("cause", "test", "strength")}
-    command = knowledge.PutLink(**fields, seen=form.seen)
-    return carry_out(form, stream, command, "The link is saved.")
-
-
-@router.post("/unlink")
-def unlink(form: FromExpert, stream: str) -> Response:
-    command = knowledge.RemoveLink(cause=form.text("cause"), test=form.text("test"), seen=form.seen)
-    return carry_out(form, stream, command, "The link is removed. The history can revert that.")
-
-
 @router.post("/{kind}/rename")
 def rename(form: FromExpert, stream: str, kind: Kind) -> Response:
-    name, to = form.text("name"), form.text("new_name")
-    command = knowledge.Rename(kind=kind, name=name, to=to, seen=form.seen)
+    command = form.command(knowledge.Rename, kind=kind, to=form.text("new_name"))
     notice = form.notice(stream, command, "Renamed. Its history stays with it.")
     return go(url("types", stream, kind, name=command.to), notice)
 
@@ -81,6 +69,6 @@ def merge(form: FromExpert, stream: str, kind: Kind) -> Response:
 
 @router.post("/{kind}/retire")
 def retire(form: FromExpert, stream: str, kind: Kind) -> Response:
-    command = knowledge.Retire(kind=kind, name=form.text("name"), seen=form.seen)
+    command = form.command(knowledge.Retire, kind=kind)
     done = f"“{command.name}” is retired. Adding it again brings it back."
     return carry_out(form, stream, command, done)

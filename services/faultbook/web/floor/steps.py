@@ -83,12 +83,7 @@ def repair(form: FromTechnician, id: str) -> Response:
 
 def _plain(kind: type[Step]) -> Callable[..., Response]:
     def take(form: FromTechnician, id: str) -> Response:
-        fields: dict[str, Any] = {
-            name: form.text(name)
-            for name, field in kind.model_fields.items()
-            if name != "session" and (field.is_required() or form.optional(name))
-        }
-        return _take(form, kind(session=id, **fields))
+        return _take(form, form.command(kind, session=id))
 
     return take
 
