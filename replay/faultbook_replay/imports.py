@@ -93,7 +93,7 @@ def require_import(history: History, id: int) -> Import:
     for candidate in imports_of(history):
         if candidate.id == id:
             return candidate
-    raise NotFound(f"There is no import {id}; `faultbook imports list {history.stream}` has them.")
+    raise NotFound(f"There is no import {id}; look in the list of imports.")
 
 
 def standing_imports(history: History, kind: Literal["downtime", "model"]) -> list[Import]:

@@ -13,7 +13,7 @@ from pydantic_core import from_json
 from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.events.envelope import OWN_SOURCE
 from faultbook_schemas.events.outage import MachineDown, MachineReport, MachineUp
-from faultbook_schemas.refusal import Refusal, first_problem
+from faultbook_schemas.refusal import Refusal, refusal_of
 from faultbook_schemas.values import MAX_NAME, Frozen, Instant
 
 MAX_EVENT_BYTES = 256 * 1024
@@ -58,7 +58,7 @@ class Inbound(Frozen):
         dropped = tuple(sorted(data.keys() - known.keys()))
         for field in dropped:
             if meant := get_close_matches(field.lower(), known.keys() - data.keys(), 1, 0.85):
-                raise ValueError(f"data: {field!r} is no field; did you mean {meant[0]!r}?")
+                raise ValueError(f"{field!r} is no field of 'data'; did you mean {meant[0]!r}?")
         kept = {field: value for field, value in data.items() if field in known and value != ""}
         return event | {"data": kept, "dropped": dropped}
 
@@ -67,11 +67,11 @@ class Inbound(Frozen):
         if self.source == OWN_SOURCE:
             raise ValueError(f"the source {OWN_SOURCE!r} is Faultbook's own; name the sender")
         if (self.data.device is None) != (self.data.readings is None):
-            raise ValueError("data.device and data.readings go together")
+            raise ValueError("'device' and 'readings' go together; give both")
         try:
             stream_of(self.data.equipment_type)
         except Refusal as refusal:
-            raise ValueError(f"data.equipment_type: {refusal}") from None
+            raise ValueError(f"check 'equipment_type': {refusal}") from None
         return self
 
     @property
@@ -86,7 +86,7 @@ def parse_inbound(event: str | bytes) -> Inbound:
     try:
         return Inbound.model_validate_json(event)
     except ValidationError as error:
-        raise Refusal(first_problem(error)) from None
+        raise refusal_of(error, "_") from None
 
 
 def parse_binary(attributes: Mapping[str, str], body: bytes) -> Inbound:
@@ -95,9 +95,9 @@ def parse_binary(attributes: Mapping[str, str], body: bytes) -> Inbound:
     try:
         return Inbound.model_validate({**attributes, "data": from_json(body, allow_inf_nan=False)})
     except ValidationError as error:
-        raise Refusal(first_problem(error)) from None
+        raise refusal_of(error, "_") from None
     except ValueError as error:
-        raise Refusal(f"data: Invalid JSON: {error}") from None
+        raise Refusal(f"'data' must be JSON ({error}).") from None
 
 
 def _data_of(event: Mapping[str, Any]) -> object:

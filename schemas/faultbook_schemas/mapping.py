@@ -24,7 +24,7 @@ from pydantic import (
 from faultbook_schemas.equipment import Zone
 from faultbook_schemas.events.outage import MachineDown, MachineReport, MachineUp
 from faultbook_schemas.inbound import Identifier, Inbound
-from faultbook_schemas.refusal import Refusal, first_problem
+from faultbook_schemas.refusal import Refusal, refusal_of
 from faultbook_schemas.times import instant_of
 from faultbook_schemas.values import Frozen, name_key
 from faultbook_schemas.zones import zone_named
@@ -83,17 +83,18 @@ class Lookup(Frozen):
 
 
 def _kind(setting: object) -> str | None:
+    """In brackets, so that a refusal does not take it for a key."""
     if isinstance(setting, dict | Lookup):
-        return "lookup"
-    return "value" if isinstance(setting, Constant) else None
+        return "[lookup]"
+    return "[value]" if isinstance(setting, Constant) else None
 
 
 Setting = Annotated[
-    Annotated[Lookup, Tag("lookup")]
-    | Annotated[Constant, AfterValidator(lambda v: _path(v) if _is_path(v) else v), Tag("value")],
+    Annotated[Lookup, Tag("[lookup]")]
+    | Annotated[Constant, AfterValidator(lambda v: _path(v) if _is_path(v) else v), Tag("[value]")],
     Discriminator(
         _kind,
-        custom_error_type="setting",
+        custom_error_type="in_words",
         custom_error_message="give a constant, a path such as $.name, or `from` and `values`",
     ),
 ]
@@ -169,7 +170,7 @@ class MessageMapping(Frozen):
         try:
             mapped = Inbound.model_validate({**envelope, "time": time, "data": data})
         except ValidationError as error:
-            raise Refusal(first_problem(error)) from None
+            raise refusal_of(error, "_") from None
         return mapped if self.id else mapped.model_copy(update={"id": _hash(mapped)})
 
     def _instant(self, written: Any) -> datetime:

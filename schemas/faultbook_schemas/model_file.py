@@ -80,14 +80,14 @@ class ModelFile(Frozen):
         tests = {name_key(test.name): test for test in self.tests}
         for n, link in enumerate(self.links):
             if name_key(link.cause) not in causes:
-                raise ValueError(f"links[{n}]: {link.cause!r} is not among the causes")
+                raise ValueError(f"link {n + 1}: {link.cause!r} is not among the causes")
             if name_key(link.test) not in tests:
-                raise ValueError(f"links[{n}]: {link.test!r} is not among the tests")
+                raise ValueError(f"link {n + 1}: {link.test!r} is not among the tests")
             if link.strength is not None:
                 try:
                     per_outcome(link.strength, tests[name_key(link.test)].all_outcomes)
                 except ValueError as error:
-                    raise ValueError(f"links[{n}]: {error}") from None
+                    raise ValueError(f"link {n + 1}: {error}") from None
         return self
 
 

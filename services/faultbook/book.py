@@ -108,7 +108,11 @@ class Faultbook:
 
     def require_store(self) -> None:
         if not self.types():
-            raise NotFound(f"There is no store at {self.store} yet; check --store, or write to it.")
+            raise NotFound(
+                f"There is no store at {self.store} yet",
+                terminal="check --store, or write to it",
+                page="add an equipment type first",
+            )
 
     def history_or_empty(self, equipment_type: str) -> History:
         self._catch_up()
@@ -193,8 +197,8 @@ class Faultbook:
             return self.guide(session, step)
         except Unavailable as error:
             raise Unavailable(
-                f"The step was stored, but then the store failed; do not repeat it, and see its "
-                f"advice with `faultbook session show {session}`."
+                "The step was stored, but then the store failed; do not repeat it, "
+                f"but show session {session} again for its advice."
             ) from error
 
     def _attempt(self, equipment_type: str, command: Command, request: str) -> Receipt:

@@ -117,7 +117,7 @@ def _slips(book: Faultbook, streams: Streams) -> dict[str, Clash]:
         if meant := meant_by(stream, fleets, sharing):
             slips[stream] = Clash(
                 f"The equipment type {stream!r} looks like a slip for {meant!r}; correct it, or "
-                f"if it is meant, run `faultbook type add {stream}` and send the event again."
+                "if it is meant, add that type and send the event again."
             )
         else:
             fleets[stream] = sent[stream]

@@ -79,7 +79,8 @@ def test_the_command_line_names_people_and_says_where_it_cannot(cli, book):
     book.acting_as(Actor("feedbeef", "expert")).run("press", desk.PutCause(name="Pump"))
     shown = cli("replay", "history", "press")
     assert "Expert [bold]1" in shown
-    assert "(erased or unknown: feedbeef)" in shown
+    assert "(erased or unknown)" in shown
+    assert "feedbeef" not in shown
     assert set(cli.json("replay", "history", "press")["people"].values()) == {
         "Expert [bold]1",
         None,

@@ -189,7 +189,7 @@ def test_a_cause_is_not_reverted_from_under_its_confirmed_repair(cli, book):
     session = breakdown(book, "Seal")
     added, *_, repair = cli.json("replay", "history", "press", "--cause", "Seal")["changes"]
     assert "confirmed repair" in cli.refused("model", "revert", "press", added["position"])
-    assert "session correct" in cli.refused("model", "revert", "press", repair["position"])
+    assert "correct its session" in cli.refused("model", "revert", "press", repair["position"])
     cli("session", "correct", session)
     cli("model", "revert", "press", added["position"])
     assert not causes(cli)

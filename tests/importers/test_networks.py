@@ -223,11 +223,11 @@ def test_a_table_too_wide_to_hold_is_refused_before_it_is_built(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.json", '{"causes": [{"name": "a", "prior": 2}]}', r"causes\[0\].prior"),
+        ("a.json", '{"causes": [{"name": "a", "prior": 2}]}', "'prior' of item 1 of 'causes'"),
         ("a.json", '{"causes": [], "causes": []}', "'causes' is given twice"),
         ("a.json", '{"causes": [\n}', "line 2: not JSON"),
         ("a.json", "[" * 100_000, "deeper nesting"),
-        ("a.yaml", "causes:\n- name: a\n- name: b\n  prio: 1\n", r"line 4: causes\[1\].prio"),
+        ("a.yaml", "causes:\n- name: a\n- name: b\n  prio: 1\n", "line 4: 'prio' of item 2"),
         ("a.yaml", "", "holds no model"),
         ("a.net", "net { a = " + "(" * 100_000, "nested more than 50 deep"),
         ("a.docx", "", "ends in one of"),

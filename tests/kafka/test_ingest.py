@@ -59,7 +59,7 @@ def test_a_type_that_looks_mistyped_waits_as_a_dead_letter_until_it_is_added(cli
     events = down(1, equipment_type="planner"), down(2, equipment_type="planer")
     publish([structured(event) | {"partition": 0} for event in events])
     assert ingest(cli) == {"stored": 1, "dead": 1}
-    assert "faultbook type add planer" in dead_letters(cli)[0]["reason"]
+    assert "'planer' looks like a slip" in dead_letters(cli)[0]["reason"]
     cli("type", "add", "planer")
     cli("dead-letters", "resend", "--all")
     assert (ingest(cli), dead_letters(cli)) == ({"stored": 1}, [])
@@ -67,10 +67,10 @@ def test_a_type_that_looks_mistyped_waits_as_a_dead_letter_until_it_is_added(cli
 
 def test_bad_messages_become_dead_letters_and_hold_nothing_up(cli, publish):
     bad = {
-        "Invalid JSON": {"value": b"\xff\x1b[2J"},
+        "must be JSON": {"value": b"\xff\x1b[2J"},
         "EOF": {"value": None, "headers": [("empty", None)]},
-        "time: Field required": binary({k: v for k, v in down(2).items() if k != "time"}),
-        "type: Input should be": structured(down(3) | {"type": "faultbook.model.cause-added.v1"}),
+        "'time' must be given": binary({k: v for k, v in down(2).items() if k != "time"}),
+        "'type' must be": structured(down(3) | {"type": "faultbook.model.cause-added.v1"}),
         "larger than 256 KiB": structured(down(4, padding="x" * 600_000)),
         "already known with other content": structured(down(1, symptom="Another")),
     }

@@ -88,7 +88,7 @@ def test_times_come_in_several_forms(time_format, written):
         ({}, {"status": "JAMMED"}, "status is 'JAMMED', which the mapping does not list"),
         ({}, {"status": None}, "nothing at .*status"),
         ({}, {"asset": {"name": " "}}, "nothing at .*asset.name, where machine should be"),
-        ({}, {"asset": {"name": ["P-07"]}}, "data.machine: Input should be a valid string"),
+        ({}, {"asset": {"name": ["P-07"]}}, "'machine' of 'data' must be text"),
         ({}, {"at": "25.10.2026 02:30"}, "The clocks change"),
         ({"timezone": None}, {}, "has no offset; give the mapping a timezone"),
         ({"time_format": "iso"}, {"at": 1772432100}, "does not fit"),
@@ -104,13 +104,13 @@ def test_a_message_that_does_not_fit_is_refused_with_the_cause(rules, sent, said
 @pytest.mark.parametrize(
     ("right", "wrong", "said"),
     [
-        ("$.asset.name", "$asset", "line 9: machine.value: '$asset' is no path"),
-        ("$.asset.name", "asset.name", "line 9: machine"),
-        ("type: press", "type:", "line 8: equipment_type: give a constant"),
-        ("symptom:", "symtom:", "line 10: symtom"),
+        ("$.asset.name", "$asset", "line 9: check 'machine': '$asset' is no path"),
+        ("$.asset.name", "asset.name", "line 9: check 'machine'"),
+        ("type: press", "type:", "line 8: check 'equipment_type': give a constant"),
+        ("symptom:", "symtom:", "line 10: 'symtom'"),
         ("RUNNING: up", "RUNNING: on", "event must come to down, up or ignore"),
         ("3: down", "idle: down", "differ only in letter case"),
-        ("Europe/Berlin", "Berlin", "line 7: timezone"),
+        ("Europe/Berlin", "Berlin", "line 7: check 'timezone'"),
         ("%d.%m.%Y %H:%M", "dd.MM.yyyy", "time_format"),
     ],
 )
@@ -167,8 +167,8 @@ def test_a_wrong_address_is_refused_without_being_shown(cli, address):
     ("key", "value", "said"),
     [
         ("PASSWORD", "hunter2", "go together"),
-        ("MECHANISM", "hunter2", "FAULTBOOK_KAFKA_MECHANISM: Input should be"),
-        ("CA_FILE", "absent.pem", "FAULTBOOK_KAFKA_CA_FILE: Path does not point to a file"),
+        ("MECHANISM", "hunter2", "FAULTBOOK_KAFKA_MECHANISM must be"),
+        ("CA_FILE", "absent.pem", "FAULTBOOK_KAFKA_CA_FILE must name a file that exists"),
         ("CA_FILE", __file__, "The TLS files cannot be used"),
     ],
 )

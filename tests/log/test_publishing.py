@@ -50,15 +50,15 @@ def test_a_sender_cannot_set_the_actor_or_the_recorded_time(cli, book, file):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"time": "2026-03-02T06:15:00"}, "time: "),
-        ({"type": "faultbook.session.repair-confirmed.v1"}, "type: "),
+        ({"time": "2026-03-02T06:15:00"}, "'time' must be a time with its offset"),
+        ({"type": "faultbook.session.repair-confirmed.v1"}, "'type' must be"),
         ({"source": "faultbook"}, "Faultbook's own"),
-        ({"data": {"equipment_type": "press"}}, "data.machine"),
-        ({"data": {"equipment_type": "a/b", "machine": "1"}}, "data.equipment_type"),
+        ({"data": {"equipment_type": "press"}}, "'machine' of 'data'"),
+        ({"data": {"equipment_type": "a/b", "machine": "1"}}, "'equipment_type'"),
         ({"data": DOWN["data"] | {"planed": True}}, "did you mean 'planned'"),
         (
             {"data": DOWN["data"] | {"device": "d", "readings": {"a": float("nan")}}},
-            "data.readings",
+            "'readings' of 'data'",
         ),
         ({"padding": "x" * 300_000}, "larger than"),
         ({"id": "4711"}, "other content"),

@@ -109,7 +109,7 @@ def test_a_type_that_is_put_away_leaves_the_list_and_loses_nothing(cli, book):
     assert (names(cli, "type"), names(cli, "type", "--put-away")) == (["press"], ["trial"])
     assert "'trial'" in publish(book, up(2, equipment_type="trial")).warnings[0]
     for words in (["machine", "down", "trial", "P-02"], ["type", "add", "trial"]):
-        assert "type bring-back trial" in cli.refused(*words)
+        assert "bring the type back" in cli.refused(*words)
     cli("type", "bring-back", "trial")
     assert names(cli, "type") == ["press", "trial"]
     assert cli.json("replay", "reliability", "trial", *DAY)["downtime_hours"] == 0.5

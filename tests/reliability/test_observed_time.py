@@ -1,6 +1,7 @@
 """Which time counts as observed, and what wrong clocks and lost ups do to the figures."""
 
 import random
+import re
 from datetime import UTC, date, datetime, timedelta
 from itertools import accumulate
 
@@ -220,7 +221,7 @@ def test_a_down_far_before_everything_else_is_left_out_until_it_is_dated(
     found = whole(presses)
     assert (found.start, found.failures, found.mttr_hours) == (presses.at(0), 13, 2)
     (line,) = cleanup(book.history("press")).misdated
-    assert f"outage correct press {line.id} --down" in found.warnings[0]
+    assert re.match(f"Outage {line.id} .*correct the outage's down time", found.warnings[0])
     presses.run(CorrectOutage(outage=line.id, down=presses.at(608)))
     assert (whole(presses).failures, whole(presses).mttr_hours) == (14, 2)
     assert cleanup(book.history("press")).is_empty
@@ -252,7 +253,10 @@ def test_a_second_down_continues_the_outage_until_somebody_gives_the_lost_up(pre
     presses.send("up", "P1", 672)
     found = whole(presses)
     assert (found.failures, found.downtime_hours) == (1, 672)
-    assert any(f"outage correct press {id} --up" in warning for warning in found.warnings)
+    assert any(
+        re.match(f"Outage {id} .*correct the outage's up time", warning)
+        for warning in found.warnings
+    )
     assert [line.id for line in cleanup(book.history("press")).overdue] == [id]
     presses.run(CorrectOutage(outage=id, up=presses.at(4)))
     assert presses.spans() == [(0, 4), (670, 672)]

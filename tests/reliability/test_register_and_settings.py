@@ -86,7 +86,7 @@ def test_times_given_with_a_new_zone_are_in_that_zone(cli):
         (("--closed", "2026-12-26..2026-12-24"), "backwards"),
         (("--closed", "1900-01-01..2199-01-01"), "10,000 days"),
         (("--closed", "0001-01-01"), "1900"),
-        (("--shortest-failure", "nan"), "shortest_failure_minutes"),
+        (("--shortest-failure", "nan"), "shortest failure minutes"),
         (
             ("--observed-from", "2026-02-01", "--observed-until", "2026-01-01"),
             "end after it starts",

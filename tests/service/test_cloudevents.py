@@ -59,7 +59,7 @@ def test_base64_and_plain_data_are_one_event_in_a_file_and_in_a_batch(cli, clien
         ({"data_base64": b64encode(json.dumps(DATA).encode()).decode()}, "either data or"),
         ({"data": None}, "either data or"),
         *(({"data": None, "data_base64": bad}, "in Base64") for bad in ("e30", "ö", 7, "PGEvPg==")),
-        ({"data": None, "data_base64": "e30="}, "data.equipment_type"),
+        ({"data": None, "data_base64": "e30="}, "'equipment_type' of 'data'"),
     ],
 )
 def test_data_that_cannot_be_read_is_named(client, change, cause):
@@ -103,7 +103,7 @@ def test_a_kafka_key_that_is_not_utf_8_is_refused_only_where_it_is_used():
     body = b'{"at": "2026-03-02T06:15:00Z", "name": "P-07"}'
     message = Message("mes", 0, 0, 0, b"St\xf6r", body, [])
     assert read_message(message, MessageMapping(**rules, machine="$.name")).data.machine == "P-07"
-    with pytest.raises(Refusal, match=r"data\.machine"):
+    with pytest.raises(Refusal, match="'machine' of 'data'"):
         read_message(message, MessageMapping(**rules, machine="$key"))
 
 

@@ -100,7 +100,7 @@ def test_one_bad_event_refuses_its_batch_and_every_bad_one_is_kept(client, book)
     batch = [down("1"), down("2") | {"time": "2026-03-02T05:15"}, down("3", machine=" ")]
     response = send(client, batch, BATCH)
     assert response.status_code == 422
-    assert "Event 2 of 3: time: give the time's offset" in response.json()["detail"]
+    assert "Event 2 of 3: 'time' must be a time with its offset" in response.json()["detail"]
     assert not stored(book)
     kept = client.ask("rejected")["items"]
     assert [json.loads(event["excerpt"]) for event in kept] == [batch[2], batch[1]]

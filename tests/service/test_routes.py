@@ -110,10 +110,10 @@ def test_copies_of_a_request_that_race_open_one_session(press):
     ("path", "body", "status", "words"),
     [
         ("sessions/press-9/resume", None, 404, "no session"),
-        ("sessions/press-1/observe", {"test": "Gauge"}, 422, "outcome: Field required"),
+        ("sessions/press-1/observe", {"test": "Gauge"}, 422, "'outcome' must be given"),
         ("sessions/press-1/skip", {"test": "Gauje"}, 404, "did you mean 'Gauge'"),
-        ("sessions/press-1/resume", {"session": "press-2"}, 422, "session: Extra inputs"),
-        ("types/press/model/test", {"name": "T", "leak": [0.1, 0.1]}, 422, "give one number"),
+        ("sessions/press-1/resume", {"session": "press-2"}, 422, "'session' is not known"),
+        ("types/press/model/test", {"name": "T", "leak": [0.1, 0.1]}, 422, "Give one number"),
         ("types/a:b/machines", {"machines": ["P"]}, 422, "cannot name an equipment type"),
     ],
 )
@@ -126,7 +126,7 @@ def test_a_refusal_names_its_cause(press, path, body, status, words):
     [
         ('{"name": ', "application/json", "not JSON"),
         ('{"name": "press"}', "application/x-www-form-urlencoded", "Content-Type"),
-        ('{"name": "\\ud800"}', "application/json", "name: "),
+        ('{"name": "\\ud800"}', "application/json", "'name' must be text"),
     ],
 )
 def test_a_body_that_cannot_be_read_says_why(client, content, kind, words):
@@ -186,7 +186,7 @@ def test_an_upload_cannot_choose_where_it_is_put(client, name):
     problem = client.answer(
         "POST", "types/p/imports/model", 422, params={"file": name}, content="{}"
     )
-    assert problem["detail"].startswith("file: ")
+    assert problem["detail"].startswith("'file' must")
 
 
 def test_a_device_is_uploaded_and_diagnosed(press, tmp_path):

@@ -86,7 +86,7 @@ def test_the_model_is_edited_at_the_desk(cli, press):
         (["session", "observe", "press", "Pressure", "1"], "no session id"),
         (
             ["session", "start", "press", " ", "--symptom", "Ram stalls"],
-            "machine: a name cannot be empty",
+            "'machine': a name cannot be empty",
         ),
         (["session", "start", "press", "P-07", "--symptom", "Pressure"], "low or high"),
         (["model", "cause", "press", "Air", "--prior", "nan"], "prior"),

@@ -15,6 +15,7 @@ from faultbook.devices.setting_up import import_device
 from faultbook.importers.devices.sources import read_device
 from faultbook_schemas.knowledge import Remedy
 from tests.web.reader import Page, words
+from tests.wording import COMMAND_LINE, JARGON
 
 ODD = "\"'><mark>&amp;/?#%{{7*7}}$ü"
 
@@ -36,6 +37,7 @@ def every_page(first):
 def check(page):
     # A rollback is rightly refused while an open session needs what it would remove.
     assert page.status == 200 or (page.status == 409 and "rollback" in page.path), page.text
+    assert not (JARGON.search(page.text) or COMMAND_LINE.search(page.text)), page.path
     labels = {label.get("for") for label in page.root.iter("label")}
     wrapped = {field for label in page.root.iter("label") for field in label.iter()}
     for element in page.root.iter():
@@ -116,3 +118,6 @@ def test_no_value_in_a_form_or_a_query_is_a_server_error(screen, visit, client, 
                 form.get("action"), data=fields | {name: value}, follow_redirects=False
             )
             assert sent.status_code < 500, (form.get("action"), name)
+            if sent.status_code >= 400:
+                told = Page(client, sent).text
+                assert not (JARGON.search(told) or COMMAND_LINE.search(told)), told

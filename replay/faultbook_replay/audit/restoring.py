@@ -38,8 +38,8 @@ def revert(history: History, position: int, reason: str | None = None) -> ModelR
     request = _request_at(history, position)
     if not any(isinstance(event.data, ModelChange) for event in request):
         raise Refusal(
-            f"Position {position} is no change to a cause, test or link; `replay history` lists "
-            "those, and `session correct` withdraws a repair."
+            f"Position {position} is no change to a cause, test or link; the model's history "
+            "lists those. To withdraw a repair, correct its session."
         )
     restored = revert_range(history, request[0].position, request[-1].position, reason)
     return restored and restored.model_copy(update={"reverts": position})
@@ -110,7 +110,7 @@ class _Reversal:
         if causes := " and ".join(map(repr, self._confirmed())):
             yield (
                 f"A confirmed repair depends on the cause {causes}; retire the cause instead, or "
-                "withdraw a wrong repair with `session correct`."
+                "correct the session whose repair was wrong."
             )
         try:
             refuse_losing_symptoms(self.history, self.result)
@@ -122,8 +122,8 @@ class _Reversal:
             more = [f"and {len(later) - MOST_NAMED:,} more"] if later[MOST_NAMED:] else []
             yield (
                 f"Later work depends on it: {'; '.join(later[:MOST_NAMED] + more)}; revert "
-                f"{'those first, in this order' if later[1:] else 'that first'}, or use "
-                "`model rollback`."
+                f"{'those first, in this order' if later[1:] else 'that first'}, or roll the "
+                "model back."
             )
 
     def _back(self, edit: Edit) -> Edit:

@@ -138,7 +138,7 @@ def counted(number: int, noun: str) -> str:
 
 def person(actor: str | None, names: Mapping[str, str]) -> str | None:
     """An actor's name. Names are kept outside the log, so an actor may have none any more."""
-    return actor and names.get(actor, f"(erased or unknown: {actor[:8]})")
+    return actor and names.get(actor, "(erased or unknown)")
 
 
 def _change_words(fact: ModelChange, edits: list[Edit], model: Model) -> str:

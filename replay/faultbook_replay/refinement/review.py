@@ -80,9 +80,12 @@ def proposed(history: History, number: int | None) -> Event[RefinementProposed]:
     events = [e for e in history.events(RefinementProposed) if number in (None, e.position)]
     if events:
         return events[-1]
-    if number is None:
-        raise NotFound("There is no proposal yet; make one with `faultbook refine propose`.")
-    raise NotFound(f"There is no proposal {number}; `faultbook refine list` shows them.")
+    raise NotFound(
+        f"There is no proposal {'yet' if number is None else number}",
+        terminal="`faultbook refine list` shows them, and `refine propose` makes one",
+        page="the Refinement page lists them, and makes new ones",
+        api="GET /proposals lists them, and POST makes one",
+    )
 
 
 def state_of(history: History, event: Event[RefinementProposed]) -> State:

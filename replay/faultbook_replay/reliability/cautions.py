@@ -78,18 +78,17 @@ def _doubts(breakdowns: Breakdowns, period: Period, failures: Sequence[Counted])
         o for o in log.misdated if o.down < period.end and period.start <= (o.up or period.end)
     ]
     repeated = [o for entry in failures for o in entry.failure.outages if log.went_down_again(o)]
-    for outages, doubt, option in (
-        (misdated, "is dated far before everything else, so it is left out", "--down"),
-        (repeated, "counts in full, but has a second down and may be missing an up", "--up"),
+    for outages, doubt, end in (
+        (misdated, "is dated far before everything else, so it is left out", "down"),
+        (repeated, "counts in full, but has a second down and may be missing an up", "up"),
     ):
         for outage in outages[:NAMED]:
             yield (
                 f"Outage {outage.id} of {breakdowns.name(outage.machine)}, from "
-                f"{breakdowns.words(outage.down)}, {doubt}; put it right with `faultbook outage "
-                f"correct {breakdowns.history.stream} {outage.id} {option} TIME`."
+                f"{breakdowns.words(outage.down)}, {doubt}; correct the outage's {end} time."
             )
         if outages[NAMED:]:
-            yield f"More such outages, which `replay cleanup` lists: {len(outages) - NAMED:,}."
+            yield f"More such outages, which the clean-up list shows: {len(outages) - NAMED:,}."
 
 
 def _days(period: Period) -> str:

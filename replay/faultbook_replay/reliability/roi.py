@@ -141,13 +141,13 @@ def _window(breakdowns: Breakdowns, name: str, text: str) -> Period:
     if window.within(observed) != window:
         raise Refusal(
             f"The {name} ({breakdowns.words(window)}) is not covered by the observed span "
-            f"({breakdowns.words(observed)}); move it, or set the span with `faultbook type set`."
+            f"({breakdowns.words(observed)}); move it, or change the span in the type's settings."
         )
     for gap in breakdowns.fleet.gaps_in(window):
         raise Refusal(
             f"The {name} ({breakdowns.words(window)}) is not covered: no table or feed reaches "
             f"{breakdowns.words(gap)}; move it, import that time, or set both ends of the "
-            "observed span with `faultbook type set`."
+            "observed span in the type's settings."
         )
     return window
 

@@ -234,7 +234,12 @@ def load_session(history: History, id: str) -> Session:
     number = id.strip().rpartition("-")[2]
     events = history.about(session_subject(session_id(stream_of_session(id), int(number[:20]))))
     if not events:
-        raise NotFound(f"There is no session {id!r}; `faultbook session list` shows them.")
+        raise NotFound(
+            f"There is no session {id!r}",
+            terminal="`faultbook session list` shows them",
+            page="the board shows those that are open, and the Sessions page all",
+            api="GET /sessions under its type lists them",
+        )
     return Session.of(events)
 
 

@@ -15,7 +15,7 @@ from faultbook.views import parts
 from faultbook.views.parts import Part
 from faultbook.views.question import Ask, Context, Question
 from faultbook_replay.sessions.session import stream_of_session
-from faultbook_schemas.refusal import first_problem
+from faultbook_schemas.refusal import refusal_of
 
 Q = TypeVar("Q", bound=Question)
 
@@ -49,7 +49,7 @@ def command(
         try:
             question = kind(**{name: value for name, value in given.items() if value is not None})
         except ValidationError as error:
-            raise typer.BadParameter(first_problem(error)) from None
+            raise typer.BadParameter(str(refusal_of(error))) from None
         stream = stream_of_session(given["session"]) if stream is None else stream
         answer(question, context_of(ctx, stream, at), as_json)
 

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from faultbook.cli.invocation import Invocation
 from faultbook.cli.output import warn
 from faultbook.views.catalog import CATALOG
-from faultbook_schemas.refusal import Overtaken, Refusal, first_problem
+from faultbook_schemas.refusal import Refusal, refusal_of
 
 GROUPS = {
     "session": "Troubleshoot from a script, one step at a time.",
@@ -177,12 +177,10 @@ def main(words: Sequence[str] | None = None) -> NoReturn:
         sys.stdout.reconfigure(errors="replace")
     try:
         application(words)(list(words), prog_name="faultbook")
-    except Overtaken as other:
-        warn(other.told("--seen"))
     except Refusal as refusal:
         warn(" ".join(str(refusal).splitlines()))
     except ValidationError as error:
-        warn(first_problem(error))
+        warn(str(refusal_of(error)))
     except UnicodeEncodeError as error:
         warn(f"{error.object!r} is not text in this terminal's encoding; use UTF-8.")
     except OSError as error:

@@ -46,9 +46,7 @@ class _Amend(Informed):
     def _find(self, log: OutageLog) -> Outage:
         if outage := self._in(log):
             return outage
-        raise NotFound(
-            f"There is no outage {self.outage}; `faultbook outage list` shows their ids."
-        )
+        raise NotFound(f"There is no outage {self.outage}; look in the list of outages.")
 
     def _refuse_replacing(self, history: History, log: OutageLog, *wanted: object) -> None:
         """`wanted` gives the STATE that the outage would have."""

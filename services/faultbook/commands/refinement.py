@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _NOT_OPEN: dict[State, str] = {
     "empty": "changes nothing; propose again when there are more cases",
     "stale": "was made for a model whose numbers have since moved; propose again",
-    "accepted": "was already accepted; `faultbook model revert` takes that back",
+    "accepted": "was already accepted; to take that back, revert that change of the model",
     "reverted": "was accepted and then taken back; propose again",
     "rejected": "was rejected; propose again",
 }

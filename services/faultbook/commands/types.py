@@ -46,7 +46,7 @@ def refuse_put_away(history: History) -> None:
     if history.equipment.put_away:
         raise Clash(
             f"The equipment type {history.equipment.name!r} is put away; check the name, "
-            f"or have an expert run `faultbook type bring-back {history.stream}`."
+            "or have an expert bring the type back."
         )
 
 

@@ -18,7 +18,7 @@ from faultbook.importers.text_files import read_bytes, read_text
 from faultbook.importers.yaml_text import line_of, load_yaml
 from faultbook.whole_files import whole_file
 from faultbook_schemas.model_file import ModelFile
-from faultbook_schemas.refusal import Refusal, first_problem
+from faultbook_schemas.refusal import Refusal, first_place, first_problem
 
 MAX_MEGABYTES = 50
 
@@ -41,7 +41,7 @@ def read_model_file(path: Path, encoding: str | None = None) -> ModelFile:
     try:
         return ModelFile.model_validate(content)
     except ValidationError as error:
-        place = error.errors()[0]["loc"]
+        place = first_place(error)
         line = f", line {line_of(path, place)}" if place and ending in _YAML else ""
         raise Refusal(f"{path.name}{line}: {first_problem(error)}.") from None
 

@@ -1,5 +1,6 @@
 """What an import did, or in a dry run would do."""
 
+from collections.abc import Callable
 from hashlib import file_digest
 from pathlib import Path
 from typing import Self
@@ -35,6 +36,10 @@ class TableAccount(Frozen):
             rejected=[RejectedRow(row=row, reason=why) for row, why in sorted(ledger.rejections)],
             notes=ledger.notes,
         )
+
+    def worded(self, reword: Callable[[str], str]) -> Self:
+        rejected = [RejectedRow(row=row.row, reason=reword(row.reason)) for row in self.rejected]
+        return self.model_copy(update={"rejected": rejected, "notes": [*map(reword, self.notes)]})
 
 
 def source_of(path: Path) -> tuple[str, str]:

@@ -116,7 +116,7 @@ def _chosen(inbox: Inbox, ids: Collection[str] | None) -> list[DeadLetter]:
     waiting = {letter.id: letter for letter in dead_letters(inbox)}
     for id in ids or ():
         if id not in waiting:
-            raise NotFound(f"No dead letter {id!r} is waiting; see `faultbook dead-letters list`.")
+            raise NotFound(f"No dead letter {id!r} is waiting; look in their list.")
     return [waiting[id] for id in (waiting if ids is None else dict.fromkeys(ids))]
 
 

@@ -22,7 +22,9 @@ class Inbox:
 
     def __init__(self, book: Faultbook, named: str | None = None, group: str | None = None) -> None:
         if not (text := named or _inbox_of(book)):
-            raise Refusal("This store has no inbox; name one with --inbox kafka://HOST:PORT/NAME.")
+            raise Refusal(
+                "This store has no inbox", terminal="name one with --inbox kafka://HOST:PORT/NAME"
+            )
         self.address = Address.parse(text)
         self.brokers = Brokers(self.address)
         self.is_own = book.store.startswith(SCHEME) and Address.parse(book.store) == self.address
@@ -38,8 +40,9 @@ class Inbox:
     def require(self) -> None:
         if not topics.find(self.brokers, self.address.inbox):
             raise NotFound(
-                f"There is no topic {self.address.inbox}; check the inbox's address, or make a new "
-                "inbox with `faultbook topics create`."
+                f"There is no topic {self.address.inbox}",
+                terminal="check the inbox's address, or make a new inbox with "
+                "`faultbook topics create`",
             )
 
     def create(self) -> None:

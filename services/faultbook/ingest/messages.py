@@ -11,7 +11,7 @@ from pydantic_core import from_json
 from faultbook.importers.yaml_text import line_of, load_yaml
 from faultbook_schemas.inbound import MAX_EVENT_BYTES, Inbound, parse_binary, parse_inbound
 from faultbook_schemas.mapping import MessageMapping
-from faultbook_schemas.refusal import Refusal, first_problem
+from faultbook_schemas.refusal import Refusal, first_place, first_problem
 
 FIRST_TOPIC = "faultbook_topic"
 """A header on a message that was sent again: where it first arrived, hence which mapping it has."""
@@ -63,7 +63,7 @@ def read_mapping(path: Path) -> MessageMapping:
     try:
         return MessageMapping.model_validate(settings)
     except ValidationError as error:
-        line = line_of(path, error.errors()[0]["loc"])
+        line = line_of(path, first_place(error))
         raise Refusal(f"{path.name}, line {line}: {first_problem(error)}.") from None
 
 

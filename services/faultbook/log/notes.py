@@ -42,5 +42,5 @@ def refuse_if_half_restored(log: Log) -> None:
     if log.table.head(RestoreBegan.STREAM).position % 2:
         raise Unavailable(
             "A restore into this store has not ended; wait for it, or if it was stopped, "
-            "run `faultbook restore` again with the same file."
+            "restore the same file again."
         )

@@ -129,4 +129,6 @@ def _checked(
 
 
 def _damaged(stream: str, how: str) -> Damaged:
-    return Damaged(f"The log of {stream!r} is damaged: {how}; run `faultbook log verify`.")
+    return Damaged(
+        f"The log of {stream!r} is damaged: {how}", terminal="run `faultbook log verify`"
+    )

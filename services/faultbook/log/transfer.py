@@ -60,7 +60,7 @@ def export_log(
         digest = Head().digest
         for record in log.table.records(stream, upto=end.position):
             if (digest := chain(digest, record.body)) != record.digest:
-                raise Damaged(f"The log of {stream!r} is damaged; run `faultbook log verify`.")
+                raise Damaged(f"The log of {stream!r} is damaged; verify the log.")
             file.write(b'%s,"digest":"%s"}\n' % (record.body[:-1], digest.hex().encode()))
     file.write(ends.model_dump_json().encode() + b"\n")
     return ends

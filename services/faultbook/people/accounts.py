@@ -113,9 +113,7 @@ class Accounts:
 
     def revoke_token(self, id: str) -> None:
         if not self._database.query("SELECT 1 FROM tokens WHERE id = ?", [id]):
-            raise NotFound(
-                f"There is no token {id[:8]!r}; `faultbook people list` shows their ids."
-            )
+            raise NotFound(f"There is no token {id[:8]!r}; the list of people shows their tokens.")
         self._database.write("DELETE FROM tokens WHERE id = ?", [[id]])
 
     def sign_in(self, name: str, password: str, now: datetime, until: datetime) -> str | None:
@@ -154,12 +152,16 @@ class Accounts:
     def _id(self, name: str) -> str:
         for (id,) in self._database.query("SELECT id FROM people WHERE key = ?", [name_key(name)]):
             return str(id)
-        raise NotFound(f"Nobody is called {name!r}; `faultbook people list` shows who is known.")
+        raise NotFound(f"Nobody is called {name!r}; the list of people shows who is known.")
 
     def _active(self, name: str) -> str:
         id = self._id(name)
         if not self._database.query(f"SELECT 1 FROM {_ACTIVE} WHERE id = ?", [id]):
-            raise NotFound(f"{name!r} has no account; make one with `faultbook people add`.")
+            raise NotFound(
+                f"{name!r} has no account",
+                terminal="make one with `faultbook people add`",
+                api="POST /people makes one",
+            )
         return id
 
 

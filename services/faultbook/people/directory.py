@@ -121,7 +121,7 @@ class People:
     def _missing(self) -> AccountsMissing:
         state = "does not hold them" if self.database.path.exists() else "is missing"
         return AccountsMissing(
-            f"This store has had accounts, but {self.database.path} {state}; put the store's own "
-            "file there or name it in FAULTBOOK_PEOPLE, or if it is lost for good, run "
-            "`faultbook people start-over`."
+            f"This store has had accounts, but {self.database.path} {state}",
+            terminal="put the store's own file there or name it in FAULTBOOK_PEOPLE, or if it is "
+            "lost for good, run `faultbook people start-over`",
         )

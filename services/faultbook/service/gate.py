@@ -88,7 +88,7 @@ def _refuse_other_hosts(request: Request) -> None:
         raise Denied(
             421,
             "Without accounts Faultbook answers only at localhost; "
-            "make one with `faultbook people add`.",
+            "ask whoever runs it to add the first person.",
         )
 
 

@@ -18,7 +18,7 @@ from starlette.requests import ClientDisconnect
 from faultbook.book import Faultbook
 from faultbook.service.access import visitor
 from faultbook.service.worker import Job, Worker
-from faultbook_schemas.refusal import Refusal, Unavailable, first_problem
+from faultbook_schemas.refusal import Unavailable, refusal_of
 
 Ts = TypeVarTuple("Ts")
 T = TypeVar("T")
@@ -105,7 +105,7 @@ def _apply(work: Callable[..., T], args: tuple[object, ...], book: Faultbook) ->
     try:
         return work(book, *args)
     except ValidationError as error:
-        raise Refusal(first_problem(error)) from None
+        raise refusal_of(error) from None
 
 
 async def _hang_up(request: Request) -> None:

@@ -9,7 +9,15 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from faultbook_schemas.refusal import Clash, Damaged, NotFound, Refusal, Unavailable, first_problem
+from faultbook_schemas.refusal import (
+    Clash,
+    Damaged,
+    FrontEnd,
+    NotFound,
+    Refusal,
+    Unavailable,
+    refusal_of,
+)
 from faultbook_schemas.values import Frozen
 
 PROBLEM_JSON = "application/problem+json"
@@ -33,7 +41,7 @@ class Denied(Refusal):
         super().__init__(status, detail, headers)  # All of them, so that a worker can send it.
         self.status, self.detail, self.headers = status, detail, headers
 
-    def __str__(self) -> str:
+    def told(self, front_end: FrontEnd) -> str:
         return self.detail
 
 
@@ -52,9 +60,10 @@ def show_problems_with(app: FastAPI, page: ProblemPage) -> None:
 
 
 async def answer(request: Request, error: Exception) -> Response:
-    problem, page = problem_of(error), request.app.state.problem_page
+    page = not request.scope["path"].startswith(FOR_PROGRAMS) and request.app.state.problem_page
+    problem = problem_of(error, "page" if page else "api")
     response: Response
-    if page and not request.scope["path"].startswith(FOR_PROGRAMS):
+    if page:
         response = page(request, problem)
     else:
         response = Response(problem.model_dump_json(), problem.status, media_type=PROBLEM_JSON)
@@ -62,26 +71,26 @@ async def answer(request: Request, error: Exception) -> Response:
         response.headers.update(error.headers or {})
     if problem.status == 503:
         response.headers["Retry-After"] = "1"
-    request.state.problem = problem
+    request.state.problem = problem_of(error, "terminal")  # For the log, which an operator reads.
     return response
 
 
-def problem_of(error: Exception) -> Problem:
+def problem_of(error: Exception, front_end: FrontEnd) -> Problem:
     match error:
         case HTTPException(__cause__=Denied() as cause):
             # FastAPI wraps whatever reading a body raises.
-            return problem_of(cause)
+            return problem_of(cause, front_end)
         case Denied():
             status, detail = error.status, error.detail
         case Refusal():
             statuses = (status for kind, status in STATUS_OF.items() if isinstance(error, kind))
-            status, detail = next(statuses, 422), str(error)
+            status, detail = next(statuses, 422), error.told(front_end)
         case HTTPException(status_code=404):
             status, detail = 404, "There is nothing at this address; check its spelling."
         case HTTPException():
             status, detail = error.status_code, error.detail
         case ValidationError():
-            status, detail = 422, first_problem(error)
+            status, detail = 422, str(refusal_of(error))
         case RequestValidationError():
             status, detail = 422, _first_in_request(error)
         case ClientDisconnect():
@@ -94,9 +103,8 @@ def problem_of(error: Exception) -> Problem:
 
 def _first_in_request(error: RequestValidationError) -> str:
     problem = error.errors()[0]
-    where, *field = problem["loc"]
     if problem["type"] == "json_invalid":
-        return f"The body is not JSON: {problem['ctx']['error']} at character {field[0]}."
+        return f"The body is not JSON: {problem['ctx']['error']} at character {problem['loc'][1]}."
     if isinstance(problem.get("input"), bytes):
         return "Send the body as JSON, with the header Content-Type: application/json."
-    return f"{'.'.join(map(str, field)) or where}: {problem['msg'].removeprefix('Value error, ')}"
+    return str(refusal_of([p | {"loc": p["loc"][1:] or p["loc"]} for p in error.errors()], "_"))

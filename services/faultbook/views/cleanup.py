@@ -90,7 +90,7 @@ def _refused(book: Faultbook) -> Iterator[Part]:
             with Inbox(book) as inbox:
                 letters = dead_letters(inbox)
     except (NotFound, Unavailable) as error:
-        yield Notice(f"The dead letters could not be read. {error}", "bad")
+        yield Notice(f"The dead letters could not be read. {error.told('page')}", "bad")
     refused: list[RejectedEvent | DeadLetter] = [*rejected, *letters]
     yield from _matter(
         "Rejected events",

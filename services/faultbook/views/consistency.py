@@ -65,7 +65,7 @@ class Judging(Question):
     @model_validator(mode="after")
     def _one_model(self) -> Self:
         if self.model_at is not None and self.model:
-            raise ValueError("give --model-at or --model, not both")
+            raise ValueError("judge by an earlier model or by a model file, not both")
         return self
 
     def version(self, context: Context) -> Version | None:

@@ -1,5 +1,7 @@
-"""Importing files. The query takes the flags of the command line, and the body is the file."""
+"""Importing files. The query takes the options of the command line, and the body is the file."""
 
+import re
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from fastapi import Query, Request
@@ -19,6 +21,7 @@ from faultbook.service.gate import upload
 from faultbook.service.jobs import slowly
 from faultbook_replay.history import History
 from faultbook_replay.imports import Import, imports_of
+from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Frozen, Text
 
 
@@ -51,6 +54,31 @@ class ImportToUndo(Body):
 routes = Routes("Imports")
 router = routes.router
 
+# Quoted text is the file's own, and is matched so that it stays as it is.
+_OPTION = re.compile(
+    r"""(?<!\w)('[^']*'|"[^"]*")|(?<![\w-])--([a-z][a-z-]*)"""
+    r"""( (?=['"A-Z]|\w+-first|(point|comma|first|second|minutes)\b))?"""
+)
+
+
+def _in_query(text: str) -> str:
+    """An importer's words, with each option as its parameter: --dates X becomes ?dates=X."""
+    return _OPTION.sub(lambda m: m[1] or f"?{m[2].replace('-', '_')}{'=' if m[3] else ''}", text)
+
+
+async def _import(
+    request: Request, work: Callable[..., Imported], stream: str, sent: Upload
+) -> Imported:
+    content = await upload(request)
+    try:
+        imported = await slowly(request, work, stream, sent, content)
+    except Refusal as refusal:
+        refusal.args = tuple(_in_query(a) if isinstance(a, str) else a for a in refusal.args)
+        raise
+    return imported.model_copy(
+        update={"table": imported.table and imported.table.worded(_in_query)}
+    )
+
 
 @router.post(f"{TYPE}/imports/model", openapi_extra=FILE_AS_BODY)
 async def import_model(
@@ -60,7 +88,7 @@ async def import_model(
     sent: Annotated[ModelUpload, Query()],
 ) -> Imported:
     """Import a model file, a network or a troubleshooting table. A second time adds nothing."""
-    return await slowly(request, _import_model, equipment_type, sent, await upload(request))
+    return await _import(request, _import_model, equipment_type, sent)
 
 
 def _import_model(book: Faultbook, stream: str, sent: ModelUpload, content: bytes) -> Imported:
@@ -80,7 +108,7 @@ async def import_outages(
     sent: Annotated[DowntimeUpload, Query()],
 ) -> Imported:
     """Import a table of outages. Known rows add nothing, so exports may overlap."""
-    return await slowly(request, _import_outages, equipment_type, sent, await upload(request))
+    return await _import(request, _import_outages, equipment_type, sent)
 
 
 def _import_outages(book: Faultbook, stream: str, sent: DowntimeUpload, content: bytes) -> Imported:

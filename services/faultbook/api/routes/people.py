@@ -42,7 +42,7 @@ class Issued(Frozen):
 async def _accounts(request: Request, book: AsAdmin) -> Accounts:
     """The accounts, for an admin. On an open service, no local program may make itself one."""
     if visitor(request).unrestricted:
-        raise Denied(403, "Make the first account with `faultbook people add`.")
+        raise Denied(403, "The first account is made in a terminal on the service's host.")
     return Accounts(book.people)
 
 

@@ -47,9 +47,9 @@ def list_people(ctx: typer.Context, as_json: Json = False) -> None:
         say_json({"people": people})
         return
     say_table(
-        ("Name", "Actor", "Role", "Account", "Tokens"),
+        ("Name", "Role", "Account", "Tokens"),
         (
-            (p.name, p.actor, p.role, p.account, ", ".join(f"{t.id} ({t.label})" for t in p.tokens))
+            (p.name, p.role, p.account, ", ".join(f"{t.id} ({t.label})" for t in p.tokens))
             for p in people
         ),
     )

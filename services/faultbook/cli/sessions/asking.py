@@ -12,7 +12,7 @@ from faultbook_replay.history import History
 from faultbook_replay.model.ranking import reading_of
 from faultbook_replay.register import E, Register
 from faultbook_schemas.knowledge import STRENGTH_OF, Limits, Remedy, Word
-from faultbook_schemas.refusal import Refusal, first_problem
+from faultbook_schemas.refusal import Refusal, refusal_of
 from faultbook_schemas.times import instant_of, parse_time
 
 T = TypeVar("T")
@@ -143,4 +143,4 @@ def _until_valid(ask: Callable[[], T]) -> T:
         except Refusal as refusal:
             warn(str(refusal))
         except ValidationError as error:
-            warn(first_problem(error))
+            warn(str(refusal_of(error)))

@@ -20,7 +20,7 @@ from faultbook_replay.reliability.outages import outage_by_name
 from faultbook_replay.sessions.guidance import Guidance, TestToRun, why
 from faultbook_replay.sessions.listing import open_sessions
 from faultbook_replay.sessions.session import load_session, stream_of_session
-from faultbook_schemas.refusal import Overtaken, Refusal, first_problem
+from faultbook_schemas.refusal import Overtaken, Refusal, refusal_of
 
 
 def troubleshoot(
@@ -114,7 +114,7 @@ class Dialogue:
             except Refusal as refusal:
                 warn(str(refusal))
             except ValidationError as error:
-                warn(first_problem(error))
+                warn(str(refusal_of(error)))
         if not self.guidance.confirmed:
             self._offer_up()
 

@@ -12,7 +12,7 @@ from faultbook.importers.devices.wiring import Wiring
 from faultbook.importers.yaml_text import line_of, load_yaml
 from faultbook_schemas.device import Component, Device
 from faultbook_schemas.device_file import DeviceFile, PartEntry
-from faultbook_schemas.refusal import NotFound, Refusal
+from faultbook_schemas.refusal import NotFound, Refusal, first_place, first_problem
 
 _HERE = Path(__file__).parent
 SHIPPED = {path.stem: path for path in sorted((_HERE / "shipped").glob("*.yaml"))}
@@ -71,33 +71,17 @@ def ripple_adder(bits: int) -> Device:
 
 def _read_device_file(path: Path) -> Device:
     try:
-        return Wiring(_parsed(load_yaml(path)), _library()).device()
+        if not isinstance(document := load_yaml(path), dict):
+            raise Mistake((), "a device file lists its parts under `components:`")
+        return Wiring(DeviceFile.model_validate(document), _library()).device()
+    except ValidationError as error:
+        line = line_of(path, first_place(error))
+        raise Refusal(f"{path.name}, line {line}: {first_problem(error)}.") from None
     except Mistake as mistake:
         place = ".".join(step for step in mistake.place if isinstance(step, str))
         where = f"{path.name}, line {line_of(path, mistake.place)}"
         problem = " ".join(f"{place and place + ':'} {mistake.problem}".split())
         raise Refusal(f"{where}: {problem}.") from None
-
-
-def _parsed(document: object) -> DeviceFile:
-    if not isinstance(document, dict):
-        raise Mistake((), "a device file lists its parts under `components:`")
-    try:
-        return DeviceFile.model_validate(document)
-    except ValidationError as error:
-        # A misspelt key is both unknown and missing, and only the first says where it is.
-        first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-        problem = _PLAINER.get(first["type"], first["msg"].removeprefix("Value error, "))
-        raise Mistake(first["loc"], problem) from None
-
-
-_PLAINER = {
-    "extra_forbidden": "no such key is known here; check its spelling and its indent",
-    "missing": "this is missing; add it",
-    "model_type": "write this as {key: value, ...}",
-    "dict_type": "write this as one `name: ...` to a line",
-    "tuple_type": "write this as a list, such as [a, b]",
-}
 
 
 @cache

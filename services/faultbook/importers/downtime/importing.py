@@ -196,7 +196,9 @@ def _refuse_second_reading(
         if same_rows and gave_outages:
             raise Refusal(
                 f"{start.file} was read in another way by import {earlier.id}, so its outages "
-                f"would count twice; run `faultbook imports undo {history.stream} {earlier.id}`."
+                "would count twice",
+                terminal=f"run `faultbook imports undo {history.stream} {earlier.id}`",
+                api=f"POST /imports/undo with the id {earlier.id}",
             )
 
 

@@ -93,7 +93,7 @@ class OutageMapping(TableMapping):
     @model_validator(mode="after")
     def _says_each_thing_once(self) -> Self:
         if self.machine and self.machine_name:
-            raise ValueError("give --machine or --machine-name, not both")
+            raise ValueError("give the machine's column or its name, not both")
         if sum(map(bool, (self.up or self.up_time, self.duration, self.state))) > 1:
-            raise ValueError("give only one of --up, --duration and --state")
+            raise ValueError("give only one of the columns for up, duration and state")
         return self

@@ -58,12 +58,12 @@ class TopicCopy(EventTable):
         if id != topic.id:
             raise self.outlived(f"{topic.name} was made again, or is on another cluster")
         if partitions != topic.partitions:
-            raise Damaged(f"{_repartitioned(partitions, topic)} {_MOVE}")
+            raise Damaged(_repartitioned(partitions, topic), terminal=_MOVE)
 
     def outlived(self, how: str) -> Damaged:
         return Damaged(
-            f"The topic {how}, so this host's copy may hold history that Kafka lacks; "
-            f"save it with `faultbook log salvage FILE`, then delete {self.folder}."
+            f"The topic {how}, so this host's copy may hold history that Kafka lacks",
+            terminal=f"save it with `faultbook log salvage FILE`, then delete {self.folder}",
         )
 
     def take(self, topic: Topic, message: Any, own: Mapping[str, Sequence[Record]]) -> None:
@@ -79,8 +79,9 @@ class TopicCopy(EventTable):
                 records = (own.get(commit.id) or commit.records(message.value)) if won else []
             except Damaged as damage:
                 place = f"{topic.name}, partition {message.partition}, offset {expected}"
-                way_out = "" if "upgrade" in str(damage) else f" {_MOVE}"
-                raise Damaged(f"{place}: {damage}{way_out}") from None
+                if "upgrade" in str(damage):
+                    raise Damaged(f"{place}: {damage}") from None
+                raise Damaged(f"{place}: {damage}".removesuffix("."), terminal=_MOVE) from None
             if won:
                 self.insert(records)
                 self.queue.served(commit)
@@ -102,8 +103,8 @@ class TopicCopy(EventTable):
         return not commit.is_empty and expected == self.head(commit.stream)
 
 
-_MOVE = "Run `faultbook log salvage FILE`, and import that under a new name."
+_MOVE = "run `faultbook log salvage FILE`, and import that under a new name"
 
 
 def _repartitioned(before: int, topic: Topic) -> str:
-    return f"The partitions of {topic.name} changed from {before} to {topic.partitions}."
+    return f"The partitions of {topic.name} changed from {before} to {topic.partitions}"

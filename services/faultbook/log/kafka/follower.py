@@ -80,9 +80,9 @@ class Follower:
         if held:
             raise self._copy.outlived(f"{name} has lost its end" if topic else f"{name} is gone")
         raise Damaged(
-            f"The topic {name} is gone, although its inbox has been in use; restore a backup, or "
-            "import a `faultbook log salvage` from a host that has used the store. To start an "
-            "empty log, run `faultbook topics create`."
+            f"The topic {name} is gone, although its inbox has been in use",
+            terminal="restore a backup, or import a `faultbook log salvage` from a host that has "
+            "used the store. To start an empty log, run `faultbook topics create`",
         )
 
     def _name_is_used(self) -> bool:

@@ -10,7 +10,7 @@ from pydantic import Field, FilePath, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from faultbook.log.kafka.address import Address
-from faultbook_schemas.refusal import Refusal, first_problem
+from faultbook_schemas.refusal import Refusal, first_place, first_problem
 
 PREFIX = "FAULTBOOK_KAFKA_"
 
@@ -36,8 +36,9 @@ class KafkaSettings(BaseSettings):
         try:
             settings = cls()
         except ValidationError as error:
-            field, _, problem = first_problem(error).partition(":")
-            raise Refusal(f"{PREFIX}{field.upper()}:{problem}.") from None
+            field = str(first_place(error)[0])
+            problem = first_problem(error).replace(repr(field), PREFIX + field.upper())
+            raise Refusal(f"{problem}.") from None
         if (settings.username is None) != (settings.password is None):
             raise Refusal(f"{PREFIX}USERNAME and {PREFIX}PASSWORD go together; set both.")
         return settings

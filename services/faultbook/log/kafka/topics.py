@@ -68,8 +68,8 @@ def refuse_if_unsafe(brokers: Brokers, topic: Topic) -> None:
     for (_, partition), kept in brokers.kept(topic.each_partition()).items():
         if kept.start:
             raise Damaged(
-                f"The first {kept.start} records of {topic.name}, partition {partition}, are gone; "
-                "restore a backup or a `faultbook log salvage` under a new name."
+                f"The first {kept.start} records of {topic.name}, partition {partition}, are gone",
+                terminal="restore a backup or a `faultbook log salvage` under a new name",
             )
 
 

@@ -45,7 +45,7 @@ def _draw(page: Page, kinds: Sequence[type[Question]], desk: Desk) -> tuple[str,
     except (Refusal, ValidationError) as error:
         if not fields:
             raise
-        parts, problem = [], problem_of(error)
+        parts, problem = [], problem_of(error, "page")
     html = desk.draw(
         "answer.html",
         question=first,

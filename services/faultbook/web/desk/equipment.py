@@ -78,7 +78,7 @@ def rename_machine(form: FromExpert, stream: str) -> Response:
 @router.post("/machines/merge")
 def merge_machines(form: FromExpert, stream: str) -> Response:
     command = MergeMachines(machine=form.text("name"), into=form.text("into"))
-    done = f"{command.machine} is merged; `faultbook machine unmerge` takes that back."
+    done = f"{command.machine} is merged; an administrator can unmerge it."
     return carry_out(form, stream, command, done)
 
 
