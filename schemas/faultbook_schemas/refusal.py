@@ -95,7 +95,7 @@ def first_problem(error: ValidationError | list[Any], space: str = "_") -> str:
     same = [other for other in problems if _field(other["loc"]) == _field(first["loc"])]
     field = _field(first["loc"]).replace("_", space)
     if first["type"] in ("value_error", "in_words"):
-        return f"{field and f'check {field}: '}{first['msg'].removeprefix('Value error, ')}"
+        return f"{field and f'check {field}: '}{first['msg'].removeprefix('Value error, ')}".removesuffix(".")
     if first["type"] == "extra_forbidden":
         return f"{field} is not known here; check its spelling"
     return f"{field or 'it'} must {' or '.join(dict.fromkeys(map(_must, same)))}".replace(
@@ -110,7 +110,7 @@ def first_place(error: ValidationError) -> tuple[int | str, ...]:
 
 def refusal_of(error: ValidationError | list[Any], space: str = " ") -> Refusal:
     """The first problem as a sentence of its own."""
-    words = first_problem(error, space).removesuffix(".")
+    words = first_problem(error, space)
     return Refusal(f"{words[0].upper()}{words[1:]}.")
 
 

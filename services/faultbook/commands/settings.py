@@ -12,7 +12,7 @@ from faultbook_schemas.equipment import TypeSettings
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.events.equipment import HoursDated, TypeConfigured
 from faultbook_schemas.refusal import Refusal
-from faultbook_schemas.working_hours import DatedHours, Since
+from faultbook_schemas.working_hours import DatedHours, Day, Since
 from faultbook_schemas.zones import zone_named
 
 
@@ -24,11 +24,18 @@ class Configure(Informed, TypeSettings):
         description="The day from which the working hours hold. By default a type's first hours "
         "hold always, and later ones from today",
     )
+    closed: tuple[Day, ...] = Field((), description="Dates to add to the closed dates")
+    reopened: tuple[Day, ...] = Field((), description="Dates to take out of the closed dates")
 
     def decide(self, history: History) -> Iterator[Fact]:
         equipment = history.equipment
-        given = self.model_dump(exclude_unset=True, exclude={"hours_from", "seen"})
-        after = TypeSettings.model_validate(equipment.settings.model_dump() | given)
+        given = self.model_dump(exclude_unset=True, include=set(TypeSettings.model_fields))
+        wanted = equipment.settings.model_dump() | given
+        if self.closed or self.reopened:
+            wanted["closed_dates"] = sorted(
+                {*wanted["closed_dates"], *self.closed} - {*self.reopened}
+            )
+        after = TypeSettings.model_validate(wanted)
         if self.hours_from and "working_hours" not in given:
             raise Refusal("A date for working hours needs the hours that hold from it; give both.")
         schedule = equipment.hours

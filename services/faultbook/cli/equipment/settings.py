@@ -82,9 +82,8 @@ def configure(
 
     Example: faultbook type set press --hours "Mon-Fri 06:00-22:00" --closed 2026-12-24..2026-12-26
     """
-    equipment = invocation(ctx).book.history_or_empty(equipment_type).equipment
-    changes: dict[str, Any] = {}
-    zone = equipment.zone
+    changes: dict[str, Any] = {"closed": _dates(closed), "reopened": _dates(reopened)}
+    zone = invocation(ctx).book.history_or_empty(equipment_type).equipment.zone
     if timezone is not None:
         changes["timezone"] = Configure(timezone=timezone).timezone
         zone = zone_named(timezone)
@@ -92,9 +91,6 @@ def configure(
         changes["working_hours"] = [parse_hours(text) for text in hours if not is_none(text)]
     if hours_from is not None:
         changes["hours_from"] = parse_since(hours_from)
-    if closed or reopened:
-        dates = {*equipment.settings.closed_dates, *_dates(closed)} - _dates(reopened)
-        changes["closed_dates"] = sorted(dates)
     if hour_cost is not None:
         changes["hour_cost"] = hour_cost or None
     if shortest_failure is not None:
@@ -109,7 +105,7 @@ def configure(
     say_done(receipt, done, as_json)
 
 
-def _dates(options: list[str] | None) -> set[date]:
+def _dates(options: list[str] | None) -> list[date]:
     dates: set[date] = set()
     for option in options or ():
         try:
@@ -121,4 +117,4 @@ def _dates(options: list[str] | None) -> set[date]:
                 f"{option!r} runs backwards, or over {MAX_CLOSED_DATES:,} days; check it."
             )
         dates.update(first + timedelta(days) for days in range((last - first).days + 1))
-    return dates
+    return sorted(dates)
