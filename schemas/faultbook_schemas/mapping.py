@@ -68,9 +68,8 @@ class Lookup(Frozen):
     def _by_spelling(cls, values: object) -> object:
         if not isinstance(values, dict):
             return values
-        if len(spelt := {_spelling(code): meaning for code, meaning in values.items()}) < len(
-            values
-        ):
+        spelt = {_spelling(code): meaning for code, meaning in values.items()}
+        if len(spelt) < len(values):
             raise ValueError("two values differ only in letter case or spacing; remove one")
         return spelt
 
@@ -177,22 +176,19 @@ class MessageMapping(Frozen):
         try:
             if self.time_format in PER_SECOND:
                 time = datetime.fromtimestamp(float(written) / PER_SECOND[self.time_format], UTC)
+                # Seconds that are read as milliseconds fall into January 1970.
+                if not 1971 <= time.year < 2200:
+                    raise ValueError
             elif self.time_format == "iso":
                 time = datetime.fromisoformat(written.strip())
             else:
                 time = datetime.strptime(str(written).strip(), self.time_format)  # noqa: DTZ007
         except (ValueError, TypeError, AttributeError, OverflowError, OSError, re.error):
-            raise Refusal(f"the time {written!r:.80} does not fit {self._format}") from None
-        # Seconds that are read as milliseconds fall into January 1970.
-        if self.time_format in PER_SECOND and not 1971 <= time.year < 2200:
-            raise Refusal(f"the time {written!r:.80} does not fit {self._format}")
+            expected = f"the mapping's time_format, {self.time_format}"
+            raise Refusal(f"the time {written!r:.80} does not fit {expected}") from None
         if not time.tzinfo and not self.timezone:
             raise Refusal(f"the time {written!r:.80} has no offset; give the mapping a timezone")
         return instant_of(time, zone_named(self.timezone or "UTC"))
-
-    @property
-    def _format(self) -> str:
-        return f"the mapping's time_format, {self.time_format}"
 
 
 def _find(path: str, message: Any, key: str | None) -> object:

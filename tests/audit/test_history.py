@@ -14,7 +14,7 @@ from faultbook.commands.sessions import StartSession
 from faultbook.people.directory import Actor
 from faultbook_replay.audit.blame import blame
 from faultbook_replay.audit.cases import number_with_cases
-from faultbook_replay.audit.changes import model_history
+from faultbook_replay.audit.changes import changes
 from faultbook_replay.audit.diff import diff
 from faultbook_replay.audit.transcript import every_line, transcript
 from faultbook_schemas.events.refinement import RefinementAccepted
@@ -23,14 +23,14 @@ from tests.audit.histories import breakdown, random_requests
 
 
 def words(history, **of):
-    return [change.words for change in model_history(history, **of).changes]
+    return [change.words for change in changes(history, **of)]
 
 
 def test_a_change_says_who_made_it_when_in_which_session_and_whether_it_was_inferred(book, clock):
     expert = book.people.enrol("Expert 1", "expert")
     clock.advance(hours=1)
     session = breakdown(book.acting_as(expert), "Seal")
-    added, linked, repaired = model_history(book.history("press"), cause="seal ").changes
+    added, linked, repaired = changes(book.history("press"), cause="seal ")
     assert (added.actor, added.role, added.recorded) == (expert.id, "expert", clock.now)
     assert {added.session, linked.session, repaired.session} == {session}
     assert (added.inferred, linked.inferred) == (False, True)

@@ -86,7 +86,7 @@ def test_every_action_that_is_sent_twice_is_done_once(press, visit, book, clock)
 def test_another_answer_from_an_old_page_corrects_the_first(screen, book):
     screen.press("dry")
     screen.press("wet")
-    assert [seen.result.outcome for seen in session(book).observations.values()] == ["wet"]
+    assert [seen.outcome for seen in session(book).observations.values()] == ["wet"]
 
 
 def test_two_people_who_tap_start_meet_in_one_session(press, signed_in, book):
@@ -144,7 +144,7 @@ def test_a_symptom_with_several_ways_of_being_wrong_asks_which(press, visit, boo
 def test_another_symptom_is_asked_about_with_yes_and_no(screen, book):
     book.run("press", PutTest(name="Oil is hot", symptom=True))
     screen.follow("Another test").press("Oil is hot").press("yes")
-    assert [seen.result.outcome for seen in session(book).observations.values()] == ["abnormal"]
+    assert [seen.outcome for seen in session(book).observations.values()] == ["abnormal"]
 
 
 def test_a_new_test_is_linked_in_words_and_comes_up_next(screen, book):

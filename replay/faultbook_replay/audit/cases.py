@@ -38,8 +38,7 @@ class CasesBehind:
         """The cases behind a cause's prior, a test's leak or their link. It takes today's ids."""
         if not test:
             return tuple(self.of_cause.get(cause or "", ()))
-        estimate = self.model.estimates.of(cause, test)
-        if estimate.worth is None:
+        if self.model.estimates.of(cause, test).worth is None:
             return ()
         return tuple(self.results.get((cause, test), ()))
 

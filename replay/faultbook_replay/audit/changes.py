@@ -64,26 +64,14 @@ class Change(Stamp):
     parts: tuple[PartChange, ...]
 
 
-class ModelHistory(Frozen):
-    position: int
-    changes: tuple[Change, ...]
-    """Oldest first."""
-
-
-def model_history(
-    history: History, cause: str | None = None, test: str | None = None
-) -> ModelHistory:
-    """All changes and repairs, or those of a cause, of a test or, given both, of their link.
-
-    A cause or test is found by any name that it has had, and brings along the history of its
-    links and of all that was merged into it.
-    """
-    return ModelHistory(position=history.position, changes=tuple(changes(history, cause, test)))
-
-
 def changes(
     history: History, cause: str | None = None, test: str | None = None
 ) -> Iterator[Change]:
+    """All changes and repairs, or those of a cause, of a test or, given both, of their link.
+
+    They come oldest first. A cause or test is found by any name that it has had, and brings along
+    the history of its links and of all that was merged into it.
+    """
     selected = selector(history.model, cause, test)
     for moment in moments(history):
         event, fact = moment.event, moment.event.data

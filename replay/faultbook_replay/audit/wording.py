@@ -4,7 +4,7 @@ Causes and tests have the names that they had at the time, and machines those of
 the model is worded from what it did, and an event that has no sentence here by its docstring.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from inspect import getdoc
 from typing import Any, Literal, NamedTuple
 
@@ -121,12 +121,8 @@ def value_words(value: object) -> str:
         case str():
             return repr(value)
         case Remedy(name=name, minutes=minutes, cost=cost):
-            effort = [minutes and f"{minutes:g} min", cost and f"costs {cost:,.12g}"]
-            return (
-                f"{name!r} ({', '.join(map(str, filter(None, effort)))})"
-                if any(effort)
-                else repr(name)
-            )
+            effort = f"{minutes:g} min" if minutes else "", f"costs {cost:,.12g}" if cost else ""
+            return repr(name) + _because(", ".join(filter(None, effort)))
         case tuple():
             return ", ".join(map(value_words, value))
     return str(value)
@@ -181,7 +177,7 @@ def _step_words(fact: Fact, names: NamesAtEvent) -> str | None:
         case steps.CauseRuledOut():
             return f"Ruled out {names.cause(fact.cause)!r}."
         case steps.StepUndone():
-            return f"Undid the step at position {_and(map(str, fact.positions))}."
+            return f"Undid the step at position {' and '.join(map(str, fact.positions))}."
         case steps.NoteLeft():
             return f"Noted: {fact.text}"
         case steps.SuspectsNoted():
@@ -205,7 +201,7 @@ def _step_words(fact: Fact, names: NamesAtEvent) -> str | None:
 
 def _advice_words(advice: steps.AdviceShown, names: NamesAtEvent) -> str:
     if tests := [repr(names.test(id)) for id in advice.conflict]:
-        return f"Warned that the results of {_and(tests)} conflict."
+        return f"Warned that the results of {' and '.join(tests)} conflict."
     if advice.next_test:
         step = f"to run {names.test(advice.next_test)!r}"
     elif advice.next_repair:
@@ -273,7 +269,8 @@ def _result(result: steps.Result, names: NamesAtEvent) -> str:
 
 
 def _fixes(case: steps.Case) -> str:
-    return _and(f"{f.name!r} by {f.remedy!r}" if f.remedy else repr(f.name) for f in case.fixes)
+    fixes = (f"{f.name!r} by {f.remedy!r}" if f.remedy else repr(f.name) for f in case.fixes)
+    return " and ".join(fixes)
 
 
 def _detail(record: object, field: str) -> str:
@@ -292,7 +289,3 @@ def _label(field: str) -> str:
 
 def _because(reason: str | None) -> str:
     return f" ({reason})" if reason else ""
-
-
-def _and(words: Iterable[str]) -> str:
-    return " and ".join(words)

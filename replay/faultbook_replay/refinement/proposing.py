@@ -36,10 +36,8 @@ def propose(
 ) -> Proposal:
     """Run the optimiser. `experts` are actors whose choices count, whatever their role was."""
     model, network = history.model, history.model.network
-    sessions = _latest_sessions(history)
-    sessions = [
-        s for s in sessions if any(_binds(decision, experts) for decision in decisions_of(s))
-    ]
+    latest = _latest_sessions(history)
+    sessions = [s for s in latest if any(_binds(decision, experts) for decision in decisions_of(s))]
     spared = len(sessions) // HELD_OUT if len(sessions) >= 2 * HELD_OUT else 0
     fitted, held_out = sessions[: len(sessions) - spared], sessions[len(sessions) - spared :]
 
@@ -60,11 +58,8 @@ def propose(
     def ranks(held: bool, holds: bool) -> dict[int, int]:
         pairs = zip(demands, refined.standings, strict=True)
         alike = (d for d, now in pairs if (d.standing.rank == 1, now.rank == 1) == (held, holds))
-        return dict(
-            sorted(
-                (decision.step.position, d.standing.rank) for d in alike for decision in d.decisions
-            )
-        )
+        steps = ((made.step.position, d.standing.rank) for d in alike for made in d.decisions)
+        return dict(sorted(steps))
 
     return Proposal(
         as_of=history.position,

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from faultbook_replay.consistency.judging import Judgement, Verdict
 from faultbook_replay.history import History
+from faultbook_replay.sessions.listing import summary
 from faultbook_replay.sessions.session import load_session
 from faultbook_schemas.events.envelope import Event
 from faultbook_schemas.events.model import ModelRestored
@@ -152,10 +153,7 @@ def _judgements(
         if isinstance(step.data, TestObserved):
             chosen = [history.model.tests[step.data.result.test].name]
         else:
-            repair = load_session(then, step.session or "").case
-            chosen = (
-                [history.model.causes[fix.cause].name for fix in repair.fixes] if repair else []
-            )
+            chosen = list(summary(history, load_session(then, step.session or "")).confirmed)
         judgements.append(
             Judgement(
                 kind="test" if isinstance(step.data, TestObserved) else "cause",

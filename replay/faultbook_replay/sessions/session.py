@@ -26,12 +26,6 @@ BEYOND = {"low": -inf, "high": inf}
 """Stands in for the reading of a result that was entered by its name."""
 
 
-@dataclass(frozen=True)
-class Observation:
-    result: steps.Result
-    position: int
-
-
 @dataclass
 class Session:
     """A session's state. Ids are as they were recorded; `evidence` follows later merges."""
@@ -79,13 +73,10 @@ class Session:
         return [event for event in self.events if event.position not in self.undone]
 
     @property
-    def observations(self) -> dict[str, Observation]:
+    def observations(self) -> dict[str, steps.Result]:
         """By test, oldest first, as they were recorded. The symptom is not among them."""
-        return {
-            test: Observation(event.data.result, event.position)
-            for test, event in self.answers.items()
-            if isinstance(event.data, steps.TestObserved)
-        }
+        facts = ((test, event.data) for test, event in self.answers.items())
+        return {test: fact.result for test, fact in facts if isinstance(fact, steps.TestObserved)}
 
     @property
     def skipped(self) -> set[str]:
@@ -128,7 +119,7 @@ class Session:
     def results(self, model: Model) -> dict[str, steps.Result]:
         """By test, in a model's terms. What a repair has taught stays as it was taught."""
         taught = self.case.results if self.case else {}
-        found = (result_in(model, seen.result, taught) for seen in self.observations.values())
+        found = (result_in(model, result, taught) for result in self.observations.values())
         return {result.test: result for result in found}
 
     def evidence(self, model: Model) -> Evidence:
@@ -138,9 +129,9 @@ class Session:
         ruled_out = {cause: at for cause, at in ruled_out.items() if cause in priors}
         findings: dict[str, Finding] = {}
         results = self.results(model)
-        for seen in self.observations.values():
-            test = model.tests.today(seen.result.test)
-            without = frozenset(cause for cause, at in ruled_out.items() if at < seen.position)
+        for recorded in self.observations:
+            test, seen_at = model.tests.today(recorded), self.answers[recorded].position
+            without = frozenset(cause for cause, at in ruled_out.items() if at < seen_at)
             findings[test] = Finding(test, results[test].level, without)
         symptom = model.tests.today(self.started.symptom.test)
         findings[symptom] = Finding(symptom, self.symptom(model).level, frozenset(ruled_out))

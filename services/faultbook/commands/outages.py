@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
 
 from faultbook.commands.breakdowns import refuse_future
 from faultbook.commands.command import Draft, Informed, refuse_replacing
@@ -105,15 +106,13 @@ class VoidOutage(_Amend):
         log = self._log(history)
         if isinstance(log.amendments.get(self.outage), OutageVoided):
             return
+        voided = partial(OutageVoided, outage=self.outage, reason=self.reason)
         if stray := next((up for up in log.stray_ups if up.position == self.outage), None):
-            voiding = OutageVoided(
-                **self.model_dump(exclude={"seen"}), reports=_copies(history, stray)
-            )
-            yield Draft(voiding, machine_subject(stray.machine))
+            yield Draft(voided(reports=_copies(history, stray)), machine_subject(stray.machine))
             return
         outage = self._find(log)
         self._refuse_replacing(history, log, None, None, None, True)
-        voiding = OutageVoided(**self.model_dump(exclude={"seen"}), reports=_reports(outage, None))
+        voiding = voided(reports=_reports(outage, None))
         yield Draft(voiding, machine_subject(outage.machine))
         yield from _reseed(history, outage, voiding)
 

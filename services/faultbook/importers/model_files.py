@@ -8,12 +8,12 @@ from pathlib import Path
 import yaml
 from pydantic import ValidationError
 
-from faultbook.importers.networks.bif import read_bif, write_bif
+from faultbook.importers.networks.bif import bif_lines, read_bif
 from faultbook.importers.networks.from_model import network_of
-from faultbook.importers.networks.hugin import read_net, write_net
+from faultbook.importers.networks.hugin import net_lines, read_net
 from faultbook.importers.networks.network import NetworkFile, Unfit
 from faultbook.importers.networks.to_model import model_of
-from faultbook.importers.networks.xdsl import read_xdsl, write_xdsl
+from faultbook.importers.networks.xdsl import read_xdsl, xdsl_lines
 from faultbook.importers.text_files import read_bytes, read_text
 from faultbook.importers.yaml_text import line_of, load_yaml
 from faultbook.whole_files import whole_file
@@ -23,7 +23,7 @@ from faultbook_schemas.refusal import Refusal, first_place, first_problem
 MAX_MEGABYTES = 50
 
 _YAML = (".yaml", ".yml")
-_NETWORK_WRITERS = {".bif": write_bif, ".xdsl": write_xdsl, ".net": write_net}
+_NETWORK_WRITERS = {".bif": bif_lines, ".xdsl": xdsl_lines, ".net": net_lines}
 MODEL_ENDINGS = (".json", *_YAML, *_NETWORK_WRITERS)
 
 
@@ -51,7 +51,8 @@ def write_model_file(model: ModelFile, path: Path) -> None:
     ending = _ending(path)
     content = model.written()
     if ending in _NETWORK_WRITERS:
-        text = _NETWORK_WRITERS[ending](network_of(model, symmetric=ending == ".xdsl"))
+        lines = _NETWORK_WRITERS[ending](network_of(model, symmetric=ending == ".xdsl"))
+        text = "\n".join(lines) + "\n"
     elif ending in _YAML:
         text = yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
     else:

@@ -202,21 +202,16 @@ def _refuse_second_reading(
             )
 
 
-def _corrected(stored: dict[str, StoredRow], outages: list[OutageRow]) -> dict[str, StoredRow]:
-    return {
-        outage.key: stored[outage.key]._replace(
-            down=outage.down, planned=outage.planned, cause=outage.cause
-        )
-        for outage in outages
-        if outage.key
-    }
-
-
 def _past_causes(
     history: History, stored: dict[str, StoredRow], outages: list[OutageRow]
 ) -> Counter[str]:
-    rows = list((stored | _corrected(stored, outages)).values())
-    counted = past_causes(history, rows + [StoredRow(*new[:-1]) for new in outages if not new.key])
+    corrected = {
+        row.key: stored[row.key]._replace(down=row.down, planned=row.planned, cause=row.cause)
+        for row in outages
+        if row.key
+    }
+    new = [StoredRow(*row[:-1]) for row in outages if not row.key]
+    counted = past_causes(history, [*(stored | corrected).values(), *new])
     if len(counted) > MAX_PAST_CAUSES:
         raise Refusal(
             f"The outages name more than {MAX_PAST_CAUSES:,} different causes, which looks like "

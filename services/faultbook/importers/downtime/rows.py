@@ -63,11 +63,9 @@ class OutageReader:
         if self._length and not mapping.duration:
             self._place[self._length] = table.columns.index(self._length)
         # Caching also makes a million rows share their few names.
-        self._name, self._remark, self._key = (
-            cache(identifier_in),
-            cache(remark_in),
-            cache(code_key),
-        )
+        self._name = cache(identifier_in)
+        self._remark = cache(remark_in)
+        self._key = cache(code_key)
         numbers = Numbers(partial(self._cells_of, self._length), mapping.decimal)
         unit = mapping.duration_unit or unit_in(self._length or "")
         duration = partial(read_duration, unit=unit, numbers=numbers)

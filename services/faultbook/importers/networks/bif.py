@@ -80,11 +80,7 @@ def _row(tokens: Tokens, network: NetworkFile, node: Node) -> tuple[int, ...]:
         raise tokens.fault(f"this row of {node.id!r} must name a state of each parent") from None
 
 
-def write_bif(network: NetworkFile) -> str:
-    return "".join(f"{line}\n" for line in _lines(network))
-
-
-def _lines(network: NetworkFile) -> Iterator[str]:
+def bif_lines(network: NetworkFile) -> Iterator[str]:
     yield "network faultbook {\n}"
     for node in network.values():
         yield f"variable {node.id} {{"

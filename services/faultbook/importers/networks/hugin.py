@@ -57,11 +57,7 @@ def _potential(tokens: Tokens, network: NetworkFile) -> None:
         node.table = numbers_of(node, data, network.room_for(node))
 
 
-def write_net(network: NetworkFile) -> str:
-    return "".join(f"{line}\n" for line in _lines(network))
-
-
-def _lines(network: NetworkFile) -> Iterator[str]:
+def net_lines(network: NetworkFile) -> Iterator[str]:
     yield "net\n{\n}"
     for node in network.values():
         states = " ".join(f'"{state}"' for state in node.states)

@@ -110,7 +110,7 @@ def _noisy_max(element: Element, node: Node, network: NetworkFile) -> NoisyMax:
     return NoisyMax(effects, rows[-1])
 
 
-def write_xdsl(network: NetworkFile) -> str:
+def xdsl_lines(network: NetworkFile) -> list[str]:
     root = Element("smile", version="1.0", id="faultbook", numsamples="10000")
     nodes = SubElement(root, "nodes")
     genie = SubElement(
@@ -128,7 +128,7 @@ def write_xdsl(network: NetworkFile) -> str:
         SubElement(drawn, "font", color="000000", name="Arial", size="8")
         SubElement(drawn, "position").text = f"{left} {top} {left + 130} {top + 60}"
     indent(root, "\t")
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'
+    return ['<?xml version="1.0" encoding="UTF-8"?>', tostring(root, "unicode")]
 
 
 def _cpt(node: Node) -> Element:
