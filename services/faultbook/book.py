@@ -156,8 +156,12 @@ class Faultbook:
             raise Unavailable("Other writers kept winning the race, so nothing was stored.")
         except Unavailable as error:
             outcome = " The change was not stored." if isinstance(error, Unreachable) else ""
-            way_out = f"It is safe to repeat with request id {request}."
-            raise Unavailable(f"{error}{outcome} {way_out}") from error
+            raise Unavailable(
+                f"{error}{outcome} It is safe to repeat",
+                terminal=f"use the request id {request}",
+                page="send the same form again",
+                api=f"send {request} as the Idempotency-Key",
+            ) from error
 
     def start(
         self, equipment_type: str, command: StartSession, request: str | None = None

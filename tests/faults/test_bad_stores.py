@@ -29,8 +29,9 @@ def test_a_full_database_refuses_and_takes_the_same_request_later(book, model):
     [(pages,)] = book.log.table.database.query("PRAGMA page_count")
     book.log.table.database.query(f"PRAGMA max_page_count = {pages}")
     large = PutCause(name="Large", remedies=[f"{n} {'x' * 400}" for n in range(50)])
-    with pytest.raises(Unavailable, match=r"is full.*request id tap-1"):
+    with pytest.raises(Unavailable, match=r"is full.*request id tap-1") as refused:
         book.run("press", large, "tap-1")
+    assert "tap-1" not in refused.value.told("page")
     assert model_file(book.history("press").model, model["position"]).written() == model
     book.log.table.database.query("PRAGMA max_page_count = 1000000")
     assert len(book.run("press", large, "tap-1").records) == 1
