@@ -68,7 +68,7 @@ def history(causes, prior, tuning):
         results = {"t0": int(3 * draw.random()), "t1": int(draw.random() < 0.4)}
         results["t2"] = int(draw.random() < (0.7 if "c0" in fixed else 0.1))
         for step in range(6):
-            results[f"r{step}"] = int(draw.random() < (0.95 if "c0" in fixed else 0.2 + step / 15))
+            results[f"r{step}"] = int(draw.random() < (0.95 if "c0" in fixed else 0.1 + step / 15))
             results[f"l{step}"] = int(draw.random() < 0.4)
         case = Case(
             fixes=[Fix(cause=cause, name=cause) for cause in fixed],
