@@ -117,6 +117,20 @@ def test_a_bad_value_is_named_in_a_sentence(kind, given, told):
     assert str(refusal_of(invalid.value)).startswith(told)
 
 
+@pytest.mark.parametrize(
+    ("words", "told"),
+    [
+        ("outage void press x", "'ID': it must be a whole number."),
+        ("model cause press A --prior high", "'--prior': it must be a number."),
+        ("model retire press part A", "'part' is not one of 'cause', 'test'"),
+    ],
+)
+def test_wrong_usage_is_told_in_the_same_words(cli, words, told):
+    status, _, err = cli.run(*words.split())
+    assert (status, told in err, JARGON.search(err)) == (2, True, None), err
+    assert not err.endswith("..\n")
+
+
 def test_a_refusal_keeps_its_ways_out_between_processes():
     gone = pickle.loads(pickle.dumps(NotFound("Gone", terminal="type", page="tap")))
     assert (str(gone), gone.told("page"), gone.told("api")) == ("Gone; type.", *["Gone; tap."] * 2)

@@ -8,11 +8,12 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 from pydantic import ValidationError
+from typer.core import TyperCommand
 
 from faultbook.cli.invocation import Invocation
-from faultbook.cli.output import warn
+from faultbook.cli.output import plain, warn
 from faultbook.views.catalog import CATALOG
-from faultbook_schemas.refusal import Refusal, refusal_of
+from faultbook_schemas.refusal import Refusal, first_problem, refusal_of
 
 GROUPS = {
     "session": "Troubleshoot from a script, one step at a time.",
@@ -133,6 +134,18 @@ def faultbook(
     ctx.call_on_close(invocation.close)
 
 
+class _Command(TyperCommand):
+    """A command that words a bad value as we do. Typer would pass on pydantic's words."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except typer.BadParameter as bad:
+            if isinstance(bad.__cause__, ValidationError):
+                bad.message = f"{plain(first_problem(bad.__cause__))}."
+            raise
+
+
 def application(words: Sequence[str] = ()) -> typer.Typer:
     """The commands that these words could mean, or all. Loading only those keeps start-up quick."""
     app = typer.Typer(
@@ -152,7 +165,7 @@ def application(words: Sequence[str] = ()) -> typer.Typer:
         for word, run in found.items() if name == "*" else [(name, found)]:
             # A reading may be negative, and is then no option.
             settings = {"ignore_unknown_options": word == "observe"}
-            groups[group].command(word, context_settings=settings)(run)
+            groups[group].command(word, cls=_Command, context_settings=settings)(run)
     return app
 
 

@@ -57,7 +57,7 @@ class ListDevices(Question):
         if not found:
             yield Empty(
                 "No devices",
-                "Describe one in a file, and have it imported. "
+                "Describe one in a file, and ask an administrator to import it. "
                 "A down that carries its readings then opens its session with the suspects.",
             )
             yield CommandHint("`faultbook device import` reads the file.")

@@ -24,7 +24,7 @@ End = Annotated[
         hint="That day is left out",
     ),
 ]
-SOURCES = "Outages come from the board, from factory systems and from imported tables."
+SOURCES = "Outages come from the board, factory systems and tables that an administrator imports."
 IMPORT = CommandHint("`faultbook downtime import` brings in past outages.")
 
 
