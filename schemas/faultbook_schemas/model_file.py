@@ -32,13 +32,13 @@ class CauseEntry(Frozen):
 class TestEntry(Frozen):
     name: Name
     leak: Probability | Chances | None = None
-    symptom: bool = False
+    symptom: bool = Field(False, description="Sessions open with it")
     outcomes: Outcomes | None = None
     limits: Limits | None = None
-    instructions: Text | None = None
-    warning: Text | None = None
-    minutes: Minutes | None = None
-    cost: Money | None = None
+    instructions: Text | None = Field(None, description="How to run the test")
+    warning: Text | None = Field(None, description="The hazard to know of before running it")
+    minutes: Minutes | None = Field(None, description="How long the test takes")
+    cost: Money | None = Field(None, description="What the test costs in money")
 
     @property
     def all_outcomes(self) -> tuple[str, ...]:

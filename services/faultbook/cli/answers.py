@@ -1,21 +1,18 @@
 """A question as a command, and its answer drawn in the terminal."""
 
 from collections.abc import Callable, Iterable, Iterator
-from inspect import Parameter, Signature
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
 import typer
-from pydantic import ValidationError
 
 from faultbook.cli.arguments import At, Json, Type
+from faultbook.cli.from_fields import form_of, with_fields
 from faultbook.cli.invocation import invocation
 from faultbook.cli.output import progress, say, say_json, table_text, warn
 from faultbook.cli.progress import watched
 from faultbook.views import parts
 from faultbook.views.parts import Part
-from faultbook.views.question import Ask, Context, Question
-from faultbook_replay.sessions.session import stream_of_session
-from faultbook_schemas.refusal import refusal_of
+from faultbook.views.question import Context, Question
 
 Q = TypeVar("Q", bound=Question)
 
@@ -44,43 +41,21 @@ def command(
 ) -> Callable[..., None]:
     """A function for typer, with an argument or an option for each of the question's fields."""
 
-    def ask(ctx: typer.Context, at: str | None, as_json: bool, **given: Any) -> None:
-        stream = given.pop("equipment_type", None)
-        try:
-            question = kind(**{name: value for name, value in given.items() if value is not None})
-        except ValidationError as error:
-            raise typer.BadParameter(str(refusal_of(error))) from None
-        stream = stream_of_session(given["session"]) if stream is None else stream
-        answer(question, context_of(ctx, stream, at), as_json)
-
-    parameters = [
-        ("ctx", typer.Context, Parameter.empty),
-        *([] if "session" in kind.model_fields else [("equipment_type", Type, Parameter.empty)]),
-        *(_parameter(kind, name, ask) for name, ask in kind.asks(in_terminal=True).items()),
-        ("at", At, None),
-        ("as_json", Json, False),
-    ]
-    ask.__doc__, ask.__annotations__ = kind.__doc__, {}  # Typer would prefer the annotations.
-    vars(ask)["__signature__"] = Signature(
-        [Parameter(n, Parameter.KEYWORD_ONLY, annotation=a, default=d) for n, a, d in parameters]
-    )
-    return ask
-
-
-def _parameter(kind: type[Question], name: str, ask: Ask) -> tuple[str, Any, Any]:
-    field = kind.model_fields[name]
-    default = Parameter.empty if field.is_required() else field.default
-    annotation, default = (list[str] | None, None) if default == () else (field.annotation, default)
-    if ask.argument:
-        return (
-            name,
-            Annotated[annotation, typer.Argument(metavar=ask.metavar, help=ask.help)],
-            default,
+    asks = kind.asks(in_terminal=True)
+    forms: dict[str, Any] = dict.fromkeys(kind.model_fields) | {
+        name: form_of(
+            ask.name or name, kind.model_fields[name], ask.argument, ask.metavar, ask.help
         )
-    option = typer.Option(
-        f"--{ask.name or name}".replace("_", "-"), metavar=ask.metavar, help=ask.help
-    )
-    return name, Annotated[annotation, option], default
+        for name, ask in asks.items()
+    }
+
+    @with_fields(kind, wrong_usage=True, **forms)
+    def ask(
+        ctx: typer.Context, equipment_type: Type, question: Q, at: At = None, as_json: Json = False
+    ) -> None:
+        answer(question, context_of(ctx, equipment_type, at), as_json)
+
+    return ask
 
 
 def _blocks(view: Iterable[Part], context: Context) -> Iterator[str]:

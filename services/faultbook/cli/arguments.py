@@ -44,14 +44,10 @@ Outcomes = Annotated[
 Low = Annotated[float | None, typer.Option(help="The lowest normal reading.")]
 High = Annotated[float | None, typer.Option(help="The highest normal reading.")]
 Unit = Annotated[str | None, typer.Option(help="The unit of the reading.")]
-Instructions = Annotated[str | None, typer.Option(help="How to run the test.")]
-SafetyWarning = Annotated[str | None, typer.Option(help="The hazard to know of before running it.")]
-TestMinutes = Annotated[float | None, typer.Option(help="How long the test takes.")]
-TestCost = Annotated[float | None, typer.Option(help="What the test costs in money.")]
 
 
-def remedies_of(options: list[str] | None) -> tuple[Remedy, ...]:
-    return tuple(map(_remedy, options or ()))
+def remedies_of(remedies: Remedies = None) -> tuple[Remedy, ...]:
+    return tuple(map(_remedy, remedies or ()))
 
 
 def _remedy(option: str) -> Remedy:
@@ -68,26 +64,21 @@ def _remedy(option: str) -> Remedy:
     return Remedy(name=option)
 
 
-def strength_of(option: str | None) -> Any:
-    if option is None or option.strip().lower() in STRENGTH_OF:
-        return option and option.strip().lower()
+def strength_of(strength: Strength = None) -> Any:
+    if strength is None or strength.strip().lower() in STRENGTH_OF:
+        return strength and strength.strip().lower()
     try:
-        if 0 <= float(option) <= 1:
-            return float(option)
+        if 0 <= float(strength) <= 1:
+            return float(strength)
     except ValueError:
         pass
-    raise Refusal(f"{option!r} is no strength; give {', '.join(STRENGTH_OF)}, or 0 to 1.")
+    raise Refusal(f"{strength!r} is no strength; give {', '.join(STRENGTH_OF)}, or 0 to 1.")
 
 
-def limits_of(low: float | None, high: float | None, unit: str | None) -> Limits | None:
+def limits_of(low: Low = None, high: High = None, unit: Unit = None) -> Limits | None:
     return (
         None if (low, high, unit) == (None, None, None) else Limits(low=low, high=high, unit=unit)
     )
-
-
-def given(**options: Any) -> dict[str, Any]:
-    """The options that were used, so that an edit leaves the rest alone."""
-    return {name: value for name, value in options.items() if value not in (None, ())}
 
 
 def is_none(option: str) -> bool:

@@ -1,41 +1,142 @@
-"""Makes a terminal command from a Command whose fields need no reading or remark of their own."""
+"""Makes a command's arguments and options from the fields of a pydantic model.
 
-from collections.abc import Callable
-from inspect import Parameter, Signature, getdoc
-from typing import Any
+A field that the model needs is an argument. Any other is an option, and the field's description is
+its help. A form says otherwise for one field. It is one of these:
+
+- a metavar;
+- an annotation, as typer takes it;
+- a function, whose parameters are the options and whose result is the field's value;
+- None, where the command line does not offer the field.
+"""
+
+from collections.abc import Callable, Iterator
+from inspect import Parameter, Signature, getdoc, isfunction, signature
+from types import NoneType, UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
 
 import typer
+from pydantic import AwareDatetime, BaseModel, ValidationError
+from pydantic.fields import FieldInfo
 
-from faultbook.cli.arguments import Json, Reason, Seen, Type
-from faultbook.cli.invocation import run
+from faultbook.cli import arguments as arg
+from faultbook.cli.invocation import invocation, run
 from faultbook.cli.output import say_done
 from faultbook.commands.command import Command
+from faultbook_replay.sessions.session import stream_of_session
+from faultbook_schemas.refusal import refusal_of
+from faultbook_schemas.times import parse_time
 
-OPTIONS = {"reason": Reason, "seen": Seen}
+Function = Callable[..., None]
+
+FORMS: dict[str, Any] = {
+    "session": arg.SessionId,
+    "seen": arg.Seen,
+    "reason": arg.Reason,
+    "remedies": arg.remedies_of,
+    "strength": arg.strength_of,
+    "outcomes": arg.Outcomes,
+    "limits": arg.limits_of,
+}
+"""The forms of the fields that mean the same in every model."""
+LAST = ("add_cause", "sheet", "encoding", "ignore", "seen")
+"""Inherited fields, which the help lists after a model's own."""
 
 
-def from_fields(
-    kind: type[Command], done: str, example: str, /, **forms: Any
-) -> Callable[..., None]:
-    """The fields that `kind` needs are arguments: text, unless `forms` annotates them.
+def with_fields(
+    kind: type[BaseModel], example: str = "", /, *, wrong_usage: bool = False, **forms: Any
+) -> Callable[[Function], Function]:
+    """Ask for a model's fields in place of a function's third parameter, which gets the model.
 
-    Its docstring is the help, and `done` may name its fields in braces.
+    The first two are `ctx` and `equipment_type`. A session's id names its type, so a model with a
+    `session` is not asked for that. Where the function has no docstring, the model's is the help.
+    A value that the model rejects is a refusal, unless it is to count as `wrong_usage`.
     """
+    forms = FORMS | forms
+    offered = sorted(kind.model_fields.items(), key=lambda item: item[0] in LAST)
+    fields = {name: field for name, field in offered if forms.get(name, "") is not None}
 
-    def function(ctx: typer.Context, **given: Any) -> None:
-        equipment_type, as_json = given.pop("equipment_type"), given.pop("as_json")
-        command = kind(**given)
+    def decorate(function: Function) -> Function:
+        def command(ctx: typer.Context, **given: Any) -> None:
+            stream = given.pop("equipment_type", None)
+            stream = stream_of_session(given["session"]) if stream is None else stream
+            values = {}
+            for name, field in fields.items():
+                value = _take(given, name, forms.get(name))
+                if value is not None and _bare(field.annotation) is AwareDatetime:
+                    zone = invocation(ctx).book.history_or_empty(stream).equipment.zone
+                    value = parse_time(value, zone)
+                if value not in (None, ()):  # An edit leaves alone what is not given.
+                    values[name] = value
+            try:
+                model = kind(**values)
+            except ValidationError as error:
+                if wrong_usage:
+                    raise typer.BadParameter(str(refusal_of(error))) from None
+                raise
+            function(ctx, stream, model, **given)
+
+        ctx, equipment_type, _, *rest = signature(function).parameters.values()
+        first = [ctx] if "session" in fields else [ctx, equipment_type]
+        own = (p for name, field in fields.items() for p in _ask(name, field, forms.get(name)))
+        command.__annotations__ = {}  # Typer would prefer them to the signature.
+        vars(command)["__signature__"] = Signature(
+            [p.replace(kind=p.KEYWORD_ONLY) for p in (*first, *own, *rest)]
+        )
+        text = getdoc(function) or getdoc(kind)
+        command.__doc__ = f"{text}\n\nExample: faultbook {example}" if example else text
+        return command
+
+    return decorate
+
+
+def from_fields(kind: type[Command], done: str, example: str, /, **forms: Any) -> Function:
+    """A terminal command that runs a Command and says `done`, which may name fields in braces."""
+
+    @with_fields(kind, example, **forms)
+    def carry_out(
+        ctx: typer.Context, equipment_type: arg.Type, command: Command, as_json: arg.Json = False
+    ) -> None:
         say_done(run(ctx, equipment_type, command), done.format_map(dict(command)), as_json)
 
-    fields, empty = kind.model_fields, Parameter.empty
-    parameters = [
-        *(("ctx", typer.Context, empty), ("equipment_type", Type, empty)),
-        *((name, forms.get(name, str), empty) for name in fields if name not in OPTIONS),
-        *((name, option, None) for name, option in OPTIONS.items() if name in fields),
-        ("as_json", Json, False),
-    ]
-    vars(function)["__signature__"] = Signature(
-        [Parameter(n, Parameter.KEYWORD_ONLY, annotation=a, default=d) for n, a, d in parameters]
+    return carry_out
+
+
+def form_of(
+    name: str, field: FieldInfo, argument: bool, metavar: str | None, help: str | None
+) -> Any:
+    """The annotation with which typer takes a field, as an argument or as the option `name`."""
+    typed = _bare(field.annotation)
+    if typed is AwareDatetime:
+        typed, metavar = str, "TIME"
+    if argument:
+        return Annotated[typed, typer.Argument(metavar=metavar, help=help)]
+    return Annotated[typed, typer.Option(f"--{name}".replace("_", "-"), metavar=metavar, help=help)]
+
+
+def _ask(name: str, field: FieldInfo, form: Any) -> Iterator[Parameter]:
+    if isfunction(form):
+        yield from signature(form).parameters.values()
+        return
+    if isinstance(form, str | None):
+        help = field.description and f"{field.description}."
+        form = form_of(name, field, field.is_required(), form, help)
+    default = Parameter.empty if field.is_required() else field.default
+    default = None if default == () else default
+    yield Parameter(name, Parameter.KEYWORD_ONLY, annotation=form, default=default)
+
+
+def _take(given: dict[str, Any], name: str, form: Any) -> Any:
+    """Take a field's value out of what typer gave."""
+    return (
+        form(*map(given.pop, signature(form).parameters)) if isfunction(form) else given.pop(name)
     )
-    function.__doc__ = f"{getdoc(kind)}\n\nExample: faultbook {example}"
-    return function
+
+
+def _bare(annotation: Any) -> Any:
+    """A field's type without its constraints or None. A choice between types is taken as text."""
+    origin, inner = get_origin(annotation), [a for a in get_args(annotation) if a is not NoneType]
+    if origin in (Union, UnionType):
+        return str if inner[1:] else _bare(inner[0])
+    if origin is Annotated:
+        return _bare(inner[0])
+    return list[str] if origin is tuple else annotation

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from pydantic import Field
+
 from faultbook.commands.command import Command, Draft, Informed
 from faultbook.commands.fleet import Fleet
 from faultbook.log.contract import refuse_unless_repeat
@@ -40,7 +42,7 @@ class _Mark(Informed):
 
     NEEDS = "technician"
     machine: Name
-    time: Instant | None = None
+    time: Instant | None = Field(None, description="When; by default now")
 
     def decide(self, history: History) -> list[Fact | Draft]:
         fleet = Fleet(history)
@@ -63,8 +65,8 @@ class _Mark(Informed):
 class MarkDown(_Mark):
     """Say that a machine stopped, now or earlier."""
 
-    symptom: Name | None = None
-    planned: bool = False
+    symptom: Name | None = Field(None, description="What is wrong")
+    planned: bool = Field(False, description="It is no failure")
 
     def _facts(
         self, history: History, machine: Machine, when: datetime, current: Outage | None

@@ -3,6 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 
+from pydantic import Field
+
 from faultbook.commands.command import Informed
 from faultbook.commands.editor import Editor
 from faultbook.commands.knowledge import refuse_unseen_edits
@@ -40,7 +42,7 @@ class Restore(Informed):
 class Revert(Restore):
     """Take back all that one request did to the model, and keep what was done since."""
 
-    position: int
+    position: int = Field(description="Of the change, as the model's history shows it")
 
     def restored(self, history: History) -> ModelRestored | None:
         return revert(history, self.position, self.reason)
@@ -49,8 +51,7 @@ class Revert(Restore):
 class Rollback(Restore):
     """Make the causes, tests and links as they were at a point. Confirmed repairs stay counted."""
 
-    point: int | Name
-    """A position or a time."""
+    point: int | Name = Field(description="A position or a time")
 
     def restored(self, history: History) -> ModelRestored | None:
         return rollback(history, history.at(self.point).position, self.reason)

@@ -41,8 +41,9 @@ class StartSession(Command):
     NEEDS = "technician"
     machine: Name
     symptom: Name
-    outcome: Name | float | None = None
-    """The symptom's outcome, needed only where it can be abnormal in more than one way."""
+    outcome: Name | float | None = Field(
+        None, description="For a symptom with several abnormal outcomes"
+    )
     down: bool = Field(False, description="Mark the machine down too, unless it already is")
     since: Instant | None = Field(None, description="When it stopped, which also marks it down")
 

@@ -6,7 +6,7 @@ import typer
 
 from faultbook.cli.arguments import At, Json, Type, time_or_none
 from faultbook.cli.equipment.types import PutAway
-from faultbook.cli.from_fields import from_fields
+from faultbook.cli.from_fields import from_fields, with_fields
 from faultbook.cli.invocation import history, run
 from faultbook.cli.output import say_done, say_json, say_table
 from faultbook.commands.machines import (
@@ -53,17 +53,9 @@ def list_machines(
     )
 
 
-def add(
-    ctx: typer.Context,
-    equipment_type: Type,
-    machines: Annotated[list[str], typer.Argument(metavar="MACHINE...")],
-    as_json: Json = False,
-) -> None:
-    """Add machines to the fleet, so that those which never fail count too.
-
-    Example: faultbook machine add press P-08 P-09
-    """
-    receipt = run(ctx, equipment_type, AddMachines(machines=tuple(machines)))
+@with_fields(AddMachines, "machine add press P-08 P-09", machines="MACHINE...")
+def add(ctx: typer.Context, equipment_type: Type, new: AddMachines, as_json: Json = False) -> None:
+    receipt = run(ctx, equipment_type, new)
     say_done(receipt, f"Machines added: {len(receipt.records)}.", as_json)
 
 

@@ -1,12 +1,10 @@
 """`faultbook model import` and `model export`."""
 
-from typing import Annotated
-
 import typer
 
-from faultbook.cli.arguments import At, DryRun, Json, Type, given
+from faultbook.cli.arguments import At, DryRun, Json, Type
+from faultbook.cli.from_fields import with_fields
 from faultbook.cli.imports import tables as shared
-from faultbook.cli.imports.tables import column
 from faultbook.cli.invocation import history, invocation, run
 from faultbook.cli.output import say, say_either, say_json, say_table
 from faultbook.importers.knowledge.mapping import KnowledgeMapping
@@ -15,27 +13,17 @@ from faultbook.importers.model_import import ModelPlan, plan_model_import
 from faultbook_replay.model.export import model_file
 
 
+@with_fields(
+    KnowledgeMapping,
+    "model import press fmea.xlsx --symptom Effect --cause Cause --dry-run",
+    **shared.columns(KnowledgeMapping, "split", "whole", "as_above"),
+    placeholder="TEXT",
+)
 def import_(
     ctx: typer.Context,
     equipment_type: Type,
+    asked: KnowledgeMapping,
     file: shared.File,
-    symptom: Annotated[str | None, column("A table's symptoms or failure effects.")] = None,
-    cause: Annotated[str | None, column("Its causes.")] = None,
-    test: Annotated[str | None, column("The tests that show each cause.")] = None,
-    remedy: Annotated[str | None, column("The remedies.")] = None,
-    occurrence: Annotated[str | None, column("A rating of how often each cause occurs.")] = None,
-    component: Annotated[list[str] | None, column("The part; repeat it for each level.")] = None,
-    split: Annotated[list[str] | None, column("Commas in this column separate items.")] = None,
-    whole: Annotated[list[str] | None, column("Each cell of this column is one item.")] = None,
-    as_above: Annotated[
-        list[str] | None, column("A blank in this column of alarm codes repeats the one above.")
-    ] = None,
-    placeholder: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help="A cell's text that means nothing.")
-    ] = None,
-    sheet: shared.Sheet = None,
-    encoding: shared.Encoding = None,
-    ignore: shared.Ignore = None,
     fresh: shared.Fresh = False,
     strict: shared.Strict = False,
     dry_run: DryRun = False,
@@ -45,12 +33,9 @@ def import_(
 
     FILE is a model file (.json, .yaml), a two-layer network (.bif, .xdsl, .net), or an FMEA or
     troubleshooting table (CSV, TSV, Excel, .jsonl), whose obvious columns are recognised.
-
-    Example: faultbook model import press fmea.xlsx --symptom Effect --cause Cause --dry-run
     """
-    flags = given(**{name: ctx.params[name] for name in KnowledgeMapping.model_fields})
     before = invocation(ctx).book.history_or_empty(equipment_type)
-    plan = plan_model_import(before, file, KnowledgeMapping(**flags), fresh=fresh)
+    plan = plan_model_import(before, file, asked, fresh=fresh)
     if strict and plan.table:
         shared.refuse_rejections(file, plan.table)
     records = [] if dry_run else run(ctx, equipment_type, plan.command).records

@@ -7,24 +7,19 @@ import typer
 
 from faultbook.cli.output import say, say_table, warn
 from faultbook.importers.report import TableAccount
+from faultbook.importers.tables.mapping import TableMapping
 from faultbook_schemas.refusal import Refusal
 
 SHOWN = 20
 
 File = Annotated[Path, typer.Argument(metavar="FILE")]
-Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook, if several could be it.")]
-Encoding = Annotated[
-    str | None, typer.Option(help="Such as cp1252 or gbk, for text that is not UTF-8 or UTF-16.")
-]
-Ignore = Annotated[
-    list[str] | None, typer.Option(metavar="COL", help="Do not use a column that is recognised.")
-]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Forget how earlier tables were read.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Import nothing if any row is rejected.")]
 
 
-def column(meaning: str) -> Any:
-    return typer.Option(metavar="COL", help=meaning)
+def columns(kind: type[TableMapping], *others: str) -> dict[str, Any]:
+    """The forms of a mapping's fields that name columns."""
+    return dict.fromkeys((*kind.HEADINGS, *others, "ignore"), "COL")
 
 
 def refuse_rejections(file: Path, table: TableAccount) -> None:

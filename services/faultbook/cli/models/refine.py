@@ -6,7 +6,7 @@ import typer
 
 from faultbook.cli.answers import context_of, say_answer
 from faultbook.cli.arguments import Json, Type
-from faultbook.cli.from_fields import from_fields
+from faultbook.cli.from_fields import from_fields, with_fields
 from faultbook.cli.invocation import history, invocation, run
 from faultbook.cli.output import progress, say_done
 from faultbook.commands.refinement import AcceptProposal, RecordProposal, RejectProposal
@@ -38,22 +38,17 @@ def propose(
     say_answer(proposal, context_of(ctx, equipment_type), as_json)
 
 
-def accept(ctx: typer.Context, equipment_type: Type, number: Number, as_json: Json = False) -> None:
-    """Apply a proposal. It is refused if the model's numbers have moved since it was made.
-
-    Example: faultbook refine accept press 412
-    """
-    receipt = run(ctx, equipment_type, AcceptProposal(proposal=number))
+@with_fields(AcceptProposal, "refine accept press 412", proposal=Number)
+def accept(
+    ctx: typer.Context, equipment_type: Type, command: AcceptProposal, as_json: Json = False
+) -> None:
+    """Apply a proposal. It is refused if the model's numbers have moved since it was made."""
+    receipt = run(ctx, equipment_type, command)
     way_back = f"`faultbook model revert` with position {receipt.position} takes it back"
     say_done(receipt, f"Accepted; {way_back}.", as_json)
 
 
-reject = from_fields(
-    RejectProposal,
-    "Rejected.",
-    "refine reject press 412",
-    proposal=Number,
-)
+reject = from_fields(RejectProposal, "Rejected.", "refine reject press 412", proposal=Number)
 
 
 def _actors(ctx: typer.Context, names: list[str]) -> set[str]:

@@ -1,11 +1,10 @@
 """`faultbook model revert` and `rollback`"""
 
-from typing import Annotated
-
 import typer
 
 from faultbook.book import ALREADY_SO
-from faultbook.cli.arguments import DryRun, Json, Reason, Seen, Type
+from faultbook.cli.arguments import DryRun, Json, Type
+from faultbook.cli.from_fields import with_fields
 from faultbook.cli.invocation import history, run
 from faultbook.cli.output import say, say_json
 from faultbook.commands.restoring import Restore, Revert, Rollback
@@ -15,39 +14,12 @@ REPAIRS_STAY = (
 )
 
 
-def revert(
-    ctx: typer.Context,
-    equipment_type: Type,
-    position: Annotated[int, typer.Argument(help="As `replay history` shows it.")],
-    reason: Reason = None,
-    dry_run: DryRun = False,
-    as_json: Json = False,
-) -> None:
-    """Take back one change, with all else that the same request did to the model.
-
-    Example: faultbook model revert press 12 --reason "Merged by mistake"
-    """
-    _restore(ctx, equipment_type, Revert(position=position, reason=reason), dry_run, as_json)
-
-
-def rollback(
-    ctx: typer.Context,
-    equipment_type: Type,
-    point: Annotated[str, typer.Argument(help="A position or a time.")],
-    reason: Reason = None,
-    seen: Seen = None,
-    dry_run: DryRun = False,
-    as_json: Json = False,
-) -> None:
-    """Make the causes, tests and links as they were at a point. Confirmed repairs stay counted.
-
-    Example: faultbook model rollback press 2026-03-02T06:00 --dry-run
-    """
-    _restore(ctx, equipment_type, Rollback(point=point, reason=reason, seen=seen), dry_run, as_json)
-
-
 def _restore(
-    ctx: typer.Context, equipment_type: str, command: Restore, dry_run: bool, as_json: bool
+    ctx: typer.Context,
+    equipment_type: Type,
+    command: Restore,
+    dry_run: DryRun = False,
+    as_json: Json = False,
 ) -> None:
     past = history(ctx, equipment_type)
     position, written = past.position, 0
@@ -69,3 +41,9 @@ def _restore(
         say(f"  {change.words}")
     if past.model.repairs:
         say(REPAIRS_STAY)
+
+
+revert = with_fields(Revert, 'model revert press 12 --reason "Merged by mistake"', seen=None)(
+    _restore
+)
+rollback = with_fields(Rollback, "model rollback press 2026-03-02T06:00 --dry-run")(_restore)

@@ -1,50 +1,34 @@
 """`faultbook session`: opening one and looking at it. Its steps are in `step_commands`."""
 
-from datetime import datetime
 from typing import Annotated
 
 import typer
 
 from faultbook.cli.arguments import Json, SessionId, Type
+from faultbook.cli.from_fields import with_fields
 from faultbook.cli.invocation import history, invocation
 from faultbook.cli.output import say_json, warn
 from faultbook.cli.sessions import screen
 from faultbook.commands.sessions import StartSession
-from faultbook_replay.history import History
 from faultbook_replay.register import E, Register
 from faultbook_replay.sessions import guidance
 from faultbook_replay.sessions.session import load_session, stream_of_session
-from faultbook_schemas.times import parse_time
 
 
+@with_fields(
+    StartSession,
+    'session start press P-07 --symptom "Ram stalls"',
+    symptom=Annotated[str, typer.Option(metavar="NAME", help="What is wrong.")],
+)
 def start(
-    ctx: typer.Context,
-    equipment_type: Type,
-    machine: str,
-    symptom: Annotated[str, typer.Option(metavar="NAME", help="What is wrong.")],
-    outcome: Annotated[
-        str | None, typer.Option(help="For a symptom with several abnormal outcomes.")
-    ] = None,
-    down: Annotated[bool, typer.Option("--down", help="Mark the machine down too.")] = False,
-    since: Annotated[str | None, typer.Option(metavar="TIME", help="When it stopped.")] = None,
-    as_json: Json = False,
+    ctx: typer.Context, equipment_type: Type, command: StartSession, as_json: Json = False
 ) -> None:
-    """Open a session, or join the one on this breakdown. A machine or symptom that is new is added.
-
-    Example: faultbook session start press P-07 --symptom "Ram stalls"
-    """
     book = invocation(ctx).writer
     before = book.history_or_empty(equipment_type)
-    time = time_of(since, before)
-    command = StartSession(machine=machine, symptom=symptom, outcome=outcome, down=down, since=time)
     started = book.start(equipment_type, command, invocation(ctx).request)
-    mention_if_new(before.equipment.machines, machine)
-    mention_if_new(before.model.tests, symptom)
+    mention_if_new(before.equipment.machines, command.machine)
+    mention_if_new(before.model.tests, command.symptom)
     screen.show(started, as_json)
-
-
-def time_of(option: str | None, history: History) -> datetime | None:
-    return None if option is None else parse_time(option, history.equipment.zone)
 
 
 def mention_if_new(before: Register[E], name: str) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, ClassVar, Self
 
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from faultbook.importers.tables.headings import Headings
 from faultbook.importers.tables.mapping import TableMapping
@@ -67,28 +67,32 @@ class OutageMapping(TableMapping):
     }
     ONCE: ClassVar = TableMapping.ONCE | {"machine_name", "timezone", "repeated_hour", "dates"}
 
-    machine: tuple[Text, ...] = ()
-    machine_name: Name | None = None
-    down: Text | None = None
-    down_time: Text | None = None
-    up: Text | None = None
-    up_time: Text | None = None
-    duration: Text | None = None
-    duration_unit: Unit | None = None
-    state: Text | None = None
-    down_state: tuple[Name, ...] = ()
-    reason: Text | None = None
-    cause: Text | None = None
-    seed_priors: bool = False
-    id: Text | None = None
-    planned: tuple[Name, ...] = ()
-    planned_column: Text | None = None
-    only: tuple[Filter, ...] = ()
-    skip: tuple[Filter, ...] = ()
-    timezone: Zone | None = None
-    dates: DateOrder | None = None
-    repeated_hour: RepeatedHour | None = None
-    decimal: DecimalMark | None = None
+    machine: tuple[Text, ...] = Field((), description="The machine; repeat it to join columns")
+    machine_name: Name | None = Field(None, description="The one machine that the table is about")
+    down: Text | None = Field(None, description="When it stopped")
+    down_time: Text | None = Field(None, description="The time of day, if `down` is only a date")
+    up: Text | None = Field(None, description="When it ran again; empty while it is down")
+    up_time: Text | None = Field(None, description="The time of day, if `up` is only a date")
+    duration: Text | None = Field(None, description="How long it was down, in place of `up`")
+    duration_unit: Unit | None = Field(None, description="For bare numbers")
+    state: Text | None = Field(
+        None, description="A machine's state, which lasts until its next row; in place of `up`"
+    )
+    down_state: tuple[Name, ...] = Field((), description="A state in which a machine is down")
+    reason: Text | None = Field(None, description="Why it stopped, as it was reported")
+    cause: Text | None = Field(None, description="What was found to be wrong")
+    seed_priors: bool = Field(False, description="Count the past causes towards the priors")
+    id: Text | None = Field(None, description="What identifies an outage from export to export")
+    planned: tuple[Name, ...] = Field((), description="A reason that is no failure")
+    planned_column: Text | None = Field(None, description="Says yes or no to being planned")
+    only: tuple[Filter, ...] = Field((), description="Take only such rows; * stands for any text")
+    skip: tuple[Filter, ...] = Field((), description="Leave such rows out")
+    timezone: Zone | None = Field(None, description="Of times that have no offset")
+    dates: DateOrder | None = Field(None, description="How to read 02/03/2026")
+    repeated_hour: RepeatedHour | None = Field(
+        None, description="For times that came twice as the clocks went back"
+    )
+    decimal: DecimalMark | None = Field(None, description="How to read 1,234")
 
     @model_validator(mode="after")
     def _says_each_thing_once(self) -> Self:

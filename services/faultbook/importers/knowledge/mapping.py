@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from pydantic import Field
+
 from faultbook.importers.tables.headings import Headings
 from faultbook.importers.tables.mapping import TableMapping
 from faultbook.importers.tables.table import Table
@@ -42,16 +44,18 @@ class KnowledgeMapping(TableMapping):
     ESSENTIAL: ClassVar = (("cause",), ("symptom",))
     TOGETHER: ClassVar = ({"split", "whole"},)
 
-    symptom: Text | None = None
-    cause: Text | None = None
-    test: Text | None = None
-    remedy: Text | None = None
-    occurrence: Text | None = None
-    component: tuple[Text, ...] = ()
-    split: tuple[Text, ...] = ()
-    whole: tuple[Text, ...] = ()
-    as_above: tuple[Text, ...] = ()
-    placeholder: tuple[Name, ...] = ()
+    symptom: Text | None = Field(None, description="A table's symptoms or failure effects")
+    cause: Text | None = Field(None, description="A table's causes")
+    test: Text | None = Field(None, description="The tests that show each cause")
+    remedy: Text | None = Field(None, description="The remedies")
+    occurrence: Text | None = Field(None, description="A rating of how often each cause occurs")
+    component: tuple[Text, ...] = Field((), description="The part; repeat it for each level")
+    split: tuple[Text, ...] = Field((), description="Commas in this column separate items")
+    whole: tuple[Text, ...] = Field((), description="Each cell of this column is one item")
+    as_above: tuple[Text, ...] = Field(
+        (), description="A blank in this column of alarm codes repeats the one above"
+    )
+    placeholder: tuple[Name, ...] = Field((), description="A cell's text that means nothing")
 
 
 def complete(mapping: KnowledgeMapping, table: Table, notes: list[str]) -> KnowledgeMapping:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import ClassVar, Self
 
+from pydantic import Field
+
 from faultbook.importers.ledger import Ledger
 from faultbook.importers.tables.body import body_rows
 from faultbook.importers.tables.cells import Row, holds_nothing
@@ -31,9 +33,11 @@ class TableMapping(Frozen):
     ONCE: ClassVar[set[str]] = {"sheet", "encoding"}
     """Fields that are true of one file, and so are not remembered."""
 
-    sheet: Name | None = None
-    encoding: Name | None = None
-    ignore: tuple[Text, ...] = ()
+    sheet: Name | None = Field(None, description="The sheet of a workbook, if several could be it")
+    encoding: Name | None = Field(
+        None, description="Such as cp1252 or gbk, for text that is not UTF-8 or UTF-16"
+    )
+    ignore: tuple[Text, ...] = Field((), description="Do not use a column that is recognised")
 
     def columns(self, *fields: str) -> list[str]:
         values = (getattr(self, field) or () for field in fields or self.HEADINGS)

@@ -49,9 +49,8 @@ def correct_outage(form: FromExpert, stream: str) -> Response:
 
 @router.post("/outage/void")
 def void_outage(form: FromExpert, stream: str) -> Response:
-    id = form.position("outage")
-    command = VoidOutage(outage=id, reason=form.optional("reason"), seen=form.seen)
-    done = f"Outage {id} no longer counts. Correcting it brings it back."
+    command = form.command(VoidOutage)
+    done = f"Outage {command.outage} no longer counts. Correcting it brings it back."
     return carry_out(form, stream, command, done)
 
 
