@@ -13,7 +13,7 @@ from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.session_steps import Observe
 from faultbook.commands.sessions import StartSession
 from faultbook.views import formats
-from faultbook.views.catalog import CATALOG, PAGES
+from faultbook.views.catalog import LINES, PAGES
 from faultbook.views.parts import Picture
 from tests.web.reader import words
 
@@ -33,7 +33,7 @@ ASKED = {
     "device": ({"name": "box"}, ["press", "box"]),
     "strategies": ({"name": "box"}, ["press", "box"]),
     "sessions": ({}, ["press", "--all"]),
-    "/sessions/{id}/transcript": ({}, ["press-1"]),
+    "transcript": ({}, ["press-1"]),
     "reliability": ({}, ["press", "--by", "all"]),
     "roi": (WINDOWS, ["press", "--baseline", "..".join(BASELINE), "--trial", "..".join(TRIAL)]),
 }
@@ -84,18 +84,17 @@ def test_the_terminal_and_the_page_show_the_same_cells(
     at = book.history("press").position
     asked = set()
     for page, lines in PAGES.items():
-        with subtests.test(page.path):
-            query, arguments = ASKED.get(page.path, ({}, ["press"]))
+        with subtests.test(page):
+            query, arguments = ASKED.get(page, ({}, ["press"]))
             rows.clear()
             for line in lines:
                 asked.add(command := line.command or "session list")
                 cli(*command.split(), *arguments, "--at", at)
-            path = (
-                page.path.format(id="press-1") if "{" in page.path else f"/types/press/{page.path}"
-            )
-            assert rows
-            assert list(on_the_page(visit(path, **query, at=at))) == rows
-    assert asked == {line.command for line in CATALOG} - {None}
+            under = "/sessions/press-1" if page == "transcript" else "/types/press"
+            shown = list(on_the_page(visit(f"{under}/{page}", **query, at=at)))
+            order = sorted if lines[1:] else list  # A shared page puts its long list last.
+            assert order(shown) == order(rows) != []
+    assert asked == {line.command for line in LINES} - {None}
 
 
 def test_blame_is_in_percent_and_in_the_types_zone(press, cli):

@@ -17,7 +17,7 @@ from faultbook.commands.command import Command
 from faultbook.service.access import Need, Needs
 from faultbook.service.gate import upload
 from faultbook.service.jobs import slowly
-from faultbook.views.catalog import CATALOG, Api
+from faultbook.views.catalog import CATALOG
 from faultbook.views.question import Ask, Context, Question
 from faultbook_replay.history import History
 from faultbook_replay.sessions.session import stream_of_session
@@ -28,6 +28,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 MAX_PAGE = 1000
 TYPE = "/types/{equipment_type}"
+SESSION = "/sessions/{session}"
 
 TypeName = Annotated[str, Path(examples=["press"])]
 SessionId = Annotated[str, Path(examples=["press-1"])]
@@ -92,9 +93,9 @@ class Routes:
     def __init__(self, tag: str) -> None:
         self.router = APIRouter(prefix="/api/v1", tags=[tag])
         self.commands: list[type[Command]] = []
-        for line in CATALOG:
-            if line.api and line.api.tag == tag:
-                self._question(line.load(), line.api, line.role)
+        for line in CATALOG.get(tag, ()):
+            if line.route:
+                self._question(line.load(), line.route, line.role)
 
     def command(self, path: str, kind: type[Command], slow: bool = False) -> None:
         """POST a command to a path under its equipment type. Its fields are the body."""
@@ -166,11 +167,11 @@ class Routes:
 
         return register
 
-    def _question(self, kind: type[Question], api: Api, need: Need) -> None:
-        path = api.path if "{session}" in api.path else TYPE + api.path
+    def _question(self, kind: type[Question], route: str, need: Need) -> None:
+        path = (SESSION if kind.of_session() else TYPE) + route
         fields = [_parameter(kind, name, ask, path) for name, ask in kind.asks().items()]
         result = signature(kind.query).return_annotation
-        self._get(path, need, api.slow, kind, partial(_answer, kind), fields, result)
+        self._get(path, need, kind.SLOW, kind, partial(_answer, kind), fields, result)
 
     def _get(
         self,

@@ -12,7 +12,7 @@ from typer.core import TyperCommand
 
 from faultbook.cli.invocation import Invocation
 from faultbook.cli.output import plain, warn
-from faultbook.views.catalog import CATALOG
+from faultbook.views.catalog import LINES
 from faultbook_schemas.refusal import Refusal, first_problem, refusal_of
 
 GROUPS = {
@@ -111,7 +111,7 @@ COMMANDS = {
     "log import": "operations.log:import_",
     "log salvage": "operations.log:salvage",
 }
-QUESTIONS = {line.command: line for line in CATALOG if line.command}
+QUESTIONS = {line.command: line for line in LINES if line.command}
 EVERY = (*COMMANDS, *QUESTIONS)
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Self
 
-from faultbook.views.cells import Chance, FoldAway, Link, Position, SessionLink, Styled, Tag, entry
-from faultbook.views.changes import OfCause, OfTest, people, who
+from faultbook.views import cells
+from faultbook.views.cells import Chance, FoldAway, Link, SessionLink, Styled, Tag, entry, who
+from faultbook.views.changes import OfCause, OfTest, people
 from faultbook.views.formats import chances
 from faultbook.views.parts import Empty, Part, Row, Section, Table
 from faultbook.views.question import Ask, Context, Question
@@ -33,9 +34,8 @@ class ShowBlame(Question):
 
     def view(self, found: Blame, context: Context) -> Iterator[Part]:
         if found.numbers:
-            yield Section(
-                "", [Styled(found.words, "muted"), Table(found.numbers, _row, paged=True)]
-            )
+            table = Table(found.numbers, _row, paged=True)
+            yield Section("", [Styled(found.words, "muted"), table])
         else:
             yield Empty("No numbers", "The model has no cause, test or link of this kind.")
 
@@ -47,15 +47,12 @@ class ShowCases(Question):
     """
 
     TITLE = "Cases"
+    UNDER = "blame"
     PURPOSE = "The confirmed sessions behind one number of the model."
     UNASKED = Empty("Choose a number", "A cause has a prior, a test a leak, and both a strength.")
 
-    cause: Annotated[
-        str | None, Ask("Its prior; with a test, their link.", label="Cause", control="cause")
-    ] = None
-    test: Annotated[
-        str | None, Ask("Its leak; with a cause, their link.", label="Test", control="test")
-    ] = None
+    cause: Annotated[str | None, Ask("Its prior; with a test, their link.", label="Cause")] = None
+    test: Annotated[str | None, Ask("Its leak; with a cause, their link.", label="Test")] = None
 
     @classmethod
     def from_page(cls, given: dict[str, Any], context: Context) -> Self | None:
@@ -75,6 +72,8 @@ def _row(number: BlamedNumber) -> Row:
     cause, test, stated_by = number.cause, number.test, number.stated_by
     cases = [(SessionLink(c.session), c.outcome and Tag(c.outcome)) for c in number.cases[::-1]]
     silent = [SessionLink(session) for session in reversed(number.silent)]
+    author = "Repairs" if number.learned else who(stated_by.actor, stated_by.inferred)
+    without = f"{counted(len(silent), 'session')} without a result"
     in_use = Link(chances(number.in_use), "cases", {"cause": cause, "test": test})
     of = entry("cause", cause), "→" if cause and test else None, entry("test", test)
     return {
@@ -82,16 +81,11 @@ def _row(number: BlamedNumber) -> Row:
         "Of": Styled(of, "long"),
         "In use": Styled(in_use, "figure"),
         "Stated": Tag("learned", "info") if number.learned else Chance(number.stated),
-        "Stated by": (
-            "Repairs" if number.learned else who(stated_by),
-            Styled(stated_by.recorded, "below"),
-        ),
-        "At": Position(stated_by.position),
+        "Stated by": (author, Styled(stated_by.recorded, "below")),
+        "At": cells.Position(stated_by.position),
         "Cases": (
             FoldAway(counted(len(cases), "case"), cases) if cases else None,
-            FoldAway(f"{counted(len(silent), 'session')} without a result", silent)
-            if silent
-            else None,
+            FoldAway(without, silent) if silent else None,
             counted(number.past_repairs, "imported repair") if number.past_repairs else None,
         ),
     }

@@ -12,32 +12,17 @@ if TYPE_CHECKING:
 Role = Literal["reader", "auditor"]
 
 
-class Api(NamedTuple):
-    tag: str
-    path: str
-    """Under the equipment type, unless it names a session."""
-    slow: bool = True
-
-
-class Page(NamedTuple):
-    """Questions that share a page stand one below the other. The first gives its form and role."""
-
-    path: str
-    """Under the equipment type, unless it starts with a slash."""
-    menu: Literal["Knowledge", "Learning", "Plant"] | None = None
-    under: str | None = None
-    """For a page that is not in the menu: the entry that it belongs to."""
-    role: Role | None = None
-    """Where that is not the question's own."""
-
-
 class Line(NamedTuple):
+    """One question. Its route and its page are under the equipment type, or else a session."""
+
     name: str
-    """The question's class in this package, as module:name."""
+    """Its class in this package, as module:name."""
     command: str | None
-    api: Api | None
-    page: Page | None
+    route: str | None
+    page: str | None
+    """Questions that share a page stand one below the other. The first gives its form and role."""
     role: Role = "auditor"
+    page_role: Role | None = None
 
     def load(self) -> type["Question"]:
         module, name = self.name.split(":")
@@ -45,131 +30,47 @@ class Line(NamedTuple):
         return kind
 
 
-# The menu follows this order.
-CATALOG = (
-    Line(
-        "changes:ListChanges",
-        "replay history",
-        Api("Audit", "/model/history"),
-        Page("history", "Knowledge"),
+# By the part of the API that they belong to.
+CATALOG = {
+    "Audit": (
+        Line("changes:ListChanges", "replay history", "/model/history", "history"),
+        Line("changes:ShowDiff", "replay diff", "/model/diff", "diff"),
+        Line("blame:ShowBlame", "replay blame", "/model/blame", "blame"),
+        Line("blame:ShowCases", "replay cases", "/model/cases", "cases"),
+        Line("transcript:ShowTranscript", "replay session", "/transcript", "transcript"),
+        Line("growth:ReportGrowth", "replay growth", "/growth", "growth"),
+        Line("cleanup:ReportCleanup", "replay cleanup", "/cleanup", "cleanup"),
+        Line("consistency:ReportConsistency", "replay consistency", "/consistency", "consistency"),
+        Line("consistency:ReportEvaluation", "replay evaluate", "/evaluation", "consistency"),
+        Line("consistency:ReportWhatIf", "replay what-if", "/what-if", "what-if"),
     ),
-    Line("changes:ShowDiff", "replay diff", Api("Audit", "/model/diff"), Page("diff", "Knowledge")),
-    Line(
-        "blame:ShowBlame", "replay blame", Api("Audit", "/model/blame"), Page("blame", "Knowledge")
+    "Devices": (
+        Line("devices:ListDevices", "device list", "/devices", "devices", "reader"),
+        Line("devices:ShowDevice", "device show", "/devices/sheet", "device", "reader"),
+        Line("devices:ListDiagnoses", "replay diagnoses", "/devices/diagnoses", "device"),
+        Line("devices:ShowRules", "replay rules", "/devices/rules", "device"),
+        Line("devices:CompareStrategies", "replay strategies", None, "strategies"),
     ),
-    Line(
-        "blame:ShowCases",
-        "replay cases",
-        Api("Audit", "/model/cases"),
-        Page("cases", under="blame"),
+    "Sessions": (
+        Line("sessions:OpenSessions", "session list", "/sessions/open", None, "reader"),
+        Line("sessions:EverySession", None, "/sessions", "sessions", "reader"),
     ),
-    Line(
-        "devices:ListDevices",
-        "device list",
-        Api("Devices", "/devices"),
-        Page("devices", "Knowledge"),
-        "reader",
+    "Refinement": (
+        Line("refinement:ShowProposal", "refine show", "/proposals/{number}", "refinement"),
+        Line("refinement:ListProposals", "refine list", "/proposals", "refinement"),
     ),
-    Line(
-        "devices:ShowDevice",
-        "device show",
-        Api("Devices", "/devices/sheet"),
-        Page("device", under="devices"),
-        "reader",
+    "Plant": (
+        Line("reliability:ReportReliability", "replay reliability", "/reliability", "reliability"),
+        Line("roi:ReportRoi", "replay roi", "/roi", "roi"),
+        Line("outages:ListOutages", "outage list", "/outages", "outages", "reader", "auditor"),
     ),
-    Line(
-        "devices:ListDiagnoses",
-        "replay diagnoses",
-        Api("Devices", "/devices/diagnoses"),
-        Page("device"),
-    ),
-    Line("devices:ShowRules", "replay rules", Api("Devices", "/devices/rules"), Page("device")),
-    Line(
-        "devices:CompareStrategies", "replay strategies", None, Page("strategies", under="devices")
-    ),
-    Line(
-        "sessions:OpenSessions",
-        "session list",
-        Api("Sessions", "/sessions/open", slow=False),
-        None,
-        "reader",
-    ),
-    Line(
-        "sessions:EverySession",
-        None,
-        Api("Sessions", "/sessions"),
-        Page("sessions", "Learning"),
-        "reader",
-    ),
-    Line(
-        "transcript:ShowTranscript",
-        "replay session",
-        Api("Audit", "/sessions/{session}/transcript"),
-        Page("/sessions/{id}/transcript", under="sessions"),
-    ),
-    Line(
-        "growth:ReportGrowth", "replay growth", Api("Audit", "/growth"), Page("growth", "Learning")
-    ),
-    Line(
-        "consistency:ReportConsistency",
-        "replay consistency",
-        Api("Audit", "/consistency"),
-        Page("consistency", "Learning"),
-    ),
-    Line(
-        "consistency:ReportEvaluation",
-        "replay evaluate",
-        Api("Audit", "/evaluation"),
-        Page("consistency"),
-    ),
-    Line(
-        "consistency:ReportWhatIf",
-        "replay what-if",
-        Api("Audit", "/what-if"),
-        Page("what-if", "Learning"),
-    ),
-    Line(
-        "refinement:ShowProposal",
-        "refine show",
-        Api("Refinement", "/proposals/{number}"),
-        Page("refinement", "Learning"),
-    ),
-    Line(
-        "refinement:ListProposals",
-        "refine list",
-        Api("Refinement", "/proposals"),
-        Page("refinement"),
-    ),
-    Line(
-        "reliability:ReportReliability",
-        "replay reliability",
-        Api("Plant", "/reliability"),
-        Page("reliability", "Plant"),
-    ),
-    Line("roi:ReportRoi", "replay roi", Api("Plant", "/roi"), Page("roi", "Plant")),
-    Line(
-        "outages:ListOutages",
-        "outage list",
-        Api("Plant", "/outages"),
-        Page("outages", "Plant", role="auditor"),
-        "reader",
-    ),
-    Line(
-        "cleanup:ReportCleanup",
-        "replay cleanup",
-        Api("Audit", "/cleanup"),
-        Page("cleanup", "Plant"),
-    ),
-)
+}
+MENU = {
+    "Knowledge": ("model", "history", "diff", "blame", "devices"),
+    "Learning": ("sessions", "growth", "consistency", "what-if", "refinement"),
+    "Plant": ("reliability", "roi", "outages", "machines", "cleanup"),
+}
+"""The desk's pages. One that is not in the catalog is written by hand, for every reader."""
 
-
-def _pages() -> dict[Page, list[Line]]:
-    by_path: dict[str, tuple[Page, list[Line]]] = {}
-    for line in CATALOG:
-        if line.page:
-            by_path.setdefault(line.page.path, (line.page, []))[1].append(line)
-    return dict(by_path.values())
-
-
-PAGES = _pages()
-"""Each page as its first question describes it, with all its questions."""
+LINES = [line for lines in CATALOG.values() for line in lines]
+PAGES = {page: [each for each in LINES if each.page == page] for _, _, _, page, *_ in LINES if page}

@@ -10,7 +10,7 @@ from faultbook_replay.audit.wording import person
 
 Tone = Literal["", "good", "bad", "care", "info"]
 Style = Literal[
-    "", "figure", "brief", "long", "muted", "strong", "struck", "lines", "below", "excerpt"
+    "", "figure", "brief", "long", "muted", "hint", "strong", "struck", "lines", "below", "excerpt"
 ]
 """A figure is aligned to the right, a brief cell never wraps, and a long one gets the room."""
 
@@ -120,6 +120,11 @@ def state(name: str) -> Tag:
 def entry(kind: str, name: str | None) -> Link | None:
     """A cause, test or device, which leads to its page."""
     return Link(name, kind, {"name": name}) if name else None
+
+
+def who(actor: str | None, inferred: bool) -> Styled:
+    """The person behind an event, and whether Faultbook only inferred it from their step."""
+    return Styled((Person(actor), Tag("inferred") if inferred else None), "brief")
 
 
 def style_of(cell: Cell) -> Style:

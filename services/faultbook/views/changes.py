@@ -4,37 +4,16 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from typing import Annotated, Any, Self
 
-from faultbook.views.cells import (
-    Action,
-    Cell,
-    Chance,
-    Person,
-    Position,
-    SessionLink,
-    Styled,
-    Tag,
-    state,
-)
-from faultbook.views.parts import Empty, Heading, Part, Row, Section, Table, Tile, Tiles
+from faultbook.views.cells import Action, Chance, Position, SessionLink, Styled, state, who
+from faultbook.views.parts import Empty, Heading, Part, Row, Section, Table, Tiles
 from faultbook.views.question import Ask, Context, Question
-from faultbook_replay.audit.changes import Change, Stamp, changes
+from faultbook_replay.audit.changes import Change, PartChange, Stamp, changes
 from faultbook_replay.audit.diff import Diff, Moved, diff
 
-MOVES_SHOWN = 100
-
-OfCause = Annotated[
-    str | None, Ask("Only this cause's.", "NAME", label="Cause", control="cause", blank="Any")
-]
-OfTest = Annotated[
-    str | None,
-    Ask(
-        "Only this test's; with a cause, their link's.",
-        "NAME",
-        label="Test",
-        control="test",
-        blank="Any",
-    ),
-]
+OfCause = Annotated[str | None, Ask("Only this cause's.", "NAME", "Cause")]
+OfTest = Annotated[str | None, Ask("Only this test's; with a cause, their link's.", "NAME", "Test")]
+SINCE = Ask("A position or a time.", "POINT", "Since", "By default, a week ago", argument=True)
+UNTIL = Ask("By default, now.", "[POINT]", argument=True, terminal_only=True)
 
 
 class ListChanges(Question):
@@ -70,20 +49,8 @@ class ShowDiff(Question):
     TITLE = "Compare"
     BUTTON = "Compare"
 
-    since: Annotated[
-        str,
-        Ask(
-            "A position or a time.",
-            "POINT",
-            argument=True,
-            label="Since",
-            hint="A position, date or time",
-            blank="A week before",
-        ),
-    ]
-    until: Annotated[
-        str | None, Ask("By default, now.", "[POINT]", argument=True, terminal_only=True)
-    ] = None
+    since: Annotated[str, SINCE]
+    until: Annotated[str | None, UNTIL] = None
 
     @classmethod
     def from_page(cls, given: dict[str, Any], context: Context) -> Self:
@@ -98,30 +65,17 @@ class ShowDiff(Question):
         )
         withdrawn = f"and {found.repairs_withdrawn:,} withdrawn"
         yield Tiles(
-            Tile("Changes by people", len(found.changes), "to causes, tests and links"),
-            Tile("Numbers that moved", len(found.moved), "by repairs and by edits"),
-            Tile("Repairs confirmed", found.repairs_confirmed, withdrawn),
+            ("Changes by people", len(found.changes), "to causes, tests and links"),
+            ("Numbers that moved", len(found.moved), "by repairs and by edits"),
+            ("Repairs confirmed", found.repairs_confirmed, withdrawn),
         )
         if found.changes:
-            table = Table(
-                found.changes,
-                lambda change: {
-                    "Action": state(change.action),
-                    "Change": Styled(change.words, "long"),
-                },
-                paged=True,
-            )
+            table = Table(found.changes, _edit, paged=True)
             yield Section("What people changed", [table], Action("roll_back", found.since))
         if found.moved:
-            yield Section(
-                "The numbers that moved most", [Table(found.moved, _move, most=MOVES_SHOWN)]
-            )
+            yield Section("The numbers that moved most", [Table(found.moved, _move, most=100)])
         elif not found.changes:
             yield Empty("No difference", "The model is the same at both points.", "tick")
-
-
-def who(stamp: Stamp) -> Cell:
-    return Styled((Person(stamp.actor), Tag("inferred") if stamp.inferred else None), "brief")
 
 
 def people(stamps: Iterable[Stamp], context: Context) -> dict[str, object]:
@@ -133,11 +87,15 @@ def _change(change: Change) -> Row:
     return {
         "Position": Position(change.position),
         "Recorded": change.recorded,
-        "Who": who(change),
+        "Who": who(change.actor, change.inferred),
         "Change": Styled(change.words, "long"),
         "In": SessionLink(change.session) if change.session else None,
         "Actions": Action("revert", change) if change.revertible else None,
     }
+
+
+def _edit(change: PartChange) -> Row:
+    return {"Action": state(change.action), "Change": Styled(change.words, "long")}
 
 
 def _move(moved: Moved) -> Row:

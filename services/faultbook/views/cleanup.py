@@ -16,8 +16,6 @@ from faultbook.views.question import Context, Question
 from faultbook_replay.audit.cleanup import Cleanup, Duplicate, IdleSession, LookAlikes, cleanup
 from faultbook_schemas.refusal import NotFound, Unavailable
 
-SHOWN = 100
-
 
 class ReportCleanup(Question):
     """List likely duplicates, causes that no test tells apart, and what was left open.
@@ -92,21 +90,19 @@ def _refused(book: Faultbook) -> Iterator[Part]:
     except (NotFound, Unavailable) as error:
         yield Notice(f"The dead letters could not be read. {error.told('page')}", "bad")
     refused: list[RejectedEvent | DeadLetter] = [*rejected, *letters]
+    on_kafka = f"{len(letters):,} are dead letters on Kafka, to be sent again or discarded there."
     yield from _matter(
         "Rejected events",
         "Factory systems sent these, for any equipment type, and they are not in the log.",
         Table(sorted(refused, key=lambda event: event.time, reverse=True), _event, story=True),
-        f"{len(letters):,} are dead letters on Kafka, to be sent again or discarded there."
-        if letters
-        else None,
-        CommandHint("`faultbook dead-letters` does both.") if letters else None,
+        *((on_kafka, CommandHint("`faultbook dead-letters` does both.")) if letters else ()),
         Action("clear_rejected") if rejected else None,
     )
 
 
 def _matter(title: str, advice: str, table: Table[Any], *more: Part) -> Iterator[Section]:
     if table.items:
-        parts = [Styled(advice, "muted"), replace(table, most=SHOWN), *more]
+        parts = [Styled(advice, "muted"), replace(table, paged=True), *more]
         yield Section(title, parts, (Tag(number(len(table.items)), "care"),))
 
 

@@ -9,18 +9,7 @@ from pydantic import Field, model_validator
 from faultbook.importers.model_files import read_model_file
 from faultbook.views.cells import Action, Number, SessionLink, Share, Styled
 from faultbook.views.formats import number, share
-from faultbook.views.parts import (
-    Empty,
-    Folded,
-    Heading,
-    Part,
-    Picture,
-    Row,
-    Section,
-    Table,
-    Tile,
-    Tiles,
-)
+from faultbook.views.parts import Empty, Folded, Heading, Part, Picture, Row, Section, Table, Tiles
 from faultbook.views.question import Ask, Context, Question
 from faultbook_replay.audit.wording import counted
 from faultbook_replay.consistency import summary
@@ -32,16 +21,9 @@ from faultbook_replay.consistency.versions import Version, version_at, version_i
 
 CASES_SHOWN = 15
 
-Level = Annotated[
-    int,
-    Field(ge=1),
-    Ask(
-        "A choice among this many leaders is consistent.",
-        label="Leading places that count",
-        control="number",
-        blank="1",
-    ),
-]
+LEVEL = Ask("A choice among this many leaders is consistent.", label="Leading places that count")
+MODEL_AT = Ask("Judge by the model as it stood at this point.", "POINT", "Judge by the model as of")
+MODEL_IN = Ask("Judge by the model in this file.", "FILE", terminal_only=True)
 
 
 class Judging(Question):
@@ -49,18 +31,8 @@ class Judging(Question):
 
     BUTTON = "Judge"
 
-    model_at: Annotated[
-        str | None,
-        Ask(
-            "Judge by the model as it stood at this point.",
-            "POINT",
-            label="Judge by the model as of",
-            blank="A position, date or time",
-        ),
-    ] = None
-    model: Annotated[
-        Path | None, Ask("Judge by the model in this file.", "FILE", terminal_only=True)
-    ] = None
+    model_at: Annotated[str | None, MODEL_AT] = None
+    model: Annotated[Path | None, MODEL_IN] = None
 
     @model_validator(mode="after")
     def _one_model(self) -> Self:
@@ -82,12 +54,11 @@ class ReportConsistency(Judging):
 
     TITLE = "Consistency"
 
-    level: Level = 1
+    level: Annotated[int, Field(ge=1), LEVEL] = 1
 
     def query(self, context: Context) -> Consistency:
-        return summary.consistency(
-            context.history, self.level, self.version(context), _watch(context)
-        )
+        version = self.version(context)
+        return summary.consistency(context.history, self.level, version, _watch(context))
 
     def view(self, found: Consistency, context: Context) -> Iterator[Part]:
         causes, tests = found.causes, found.tests
@@ -102,17 +73,13 @@ class ReportConsistency(Judging):
         yield Tiles(
             _violations("Cause violations", causes, "repair"),
             _violations("Test violations", tests, "test"),
-            Tile("New to the model", causes.unknown + tests.unknown, "so they are not judged"),
+            ("New to the model", causes.unknown + tests.unknown, "so they are not judged"),
         )
-        counts: list[Part] = [
-            _counts({"Causes": causes, "Tests": tests}),
-            Table(found.weeks, _week),
-        ]
-        yield Section("Week by week", [agreement_picture(found), Folded("The counts", counts)])
+        totals, weeks = _counts({"Causes": causes, "Tests": tests}), Table(found.weeks, _week)
+        yield Section("Week by week", [agreement_picture(found), Folded("Counts", [totals, weeks])])
         if found.violations:
-            yield Section(
-                "Violations, newest first", [cases(found.violations, paged=True)], Action("refine")
-            )
+            table = cases(found.violations, paged=True)
+            yield Section("Violations, newest first", [table], Action("refine"))
 
 
 class ReportEvaluation(Judging):
@@ -137,13 +104,9 @@ class ReportEvaluation(Judging):
             f"In {counted(found.sessions, 'repair')}, judged by {found.judged_by}. "
             f"A cause that the model did not know counts as a miss: {found.unknown:,} of these."
         )
-        yield Section(
-            "How often the confirmed cause was foreseen",
-            [Styled(basis, "muted"), Table(list(forecasts.items()), _forecast)],
-        )
-        meaning = (
-            "The model's probabilities can be trusted where it is right as often as it states."
-        )
+        hits = Table(list(forecasts.items()), _forecast)
+        yield Section("How often the confirmed cause was foreseen", [Styled(basis, "muted"), hits])
+        meaning = "A probability can be trusted where the model is right as often as it states."
         yield Section("Calibration", [Styled(meaning, "muted"), Table(found.calibration, _band)])
 
 
@@ -155,7 +118,7 @@ class ReportWhatIf(Judging):
 
     TITLE = "What if"
 
-    level: Level = 1
+    level: Annotated[int, Field(ge=1), LEVEL] = 1
 
     def query(self, context: Context) -> WhatIf:
         version = self.version(context) or version_at(context.history, context.history.position)
@@ -184,7 +147,7 @@ class ReportWhatIf(Judging):
 
 def agreement_picture(found: Consistency) -> Picture:
     caption = "Following advice that weighed minutes is no violation."
-    return Picture("model_charts:consistency_chart", [found], caption)
+    return Picture("learning:consistency_chart", [found], caption)
 
 
 def cases(judgements: Sequence[Judgement], paged: bool = False) -> Table[Judgement]:
@@ -211,9 +174,9 @@ def _case(case: Judgement) -> Row:
     }
 
 
-def _violations(name: str, counts: Counts, noun: str) -> Tile:
+def _violations(name: str, counts: Counts, noun: str) -> tuple[str, Share, str]:
     note = f"{counts.violations:,} of {counted(counts.judged, noun)}"
-    return Tile(name, Share(counts.violation_rate), note)
+    return (name, Share(counts.violation_rate), note)
 
 
 def _counts(rows: Mapping[str, Counts]) -> Table[str]:

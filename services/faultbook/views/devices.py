@@ -7,22 +7,10 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from faultbook.devices.diagnosing import SECONDS
+from faultbook.views import parts
 from faultbook.views.cells import Action, Number, SessionLink, Share, Styled, Tag, entry
 from faultbook.views.formats import share
-from faultbook.views.parts import (
-    Cautions,
-    CommandHint,
-    Empty,
-    Folded,
-    Heading,
-    Notice,
-    Part,
-    Row,
-    Section,
-    Table,
-    Tile,
-    Tiles,
-)
+from faultbook.views.parts import Empty, Folded, Heading, Part, Row, Section, Table, Tiles
 from faultbook.views.question import Ask, Context, Question
 from faultbook_engines.devices.static import TooLarge
 from faultbook_replay.audit.wording import counted
@@ -34,6 +22,8 @@ from faultbook_schemas.rules import Strategy
 USUAL = ("mbd", "ebl", "static", "ebl:0.9", "ebl:0.6")
 SUSPECTS_SHOWN = 3
 
+STRATEGIES = Ask(f"May be repeated; by default {', '.join(USUAL)}.", terminal_only=True)
+SEARCH = Ask("The time for each search.", terminal_only=True)
 DeviceName = Annotated[str, Ask("The device's name.", "DEVICE", argument=True, on_page="name")]
 
 
@@ -60,7 +50,7 @@ class ListDevices(Question):
                 "Describe one in a file, and ask an administrator to import it. "
                 "A down that carries its readings then opens its session with the suspects.",
             )
-            yield CommandHint("`faultbook device import` reads the file.")
+            yield parts.CommandHint("`faultbook device import` reads the file.")
 
 
 class ShowDevice(Question):
@@ -69,7 +59,7 @@ class ShowDevice(Question):
     Example: faultbook device show press starter
     """
 
-    TITLE = "Device"
+    UNDER = "devices"
 
     device: DeviceName
 
@@ -78,20 +68,18 @@ class ShowDevice(Question):
 
     def view(self, found: DeviceSheet, context: Context) -> Iterator[Part]:
         device = found.device
-        yield Heading(
-            f"{found.description or ''} Readings must be of a steady state.".lstrip(), device.name
-        )
+        yield Heading(f"{found.description or ''} Readings must be of a steady state.", device.name)
         yield Tiles(
-            Tile("Diagnoses", device.diagnoses, f"by the strategy {device.strategy}"),
-            Tile("Found wrong", device.errors, f"of {device.problems:,} that were checked"),
-            Tile("Components", device.components, f"as imported at position {device.version}"),
+            ("Diagnoses", device.diagnoses, f"by the strategy {device.strategy}"),
+            ("Found wrong", device.errors, f"of {device.problems:,} that were checked"),
+            ("Components", device.components, f"as imported at position {device.version}"),
         )
         for repair in device.uncovered_repairs:
             missed = (
                 f"confirmed {' and '.join(repair.causes)}, which diagnosis {repair.diagnosis} "
                 "did not suspect. Check the device's description."
             )
-            yield Notice((SessionLink(repair.session), missed))
+            yield parts.Notice((SessionLink(repair.session), missed))
         readings = Table(
             found.usually_read,
             lambda net: {"Reading": net.name, "Tag": net.tag, "Takes": net.takes, "Unit": net.unit},
@@ -116,10 +104,11 @@ class ListDiagnoses(Question):
         return {"diagnoses": found}
 
     def view(self, found: list[PastDiagnosis], context: Context) -> Iterator[Part]:
-        parts = [Table(found, _diagnosis) if found else "It has not been diagnosed yet."]
-        yield Section(
-            "Latest diagnoses", parts, Action("run_again", self.device) if found else None
-        )
+        if found:
+            table = Table(found, _diagnosis, story=True)
+            yield Section("Latest diagnoses", [table], Action("run_again", self.device))
+        else:
+            yield Empty("No diagnoses", "It has not been given any readings yet.")
 
 
 class ShowRules(Question):
@@ -156,15 +145,11 @@ class CompareStrategies(Question):
     Example: faultbook replay strategies press starter --strategy mbd --strategy ebl:0.8
     """
 
-    TITLE = "Strategies"
+    UNDER = "devices"
 
     device: DeviceName
-    strategy: Annotated[
-        tuple[str, ...], Ask(f"May be repeated; by default {', '.join(USUAL)}.", terminal_only=True)
-    ] = ()
-    seconds: Annotated[
-        float, Field(ge=0.001), Ask("The time for each search.", terminal_only=True)
-    ] = SECONDS
+    strategy: Annotated[tuple[str, ...], STRATEGIES] = ()
+    seconds: Annotated[float, Field(ge=0.001), SEARCH] = SECONDS
 
     def query(self, context: Context) -> Reruns:
         chosen = [Strategy.parse(name) for name in self.strategy or USUAL]
@@ -183,10 +168,8 @@ class CompareStrategies(Question):
         return {"strategies": found.strategies}
 
     def view(self, found: Reruns, context: Context) -> Iterator[Part]:
-        yield Heading(
-            f"Diagnoses of {self.device} run again from an empty cache: {found.diagnoses:,}"
-        )
-        yield Cautions(found.warnings)
+        yield Heading(f"Diagnoses run again from an empty cache: {found.diagnoses:,}", self.device)
+        yield parts.Cautions(found.warnings)
         yield Table(found.strategies, _rerun)
 
 
@@ -214,13 +197,12 @@ def _diagnosis(found: PastDiagnosis) -> Row:
         f"{' + '.join(suspect.components) or 'healthy'} {share(suspect.probability)}"
         for suspect in found.leading[:SUSPECTS_SHOWN]
     )
+    doubt = None if found.complete else Tag("incomplete", "care")
     return {
         "Position": Styled(str(found.position), "figure"),
         "When": found.time,
-        "Candidates": found.count,
-        "Likeliest": Styled(
-            (suspects, None if found.complete else Tag("incomplete", "care")), "long"
-        ),
+        "Likeliest": Styled((suspects, doubt), "long"),
+        "Found": Styled(counted(found.count, "candidate"), "brief"),
         "Measure next": found.measure_next.net if found.measure_next else None,
         "From": Styled(found.route, "muted"),
     }

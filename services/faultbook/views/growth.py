@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 
-from faultbook.views.parts import Empty, Folded, Part, Picture, Row, Section, Table, Tile, Tiles
+from faultbook.views.parts import Empty, Folded, Part, Picture, Row, Section, Table, Tiles
 from faultbook.views.question import Context, Question
 from faultbook_replay.audit.growth import Growth, SessionGrowth, growth
 from faultbook_replay.audit.wording import counted
 
 ROWS = 16
+TITLES = {
+    "too early": "No trend yet",
+    "growing": "Still being built",
+    "saturating": "Mostly in use",
+}
 
 
 class ReportGrowth(Question):
@@ -24,12 +29,12 @@ class ReportGrowth(Question):
 
     def view(self, found: Growth, context: Context) -> Iterator[Part]:
         is_done = found.verdict == "saturating"
-        yield Section(found.verdict.capitalize(), [found.words], verdict="good" if is_done else "")
+        yield Section(TITLES[found.verdict], [found.words], verdict="good" if is_done else "")
         yield Tiles(
-            Tile("Sessions", len(found.sessions), counted(found.repairs, "confirmed repair")),
-            Tile("Causes", found.causes),
-            Tile("Tests", found.tests, "symptoms included"),
-            Tile("Links", found.links),
+            ("Sessions", len(found.sessions), counted(found.repairs, "confirmed repair")),
+            ("Causes", found.causes, ""),
+            ("Tests", found.tests, "symptoms included"),
+            ("Links", found.links, ""),
         )
         if not found.sessions:
             yield Empty("No sessions yet", "Growth is what technicians add and check in them.")
@@ -43,7 +48,7 @@ class ReportGrowth(Question):
 
 def growth_picture(found: Growth) -> Picture:
     caption = "The line of additions flattens once the model knows the faults that occur."
-    return Picture("model_charts:growth_chart", [found], caption)
+    return Picture("learning:growth_chart", [found], caption)
 
 
 def _row(session: SessionGrowth) -> Row:

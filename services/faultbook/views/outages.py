@@ -9,21 +9,8 @@ from faultbook.views.parts import CommandHint, Empty, Heading, Part, Row, Sectio
 from faultbook.views.question import Ask, Context, Question
 from faultbook_replay.reliability.listing import OutageLine, StrayUp, outage_lines, stray_ups
 
-Start = Annotated[
-    str | None,
-    Ask("By default, the first day observed.", "TIME", name="from", label="From", control="date"),
-]
-End = Annotated[
-    str | None,
-    Ask(
-        "Excluded; by default, the last observed.",
-        "TIME",
-        name="to",
-        label="Up to",
-        control="date",
-        hint="That day is left out",
-    ),
-]
+FROM = Ask("By default, the first day observed.", "TIME", "From", name="from")
+TO = Ask("Excluded; by default, the last observed.", "TIME", "Up to", "Not included", name="to")
 SOURCES = "Outages come from the board, factory systems and tables that an administrator imports."
 IMPORT = CommandHint("`faultbook downtime import` brings in past outages.")
 
@@ -36,27 +23,20 @@ class ListOutages(Question):
 
     TITLE = "Outages"
 
-    machine: Annotated[
-        str | None, Ask("Only this machine's.", label="Machine", control="machine", blank="Any")
-    ] = None
-    start: Start = None
-    end: End = None
+    machine: Annotated[str | None, Ask("Only this machine's.", label="Machine")] = None
+    start: Annotated[str | None, FROM] = None
+    end: Annotated[str | None, TO] = None
 
     def query(self, context: Context) -> list[OutageLine]:
         return outage_lines(context.breakdowns, self.start, self.end, self.machine)
 
     def printed(self, found: list[OutageLine], context: Context) -> object:
-        return {
-            "outages": found,
-            "stray_ups": self._strays(context),
-            "basis": context.breakdowns.basis,
-        }
+        basis = context.breakdowns.basis
+        return {"outages": found, "stray_ups": self._strays(context), "basis": basis}
 
     def view(self, found: list[OutageLine], context: Context) -> Iterator[Part]:
         zone = context.history.equipment.zone
-        yield Heading(
-            f"Every stop, newest first, with what it adds to the figures. Times are in {zone}."
-        )
+        yield Heading(f"Every stop, newest first, and what it adds to the figures ({zone}).")
         yield Table(found[::-1], outage_row, paged=True, story=True)
         if not found:
             yield from (Empty("No outages", SOURCES), IMPORT)

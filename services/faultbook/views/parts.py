@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from faultbook.views.cells import Cell, Tone, style_of
 
@@ -60,10 +60,8 @@ class Folded:
     parts: Sequence["Part"]
 
 
-class Tile(NamedTuple):
-    name: str
-    value: Cell
-    note: str = ""
+Tile = tuple[str, Cell, str]
+"""A leading figure: its name, its value and a note."""
 
 
 class Tiles:
@@ -84,14 +82,6 @@ class Picture:
         module, name = self.drawing.split(":")
         draw: Callable[..., str] = getattr(import_module(f"{__package__}.pictures.{module}"), name)
         return draw(*self.arguments)
-
-
-class CauseHours(NamedTuple):
-    """One bar of a Pareto chart."""
-
-    name: str
-    failures: int
-    hours: float
 
 
 @dataclass(frozen=True)
@@ -122,11 +112,6 @@ class Empty:
 
 
 @dataclass(frozen=True)
-class SmallPrint:
-    lines: Sequence[str]
-
-
-@dataclass(frozen=True)
 class CommandHint:
     """What to type next, which only a terminal shows."""
 
@@ -138,3 +123,8 @@ Part: TypeAlias = (
     " | Bullets | Cautions | Notice | Empty | SmallPrint | CommandHint"
 )
 """A cell on its own is a paragraph."""
+
+
+@dataclass(frozen=True)
+class SmallPrint:
+    lines: Sequence[str]

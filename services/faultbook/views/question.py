@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 from faultbook.book import Faultbook
 from faultbook.views.cells import Cell, text_of
@@ -12,9 +12,6 @@ from faultbook_replay.history import History
 from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_schemas.values import Frozen
 
-Control = Literal["text", "number", "date", "dates", "names", "cause", "test", "machine"]
-"""Dates are two fields for TIME..TIME, and names are one field with commas."""
-
 
 @dataclass(frozen=True)
 class Ask:
@@ -22,6 +19,9 @@ class Ask:
 
     help: str
     metavar: str | None = None
+    label: str | None = None
+    """A field with a label is on the page's form, perhaps with a hint."""
+    hint: str = ""
     _: KW_ONLY
     name: str | None = None
     """Of the option and the query parameter, where it is not the field's own."""
@@ -30,12 +30,6 @@ class Ask:
     terminal_only: bool = False
     on_page: str | None = None
     """Its name in a page's address, where that differs again."""
-    label: str | None = None
-    """A field with a label is on the page's form."""
-    control: Control = "text"
-    hint: str = ""
-    blank: str | None = None
-    """What it means to leave the field empty."""
 
 
 @dataclass(frozen=True)
@@ -61,15 +55,19 @@ class Context:
 class Question(Frozen):
     """A subclass's docstring is its help, and each of its fields is annotated with an `Ask`."""
 
-    TITLE: ClassVar[str]
+    TITLE: ClassVar[str] = ""
     PURPOSE: ClassVar[str] = ""
     """The heading of its page, and the line below that."""
+    UNDER: ClassVar[str | None] = None
+    """For a page that is not in the menu: the entry that it belongs to."""
     BUTTON: ClassVar[str] = "Show"
     UNASKED: ClassVar[Empty | None] = None
     """What its page shows until there is something to answer."""
+    SLOW: ClassVar[bool] = True
+    """It reads much of the history, so the API answers it in a worker process."""
 
     def query(self, context: Context) -> Any:
-        """The answer as data, which the API gives. The API pages a list or sequence."""
+        """The answer as data. The API pages a sequence, and the terminal shows any `warnings`."""
         raise NotImplementedError
 
     def view(self, found: Any, context: Context) -> Iterable[Part]:
@@ -84,6 +82,11 @@ class Question(Frozen):
     def from_page(cls, given: dict[str, Any], context: Context) -> Self | None:
         """The question that a page's address asks, if it asks one yet."""
         return cls(**given)
+
+    @classmethod
+    def of_session(cls) -> bool:
+        """Whether it is about one session, which then names the equipment type."""
+        return "session" in cls.model_fields
 
     @classmethod
     def asks(cls, in_terminal: bool = False) -> dict[str, Ask]:

@@ -3,20 +3,10 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Self
 
+from faultbook.views import parts
 from faultbook.views.cells import Action, Chance, Link, Styled, Tag, state
 from faultbook.views.consistency import cases
-from faultbook.views.parts import (
-    CommandHint,
-    Empty,
-    Folded,
-    Notice,
-    Part,
-    Row,
-    Section,
-    Table,
-    Tile,
-    Tiles,
-)
+from faultbook.views.parts import Empty, Folded, Notice, Part, Row, Section, Table, Tiles
 from faultbook.views.question import Ask, Context, Question
 from faultbook_replay.audit.wording import counted
 from faultbook_replay.refinement.review import Change, Heading, Review, State, proposals, review
@@ -56,16 +46,15 @@ class ShowProposal(Question):
         return review(context.history, self.number)
 
     def view(self, found: Review, context: Context) -> Iterator[Part]:
-        tag, decision = state(found.state), list(_decision(found, context))
-        yield Section(
-            f"Proposal {found.number}", decision, (tag, Styled(found.time, "muted")), tag.tone
-        )
+        tag, decision = state(found.state), list(_decision(found, context.history.stream))
+        made = Styled(found.time, "muted")
+        yield Section(f"Proposal {found.number}", decision, (tag, made), tag.tone)
         links = counted(sum(change.before is None for change in found.changes), "new link")
         yield Tiles(
-            Tile("Cases fixed", len(found.fixed), f"and {found.kept:,} kept"),
-            Tile("Cases given up", len(found.given_up), "they stay violations"),
-            Tile("Numbers changed", len(found.changes), f"with {links}"),
-            Tile("Violations elsewhere", *_elsewhere(found.held_out)),
+            ("Cases fixed", len(found.fixed), f"and {found.kept:,} kept"),
+            ("Cases given up", len(found.given_up), "they stay violations"),
+            ("Numbers changed", len(found.changes), f"with {links}"),
+            ("Violations elsewhere", *_elsewhere(found.held_out)),
         )
         if found.changes:
             yield Section("What it changes", [Table(found.changes, _change)])
@@ -93,24 +82,20 @@ class ListProposals(Question):
     def view(self, found: list[Heading], context: Context) -> Iterator[Part]:
         if not found:
             disagree = Link("the model and the technicians disagree", "consistency", {})
-            yield Empty(
-                "No proposal yet", ("One is worth making once", disagree, "in many sessions.")
-            )
-            yield CommandHint("Make one with `faultbook refine propose`.")
+            yield Empty("No proposal yet", ("Make one when", disagree, "in many sessions."))
+            yield parts.CommandHint("`faultbook refine propose` makes one.")
         yield Action("propose", any(proposal.state == "open" for proposal in found))
         if found:
             yield Section("All proposals", [Table(found, _proposal)])
 
 
-def _decision(found: Review, context: Context) -> Iterator[Part]:
+def _decision(found: Review, stream: str) -> Iterator[Part]:
     yield MEANINGS[found.state]
     if found.state == "open":
         if (held := found.held_out) and held.violations_after > held.violations_before:
             yield Notice("It does worse on the sessions that it was not fitted to.")
         yield Action("decide", found)
-        yield CommandHint(
-            f"To apply it: faultbook refine accept {context.history.stream} {found.number}"
-        )
+        yield parts.CommandHint(f"To apply it: faultbook refine accept {stream} {found.number}")
 
 
 def _elsewhere(held: HeldOut | None) -> tuple[str, str]:

@@ -3,26 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
+from faultbook.views import parts
 from faultbook.views.cells import Action, Number, Share, Styled
 from faultbook.views.formats import hours, number, period, share
-from faultbook.views.outages import IMPORT, SOURCES, End, Start
-from faultbook.views.parts import (
-    CauseHours,
-    Cautions,
-    Empty,
-    Folded,
-    Heading,
-    Part,
-    Picture,
-    Row,
-    Section,
-    SmallPrint,
-    Table,
-    Tile,
-    Tiles,
-)
+from faultbook.views.outages import FROM, IMPORT, SOURCES, TO
+from faultbook.views.parts import Folded, Part, Picture, Row, Section, Table, Tiles
 from faultbook.views.question import Ask, Context, Question
 from faultbook_replay.audit.wording import counted
 from faultbook_replay.reliability.breakdowns import Basis
@@ -33,6 +20,14 @@ from faultbook_replay.reliability.totals import Totals
 WORST_MACHINES = 10
 MOST_ROWS = 1000
 NO_REASON = "(no reason given)"
+
+
+class CauseHours(NamedTuple):
+    """One bar of a Pareto chart."""
+
+    name: str
+    failures: int
+    hours: float
 
 
 class ReportReliability(Question):
@@ -46,8 +41,8 @@ class ReportReliability(Question):
     TITLE = "Reliability"
     PURPOSE = "Availability, time to restore and where the hours went."
 
-    start: Start = None
-    end: End = None
+    start: Annotated[str | None, FROM] = None
+    end: Annotated[str | None, TO] = None
     by: Annotated[
         Literal["week", "machine", "cause", "repeat", "session", "all"] | None,
         Ask("Add this table. The JSON holds all of them.", terminal_only=True),
@@ -62,11 +57,11 @@ class ReportReliability(Question):
 
     def view(self, found: Reliability, context: Context) -> Iterator[Part]:
         if found.failures is None:
-            yield from (Empty("No figures", (*found.warnings, SOURCES)), IMPORT)
+            yield from (parts.Empty("No figures", (*found.warnings, SOURCES)), IMPORT)
         else:
-            yield Heading(f"{period(found.start, found.end)} ({found.basis.timezone})")
+            yield parts.Heading(f"{period(found.start, found.end)} ({found.basis.timezone})")
             yield from overview(found)
-            yield Cautions(found.warnings)
+            yield parts.Cautions(found.warnings)
             if self.by:
                 yield from details(found) if self.by == "all" else [TABLES[self.by](found)]
         yield small_print(found.basis)
@@ -74,9 +69,8 @@ class ReportReliability(Question):
 
 def overview(found: Reliability) -> Iterator[Part]:
     if found.availability is None:
-        yield Section(
-            "No running time was observed in this period, so it has no figures.", [], verdict=""
-        )
+        none = "No running time was observed in this period, so it has no figures."
+        yield Section(none, [], verdict="")
         return
     headline = (
         f"Availability was {share(found.availability, 2)}: "
@@ -84,18 +78,13 @@ def overview(found: Reliability) -> Iterator[Part]:
         f"{number(found.machines)} cost {number(found.downtime_hours)} hours."
     )
     yield Section(headline, [], Action("download"), verdict="")
-    median, uptime = hours(found.median_restore_hours), hours(found.uptime_hours)
+    median, uptime = hours(found.median_restore_hours), number(found.uptime_hours)
+    planned = number(found.planned_hours, 1)
     yield Tiles(
-        Tile("Availability", Share(found.availability, 2), "planned stops left out"),
-        Tile("Time to restore (MTTR)", hours(found.mttr_hours), f"the median is {median}"),
-        Tile(
-            "Between failures (MTBF)", hours(found.mtbf_hours), f"for one machine; all ran {uptime}"
-        ),
-        Tile(
-            "Failure hours",
-            Number(found.downtime_hours, 1),
-            f"and {number(found.planned_hours, 1)} planned",
-        ),
+        ("Availability", Share(found.availability, 2), "planned stops left out"),
+        ("Time to restore (MTTR)", hours(found.mttr_hours), f"the median is {median}"),
+        ("Between failures (MTBF)", hours(found.mtbf_hours), f"per machine, in {uptime} h up"),
+        ("Failure hours", Number(found.downtime_hours, 1), f"and {planned} planned"),
     )
 
 
@@ -114,25 +103,25 @@ def details(found: Reliability, trial: Roi | None = None) -> Iterator[Section]:
         yield Section("With and without a session", [_sessions(found), caveat])
 
 
-def small_print(basis: Basis) -> SmallPrint:
+def small_print(basis: Basis) -> Styled:
     seen = basis.observed
     observed = f"observed from {period(seen.start, seen.end)}" if seen else "never observed"
     if basis.gaps:
         observed += f" except {' and '.join(period(gap.start, gap.end) for gap in basis.gaps)}"
     fleet = f"A fleet of {basis.fleet:,}, {observed}, in the time zone {basis.timezone}."
     made = f"Report time {basis.report_time.isoformat()}, log position {basis.position}"
-    return SmallPrint([fleet, basis.working_hours, f"{made}, digest {basis.digest}."])
+    return Styled(f"{fleet}\n{basis.working_hours}\n{made}, digest {basis.digest}.", "hint")
 
 
 def _by_week(found: Reliability, trial: Roi | None) -> Iterator[Part]:
     caption = "A week that the period cuts short has a narrower bar."
-    yield Picture("reliability_charts:weekly_chart", [found, trial], caption)
+    yield Picture("reliability:weekly_chart", [found, trial], caption)
     if found.mttr_hours:
         caption = (
             "A box holds the middle half of the week's repairs, and its whiskers nine in ten. "
             "The line is the median and the diamond is the mean (MTTR). The scale is logarithmic."
         )
-        yield Picture("reliability_charts:restore_boxes", [found, trial], caption)
+        yield Picture("reliability:restore_boxes", [found, trial], caption)
     yield _appendix("Every week", _weeks(found))
 
 
@@ -149,9 +138,7 @@ def _by_cause(found: Reliability, all_hours: float) -> Iterator[Part]:
             text = f"{kind} hold {held} of the hours. Of these, {text}"
         yield text
         by = "that a session confirmed" if confirmed else "or reason that was reported"
-        yield Picture(
-            "reliability_charts:pareto_chart", [bars], f"Failure hours by the cause {by}."
-        )
+        yield Picture("reliability:pareto_chart", [bars], f"Failure hours by the cause {by}.")
     yield _appendix("Every cause and reason", _causes(found))
 
 

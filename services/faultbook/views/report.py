@@ -1,7 +1,7 @@
 """The plant manager's report: the verdict first, then the period's figures, then the model."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import model_validator
 
@@ -9,7 +9,7 @@ from faultbook.views import reliability, roi
 from faultbook.views.consistency import ReportConsistency, agreement_picture
 from faultbook.views.formats import number
 from faultbook.views.growth import growth_picture
-from faultbook.views.outages import End, Start
+from faultbook.views.outages import FROM, TO
 from faultbook.views.parts import Cautions, Part, Picture, Section
 from faultbook.views.question import Context
 from faultbook_replay.audit.growth import growth
@@ -27,8 +27,8 @@ class Findings(NamedTuple):
 class Report(roi.AboutTrial):
     """Unless it is given, the period spans the trial's windows, or else all that was observed."""
 
-    start: Start = None
-    end: End = None
+    start: Annotated[str | None, FROM] = None
+    end: Annotated[str | None, TO] = None
 
     @model_validator(mode="after")
     def _whole_trial(self) -> Self:

@@ -5,20 +5,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field
 
+from faultbook.views import parts
 from faultbook.views.cells import Action, Cell, Number, Share, Styled, Tone
 from faultbook.views.formats import NO_FIGURE, change, hours, number, period, share, significant
-from faultbook.views.parts import (
-    Bullets,
-    Cautions,
-    Empty,
-    Part,
-    Picture,
-    Row,
-    Section,
-    Table,
-    Tile,
-    Tiles,
-)
+from faultbook.views.parts import Empty, Part, Picture, Row, Section, Table, Tile, Tiles
 from faultbook.views.question import Ask, Context, Question
 from faultbook.views.reliability import small_print
 from faultbook_engines.reliability.chance import Estimate
@@ -30,12 +20,16 @@ from faultbook_replay.reliability.totals import Totals
 
 TONES: dict[Verdict, Tone] = {Verdict.GAIN: "good", Verdict.LOSS: "bad"}
 
-BASELINE = Ask("The weeks before the change.", "TIME..TIME", label="Baseline", control="dates")
-TRIAL = Ask("The weeks to be judged.", "TIME..TIME", label="Trial", control="dates")
+Figure = Callable[[Totals], Cell]
 
-
-def _amount(help: str, metavar: str, label: str) -> Ask:
-    return Ask(help, metavar, label=label, control="number", hint="Optional")
+BASELINE = Ask("The weeks before the change.", "TIME..TIME", "Baseline")
+TRIAL = Ask("The weeks to be judged.", "TIME..TIME", "Trial")
+VOLUME = Ask("The plant's output.", "UNITS_A_WEEK", "Units a week", "Optional")
+CONTRIBUTION = Ask("What a unit earns.", "PER_UNIT", "Contribution a unit", "Optional")
+COST = Ask("Subtracted, to give the net value.", "A_YEAR", "Cost a year", "Optional")
+COMPARE = Ask(
+    "A machine that took no part; may be repeated.", "MACHINE", "Machines outside the trial"
+)
 
 
 class AboutTrial(Question, allow_inf_nan=True):
@@ -43,25 +37,10 @@ class AboutTrial(Question, allow_inf_nan=True):
 
     baseline: Annotated[str | None, BASELINE] = None
     trial: Annotated[str | None, TRIAL] = None
-    volume: Annotated[
-        float | None, _amount("The plant's output.", "UNITS_A_WEEK", "Units a week")
-    ] = None
-    contribution: Annotated[
-        float | None, _amount("What a unit earns.", "PER_UNIT", "Contribution a unit")
-    ] = None
-    cost: Annotated[
-        float, _amount("Subtracted, to give the net value.", "A_YEAR", "Cost a year")
-    ] = 0
-    compare: Annotated[
-        tuple[str, ...],
-        Ask(
-            "A machine that took no part; may be repeated.",
-            "MACHINE",
-            label="Machines outside the trial",
-            control="names",
-            blank="None, or names with commas",
-        ),
-    ] = ()
+    volume: Annotated[float | None, VOLUME] = None
+    contribution: Annotated[float | None, CONTRIBUTION] = None
+    cost: Annotated[float, COST] = 0
+    compare: Annotated[tuple[str, ...], COMPARE] = ()
 
     def judge(self, context: Context) -> Roi:
         asked = self.model_dump(include=set(RoiQuestion.model_fields))
@@ -97,17 +76,13 @@ class ReportRoi(AboutTrial):
     def query(self, context: Context) -> Roi:
         return self.judge(context)
 
-    def view(self, found: Roi, context: Context) -> list[Part]:
-        return [
-            *verdict(found),
-            Cautions(found.warnings),
-            comparison(found),
-            small_print(found.basis),
-        ]
+    def view(self, found: Roi, context: Context) -> Iterator[Part]:
+        yield from verdict(found)
+        yield from (parts.Cautions(found.warnings), comparison(found), small_print(found.basis))
 
 
 def verdict(found: Roi) -> Iterator[Part]:
-    reasons: list[Part] = [_worth(found), Bullets(found.explanation)]
+    reasons: list[Part] = [_worth(found), parts.Bullets(found.explanation)]
     yield Section(found.headline, reasons, Action("download"), TONES.get(found.verdict, "care"))
     yield Tiles(*_tiles(found))
 
@@ -129,7 +104,7 @@ def comparison(found: Roi) -> Section:
         [
             windows,
             means(found),
-            Picture("reliability_charts:trial_boxes", [found], caption),
+            Picture("reliability:trial_boxes", [found], caption),
             "A ratio below 1 in the next table means that the trial's weeks were more alike. "
             "One very long repair can sway this test, so the verdict does not rest on it.",
             Table(list(variances), lambda name: _variance(name, variances[name])),
@@ -138,12 +113,7 @@ def comparison(found: Roi) -> Section:
 
 
 def means(found: Roi) -> Table[Row]:
-    def row(
-        name: str,
-        cell: Callable[[Totals], Cell],
-        estimate: Estimate | None = None,
-        decimals: int = 1,
-    ) -> Row:
+    def row(name: str, cell: Figure, estimate: Estimate | None = None, decimals: int = 1) -> Row:
         moved = interval = None
         if estimate:
             moved = change(estimate.change, decimals)
@@ -183,17 +153,15 @@ def _worth(found: Roi) -> str | None:
 
 def _tiles(found: Roi) -> Iterator[Tile]:
     before, after = found.baseline, found.trial
-    yield Tile(
-        "Availability", Share(after.availability, 2), f"from {share(before.availability, 2)}"
-    )
+    yield ("Availability", Share(after.availability, 2), f"from {share(before.availability, 2)}")
     for name, old, new, estimate in (
         ("Time to restore (MTTR)", before.mttr_hours, after.mttr_hours, found.mttr),
         ("Between failures (MTBF)", before.mtbf_hours, after.mtbf_hours, found.mtbf),
     ):
-        yield Tile(name, hours(new), f"from {hours(old)}, {change(estimate.change, 0)}")
+        yield (name, hours(new), f"from {hours(old)}, {change(estimate.change, 0)}")
     if interval := found.annual_revenue_interval:
         note = f"between {number(interval[0])} and {number(interval[1])}"
-        yield Tile("Revenue gain a year", Number(found.annual_revenue_gain), note)
+        yield ("Revenue gain a year", Number(found.annual_revenue_gain), note)
 
 
 def _hours_a_week(window: Totals) -> Number:

@@ -36,10 +36,10 @@ class OpenSessions(Question):
     Example: faultbook session list press --all
     """
 
+    SLOW = False
+
     machine: Annotated[str | None, Ask("Only this machine's.", "NAME")] = None
-    ended: Annotated[bool, Ask("Those that have ended, too.", name="all", terminal_only=True)] = (
-        False
-    )
+    ended: Annotated[bool, Ask("Ended ones, too.", name="all", terminal_only=True)] = False
 
     def query(self, context: Context) -> Sequence[SessionSummary]:
         history = context.history
@@ -65,6 +65,7 @@ class EverySession(OpenSessions):
 
     TITLE = "Sessions"
     PURPOSE = "Every time that somebody looked for a fault, newest first."
+    SLOW = True
 
     ended: bool = True
 

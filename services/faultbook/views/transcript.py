@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from faultbook.views.cells import Action, Bars, Cell, Position, Styled, Tag
-from faultbook.views.changes import people, who
+from faultbook.views.cells import Action, Bars, Cell, Position, Styled, Tag, who
+from faultbook.views.changes import people
 from faultbook.views.formats import clock, duration
 from faultbook.views.parts import Heading, Part, Row, Section, Table
 from faultbook.views.question import Ask, Context, Question
@@ -20,11 +20,9 @@ class ShowTranscript(Question):
     Example: faultbook replay session press-1
     """
 
-    TITLE = "Transcript"
+    UNDER = "sessions"
 
-    session: Annotated[
-        str, Ask("The session, such as press-17.", "ID", argument=True, on_page="id")
-    ]
+    session: Annotated[str, Ask("The session, such as press-17.", "ID", argument=True)]
 
     def query(self, context: Context) -> Transcript:
         return transcript(context.history, self.session)
@@ -38,7 +36,9 @@ class ShowTranscript(Question):
             return {
                 "Position": Position(line.position),
                 "Time": Styled(time, "brief"),
-                "Who": Styled("Faultbook" if line.advice else who(line), "muted"),
+                "Who": Styled(
+                    "Faultbook" if line.advice else who(line.actor, line.inferred), "muted"
+                ),
                 "Step": Styled(_step(line), "long"),
             }
 
@@ -47,15 +47,12 @@ class ShowTranscript(Question):
             "technician turned to took the advised step's place on the screen.",
             f"{found.machine}: {found.symptom}",
         )
+        started, tests = context.text(found.started), counted(found.tests_run, "test")
         took = f", took {duration(found.ended - found.started)}" if found.ended else ""
-        ran = (
-            f"Started {context.text(found.started)}{took}, with {counted(found.tests_run, 'test')}."
-        )
+        ran = Styled(f"Started {started}{took}, with {tests}.", "muted")
         causes = " and ".join(found.confirmed)
         title = f"Repaired: {causes}" if causes else found.state.capitalize()
-        yield Section(
-            title, [Styled(ran, "muted")], Action("open_session", found), "good" if causes else ""
-        )
+        yield Section(title, [ran], Action("open_session", found), "good" if causes else "")
         yield Table(found.lines, row, story=True)
         yield Action("correct_repair", found)
 
@@ -77,7 +74,7 @@ def _advice(advice: RecordedAdvice) -> Iterator[Cell]:
     yield "run" if advice.next_test else "repair"
     yield Styled(advice.next_test or advice.next_repair, "strong")
     if advice.minutes_left:
-        yield f"with about {duration(advice.minutes_left)} to go"
+        yield Styled(f"(about {duration(advice.minutes_left)} to go)", "muted")
     shares = [(cause.name, cause.probability) for cause in advice.causes[:CAUSES_SHOWN]]
     if advice.something_else is not None:
         shares.append(("Something else", advice.something_else))

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 from pydantic import ValidationError
 
-from faultbook.service.access import AsAuditor, Needs
+from faultbook.service.access import AsAuditor
 from faultbook.service.jobs import slowly
 from faultbook.service.problems import problem_of
-from faultbook.views.catalog import PAGES, Line, Page
-from faultbook.views.parts import Heading, Part
-from faultbook.views.question import Ask, Question
+from faultbook.views.catalog import PAGES
+from faultbook.views.parts import Heading, Part, Section, Table
+from faultbook.views.question import Question
 from faultbook.views.report import Report
-from faultbook.web.desk.desk import Desk, at_desk
+from faultbook.web.desk.desk import Desk, at_desk, shows
 from faultbook.web.forms import Form
 from faultbook.web.html import report_html
 from faultbook.web.page import Frame
@@ -26,20 +26,12 @@ TYPE = "/types/{stream}"
 router = APIRouter()
 
 
-def _add(page: Page, lines: Sequence[Line]) -> None:
-    draw = partial(_draw, page, [line.load() for line in lines])
-    path = page.path if page.path.startswith("/") else f"{TYPE}/{page.path}"
-
-    @router.get(path, name=page.path, dependencies=[Depends(Needs(page.role or lines[0].role))])
-    async def route(request: Request) -> Response:
-        frame = Frame.of(request)
-        return frame.respond(*await slowly(request, at_desk, draw, frame))
-
-
-def _draw(page: Page, kinds: Sequence[type[Question]], desk: Desk) -> tuple[str, int]:
+def _draw(page: str, kinds: Sequence[type[Question]], desk: Desk) -> tuple[str, int]:
     """A page and its status. Where the page has a form, a refusal stands above that."""
     first, problem = kinds[0], None
-    fields = {ask.name or name: ask for name, ask in first.asks().items() if ask.label}
+    fields = [
+        (ask.name or n, ask, _control(first, n)) for n, ask in first.asks().items() if ask.label
+    ]
     try:
         parts = [part for kind in kinds for part in _answer(kind, desk)]
     except (Refusal, ValidationError) as error:
@@ -49,13 +41,18 @@ def _draw(page: Page, kinds: Sequence[type[Question]], desk: Desk) -> tuple[str,
     html = desk.draw(
         "answer.html",
         question=first,
-        under=page.under or page.path,
+        under=first.UNDER or page,
         fields=fields,
         problem=problem,
         about=next((part for part in parts if isinstance(part, Heading)), Heading(first.PURPOSE)),
-        parts=parts,
+        parts=sorted(parts, key=_is_long) if kinds[1:] else parts,
     )
     return html, problem.status if problem else 200
+
+
+def _is_long(part: Part) -> bool:
+    """A long list stands last, or it would bury the next question's answer."""
+    return isinstance(part, Section) and any(isinstance(p, Table) and p.paged for p in part.parts)
 
 
 def _answer(kind: type[Question], desk: Desk) -> Iterable[Part]:
@@ -67,25 +64,37 @@ def _given(kind: type[Question], desk: Desk) -> dict[str, Any]:
     """The fields that the page's address gives."""
     form = Form(desk.book, [*desk.frame.parts.items(), *desk.form.fields])
     values = {
-        name: _value(form, ask.on_page or ask.name or name, ask)
+        name: _value(form, ask.on_page or ask.name or name, _control(kind, name))
         for name, ask in kind.asks().items()
     }
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _value(form: Form, name: str, ask: Ask) -> object:
-    if ask.control == "number":
+def _control(kind: type[Question], name: str) -> str:
+    """How a form takes a field: dates are two fields, and names are one with commas."""
+    annotation = kind.model_fields[name].annotation
+    if annotation in (int, float, float | None):
+        return "number"
+    if annotation == tuple[str, ...]:
+        return "names"
+    return {"TIME": "date", "TIME..TIME": "dates"}.get(kind.asks()[name].metavar or "", "text")
+
+
+def _value(form: Form, name: str, control: str) -> object:
+    if control == "number":
         return form.number(name)
-    if ask.control == "names":
+    if control == "names":
         return tuple(filter(str.strip, (form.optional(name) or "").split(",")))
-    if ask.control == "dates":
+    if control == "dates":
         start = form.optional(f"{name}_start")
         return start and f"{start}..{form.text(f'{name}_end')}"
     return form.optional(name)
 
 
 for page, lines in PAGES.items():
-    _add(page, lines)
+    kinds = [line.load() for line in lines]
+    path = f"{'/sessions/{session}' if kinds[0].of_session() else TYPE}/{page}"
+    shows(router, path, lines[0].page_role or lines[0].role)(partial(_draw, page, kinds))
 
 
 @router.get(f"{TYPE}/report")

@@ -1,6 +1,6 @@
 """What a desk page is given. Most scan a whole history, so all are drawn in a worker process."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
@@ -12,7 +12,7 @@ from faultbook.book import Faultbook
 from faultbook.commands.command import Command
 from faultbook.service.access import Need, Needs
 from faultbook.service.jobs import slowly
-from faultbook.views.catalog import PAGES
+from faultbook.views.catalog import MENU, PAGES
 from faultbook.views.question import Context
 from faultbook.web.forms import Fields, Form, FromExpert
 from faultbook.web.page import Frame, go
@@ -22,16 +22,6 @@ from faultbook_replay.sessions.session import stream_of_session
 
 T = TypeVar("T")
 ROWS = 100
-MENU = [
-    ("Knowledge", "model", "Model", "reader"),
-    *(
-        (page.menu, page.path, first.load().TITLE, page.role or first.role)
-        for page, (first, *_) in PAGES.items()
-        if page.menu
-    ),
-    ("Plant", "machines", "Machines", "reader"),
-]
-"""Each entry's group, page, label and role."""
 
 
 @dataclass(frozen=True)
@@ -81,20 +71,32 @@ class Desk:
     def draw(self, template: str, /, **values: Any) -> str:
         history = self.history
         shared = {"history": history, "zone": history.equipment.zone, "context": self.context}
-        return self.frame.draw(f"desk/{template}", desk=self, MENU=MENU, **shared, **values)
+        return self.frame.draw(f"desk/{template}", desk=self, menu=menu, **shared, **values)
 
 
-View = Callable[[Desk], str]
+def menu() -> Iterator[tuple[str, str, str, Need]]:
+    """Each entry's group, page, label and role."""
+    for group, pages in MENU.items():
+        for page in pages:
+            if line := next(iter(PAGES.get(page, ())), None):
+                yield group, page, line.load().TITLE, line.page_role or line.role
+            else:
+                yield group, page, page.capitalize(), "reader"
+
+
+View = Callable[[Desk], str | tuple[str, int]]
+"""It gives the page, perhaps with a status."""
 
 
 def shows(router: APIRouter, path: str, need: Need) -> Callable[[View], View]:
-    """Serve a view to those who have a role. Its path names a `stream`, or a session's `id`."""
+    """Serve a view to those who have a role. Its path names a `stream`, or a `session`."""
 
     def register(view: View) -> View:
-        @router.get(path, name=view.__name__, dependencies=[Depends(Needs(need))])
+        @router.get(path, name=path, dependencies=[Depends(Needs(need))])
         async def route(request: Request) -> Response:
             frame = Frame.of(request)
-            return frame.respond(await slowly(request, at_desk, view, frame))
+            drawn = await slowly(request, at_desk, view, frame)
+            return frame.respond(drawn) if isinstance(drawn, str) else frame.respond(*drawn)
 
         return view
 
@@ -102,7 +104,7 @@ def shows(router: APIRouter, path: str, need: Need) -> Callable[[View], View]:
 
 
 def at_desk(book: Faultbook, view: Callable[[Desk], T], frame: Frame) -> T:
-    stream = frame.parts.get("stream") or stream_of_session(frame.parts["id"])
+    stream = frame.parts.get("stream") or stream_of_session(frame.parts["session"])
     return view(Desk(book, frame, book.history(stream).stream))
 
 

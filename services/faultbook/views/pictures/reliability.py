@@ -14,7 +14,6 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import LogLocator, PercentFormatter, StrMethodFormatter
 
 from faultbook.views.formats import number, share
-from faultbook.views.parts import CauseHours
 from faultbook.views.pictures.drawing import (
     AMBER,
     BLUE,
@@ -26,6 +25,7 @@ from faultbook.views.pictures.drawing import (
     as_svg,
     label,
 )
+from faultbook.views.reliability import CauseHours
 from faultbook_replay.reliability.breakdowns import Span
 from faultbook_replay.reliability.roi import Roi
 from faultbook_replay.reliability.summary import Reliability
