@@ -61,6 +61,10 @@ class EquipmentType(Projection):
             case TypePutAway() | TypeBroughtBack():
                 self.put_away = isinstance(event.data, TypePutAway)
 
+    def open_on(self, machine: str) -> list[str]:
+        """The open sessions on a machine, and on those merged into it, oldest first."""
+        return [id for id, on in self.open_sessions.items() if self.machines.today(on) == machine]
+
     @property
     def hours(self) -> tuple[DatedHours, ...]:
         """The working hours, oldest first. Until any have a date, the latest hold always."""

@@ -13,7 +13,7 @@ NOW = datetime(2027, 1, 1, tzinfo=UTC)
 def read(path, **flags):
     ledger = Ledger()
     mapping = OutageMapping(**{"timezone": "UTC"} | flags)
-    table, _ = mapping.open(path, [], ledger.notes)
+    table, _ = mapping.open(path, [])
     reader = OutageReader(table, complete(mapping, table, ledger.notes), ledger, None)
     return [outage for _, outage in reader.outages(NOW)], ledger
 

@@ -76,14 +76,14 @@ class PutAwayMachine(Command):
     machine: Name
 
     def decide(self, history: History) -> Iterator[Fact]:
-        machines, sessions = history.equipment.machines, history.equipment.open_sessions
+        machines = history.equipment.machines
         if (known := machines.known_as(self.machine)) and known.status == "retired":
             return
         machine = machines.require(self.machine)
         if name_key(machine.name) != name_key(self.machine):
             # Whoever names a slip that was merged does not mean the real machine.
             raise Refusal(f"{self.machine!r} is now {machine.name!r}; if that is meant, name it.")
-        refuse_open_sessions(s for s, on in sessions.items() if machines.today(on) == machine.id)
+        refuse_open_sessions(history.equipment.open_on(machine.id))
         yield from _edit(machine, status="retired")
 
 

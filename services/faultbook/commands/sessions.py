@@ -78,9 +78,7 @@ class StartSession(Command):
         self, history: History, machine: str, symptom: Result, outage: Outage | None, is_new: bool
     ) -> Session | None:
         """The open session on this symptom in this breakdown, and not in one that is over."""
-        for id, on in reversed(history.equipment.open_sessions.items()):
-            if history.equipment.machines.today(on) != machine:
-                continue
+        for id in reversed(history.equipment.open_on(machine)):
             session = load_session(history, id)
             theirs, began = session.symptom(history.model), session.events[0].time
             is_current = began > history.now - SAME_BREAKDOWN

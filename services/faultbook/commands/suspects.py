@@ -34,8 +34,9 @@ def diagnosis_of(history: History, *reports: int) -> list[tuple[int, DeviceDiagn
 
 
 def note_outage(history: History, editor: Editor, outage: Outage, symptom: Test) -> None:
-    """Give a session that is starting the suspects of each device."""
-    for position, diagnosed in _latest(history, outage).values():
+    """Give a session that is starting the suspects of each device's latest diagnosis."""
+    latest = {name_key(d.device): (at, d) for at, d in diagnosis_of(history, *_downs(outage))}
+    for position, diagnosed in latest.values():
         _note(history, editor, diagnosed, position, symptom)
 
 
@@ -45,9 +46,7 @@ def tell_open_sessions(
     """Give the suspects to the sessions that began before the readings arrived."""
     equipment, down = history.equipment, history.event(report)
     machine = equipment.machines.today(down.machine or "")
-    sessions = [
-        id for id, m in equipment.open_sessions.items() if equipment.machines.today(m) == machine
-    ]
+    sessions = equipment.open_on(machine)
     outage = outage_at(history, machine, max(down.time, history.now)) if sessions else None
     if not outage or report not in (downs := _downs(outage)):
         return
@@ -65,11 +64,6 @@ def tell_open_sessions(
 def _downs(outage: Outage) -> list[int]:
     marks = sorted(outage.marks, key=lambda mark: (mark.time, mark.position))
     return [mark.position for mark in marks if mark.down]
-
-
-def _latest(history: History, outage: Outage) -> dict[str, tuple[int, DeviceDiagnosed]]:
-    found = diagnosis_of(history, *_downs(outage))
-    return {name_key(diagnosed.device): (position, diagnosed) for position, diagnosed in found}
 
 
 def _note(

@@ -91,7 +91,7 @@ def plan_downtime_import(
     same_file = [i for i in earlier if i.sha256 == sha256]
     if same_file and not fresh:
         asked = _as_last_time(asked, OutageMapping.model_validate(same_file[0].mapping))
-    table, remembered = asked.open(path, mappings, ledger.notes)
+    table, remembered = asked.open(path, mappings)
     mapping = complete(asked.over(remembered, table, ledger.notes), table, ledger.notes)
     own_zone = history.equipment.settings.timezone
     mapping = mapping.having(timezone=mapping.timezone or own_zone)

@@ -27,7 +27,7 @@ def read_knowledge_table(
     path: Path, asked: KnowledgeMapping, earlier: Iterable[KnowledgeMapping] = ()
 ) -> KnowledgeSheet:
     ledger = Ledger()
-    table, remembered = asked.open(path, earlier, ledger.notes)
+    table, remembered = asked.open(path, earlier)
     for column in (*asked.split, *asked.whole, *asked.as_above):
         table.index(column)
     mapping = complete(asked.over(remembered, table, ledger.notes), table, ledger.notes)

@@ -43,9 +43,7 @@ class TableMapping(Frozen):
         values = (getattr(self, field) or () for field in fields or self.HEADINGS)
         return [name for value in values for name in ([value] if isinstance(value, str) else value)]
 
-    def open(
-        self, path: Path, earlier: Iterable[Self], notes: list[str]
-    ) -> tuple[Table, Self | None]:
+    def open(self, path: Path, earlier: Iterable[Self]) -> tuple[Table, Self | None]:
         """The table in a file, and the first of the earlier mappings that fits it."""
         earlier = list(earlier)
         familiar = {column for mapping in earlier for column in mapping.columns()}
