@@ -95,9 +95,8 @@ def first_problem(error: ValidationError | list[Any], space: str = "_") -> str:
     same = [other for other in problems if _field(other["loc"]) == _field(first["loc"])]
     field = _field(first["loc"]).replace("_", space)
     if first["type"] in ("value_error", "in_words"):
-        return f"{field and f'check {field}: '}{first['msg'].removeprefix('Value error, ')}".removesuffix(
-            "."
-        )
+        words = str(first["msg"]).removeprefix("Value error, ").removesuffix(".")
+        return f"check {field}: {words}" if field else words
     if first["type"] == "extra_forbidden":
         return f"{field} is not known here; check its spelling"
     return f"{field or 'it'} must {' or '.join(dict.fromkeys(map(_must, same)))}".replace(

@@ -142,7 +142,9 @@ def test_a_refusal_keeps_its_ways_out_between_processes():
 def shared_texts(node):
     """A module's strings, but for docstrings and those that only a terminal is given."""
     match node:
-        case ast.Expr(ast.Constant()) | ast.keyword("terminal") | ast.Call(ast.Name("CommandHint")):
+        case ast.Expr(ast.Constant()) | ast.keyword("terminal"):
+            pass
+        case ast.Call(ast.Name("CommandHint") | ast.Attribute(attr="CommandHint")):
             pass
         case ast.Constant(str(text)):
             yield text
