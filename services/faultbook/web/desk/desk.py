@@ -14,7 +14,7 @@ from faultbook.service.access import Need, Needs
 from faultbook.service.jobs import slowly
 from faultbook.views.catalog import MENU, PAGES
 from faultbook.views.question import Context
-from faultbook.web.forms import Fields, Form, FromExpert
+from faultbook.web.forms import Fields, Form
 from faultbook.web.page import Frame, go
 from faultbook.web.words import own, url
 from faultbook_replay.history import History
@@ -116,18 +116,6 @@ def back(form: Form, notice: str) -> Response:
 def carry_out(form: Form, stream: str, command: Command, done: str) -> Response:
     """Run a form's command on a type that exists, and go back with what came of it."""
     return back(form, form.notice(form.book.history(stream).stream, command, done))
-
-
-def takes(router: APIRouter, path: str, kind: type[Command], done: str, **names: str) -> None:
-    """Serve an expert's form that has its command's fields, some of them under other `names`.
-
-    The notice `done` may name fields in braces.
-    """
-
-    @router.post(path, name=kind.__name__)
-    def route(form: FromExpert, stream: str) -> Response:
-        command = form.command(kind, **{field: form.text(name) for field, name in names.items()})
-        return carry_out(form, stream, command, done.format_map(dict(command)))
 
 
 def edited(shown: object, **typed: object) -> dict[str, Any]:

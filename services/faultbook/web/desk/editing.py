@@ -4,15 +4,13 @@ from fastapi import APIRouter, Response
 
 from faultbook.commands import knowledge
 from faultbook.commands.knowledge import Kind
-from faultbook.web.desk.desk import carry_out, edited, takes
+from faultbook.web.desk.desk import carry_out, edited
 from faultbook.web.forms import FromExpert
 from faultbook.web.page import go
 from faultbook.web.words import url
 from faultbook_schemas.knowledge import Remedy
 
 router = APIRouter(prefix="/types/{stream}/edit")
-takes(router, "/link", knowledge.PutLink, "The link is saved.", strength="strength")
-takes(router, "/unlink", knowledge.RemoveLink, "The link is removed. The history can revert that.")
 
 
 @router.post("/{kind}/add")
@@ -52,6 +50,18 @@ def edit_test(form: FromExpert, stream: str) -> Response:
     )
     command = knowledge.PutTest(name=shown.name, seen=form.seen, **changes)
     return carry_out(form, stream, command, "The test is saved.")
+
+
+@router.post("/link")
+def link(form: FromExpert, stream: str) -> Response:
+    command = form.command(knowledge.PutLink, strength=form.text("strength"))
+    return carry_out(form, stream, command, "The link is saved.")
+
+
+@router.post("/unlink")
+def unlink(form: FromExpert, stream: str) -> Response:
+    done = "The link is removed. The history can revert that."
+    return carry_out(form, stream, form.command(knowledge.RemoveLink), done)
 
 
 @router.post("/{kind}/rename")
