@@ -75,7 +75,7 @@ def _blocks(view: Iterable[Part], context: Context) -> Iterator[str]:
                 yield _table(part, context)
             case parts.Tiles():
                 yield table_text(["", ">", ""], [list(map(text, tile)) for tile in part.tiles])
-            case parts.Bullets(lines) | parts.SmallPrint(lines):
+            case parts.Bullets(lines):
                 yield "\n".join(lines)
             case parts.Empty():
                 yield f"{part.title}. {text(part.text)}"

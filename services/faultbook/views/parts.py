@@ -120,11 +120,6 @@ class CommandHint:
 
 Part: TypeAlias = (
     "Cell | Table[Any] | Heading | Section | Folded | Tiles | Picture"
-    " | Bullets | Cautions | Notice | Empty | SmallPrint | CommandHint"
+    " | Bullets | Cautions | Notice | Empty | CommandHint"
 )
 """A cell on its own is a paragraph."""
-
-
-@dataclass(frozen=True)
-class SmallPrint:
-    lines: Sequence[str]
