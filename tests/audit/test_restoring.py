@@ -169,6 +169,16 @@ def test_a_revert_names_the_later_change_that_depends_on_it(cli, book, change, l
     assert cli.json("model", "revert", "press", position)["changes"]
 
 
+def test_a_refusal_names_the_repair_that_holds_a_later_change_in_place(cli):
+    added = do(cli, "test", "Hot", "--symptom")
+    cli("session", "start", "press", "P-1", "--symptom", "Hot")
+    cli("session", "add-cause", "press-1", "Seal")
+    cli("session", "repair", "press-1", "Seal")
+    refusal = cli.refused("model", "revert", "press", added)
+    assert refusal.startswith("A confirmed repair depends on the cause 'Seal'")
+    assert "leave that work in place" in refusal
+
+
 def test_a_revert_never_merges_two_causes_into_each_other(cli):
     do(cli, "cause", "Seal")
     do(cli, "cause", "Pump")

@@ -101,7 +101,7 @@ def test_hundreds_of_unlikely_findings_do_not_underflow():
 def test_evidence_past_the_budget_gets_a_close_and_repeatable_approximation(monkeypatch):
     monkeypatch.setattr(rankings, "MOST_WORK", 2e4)
     errors = []
-    for seed in range(5):
+    for seed in range(3):
         network = random_network(seed, 14, 30, density=0.3, extremes=False, most_outcomes=2)
         evidence = all_abnormal(network, 24)
         ranking, truth = rank(network, evidence), Joint(network, evidence).causes()

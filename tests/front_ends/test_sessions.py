@@ -80,6 +80,15 @@ def test_a_start_after_running_again_is_a_new_breakdown(book, clock, day, commit
     assert book.guide("press-2").outage == outage_at(history, "m1", clock.now).id
 
 
+def test_a_start_never_joins_the_session_of_a_breakdown_that_is_over(book, clock, day):
+    book.run("press", MarkUp(machine="P-07"))
+    assert day.start("P-07", "Ram stalls") == "press-2"
+    for mark in (MarkDown, MarkUp, MarkDown):
+        clock.advance(minutes=5)
+        book.run("press", mark(machine="P-07"))
+    assert day.start("P-07", "Ram stalls") == "press-3"
+
+
 def test_joining_a_session_on_a_running_machine_still_marks_it_down(book, clock, day, night):
     assert day.start("P-08", "Ram stalls") == night.start("P-08", "Ram stalls", down=True)
     assert outages(book, "P-08") == [(clock.now, None, False)]

@@ -14,7 +14,7 @@ from faultbook_engines.devices.circuit import Circuit
 from faultbook_engines.devices.learning import MAX_LESSON, RuleLearner
 from faultbook_engines.devices.memory import MAX_BULK, bulk
 from faultbook_engines.devices.strategies import SMALL, Diagnostician
-from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.refusal import FrontEnd, Refusal
 from faultbook_schemas.rules import Lesson, Rule
 
 MAX_CASES = 10_000
@@ -23,10 +23,10 @@ _MAX_VALUES = 16
 
 
 class TooLarge(Refusal):
-    def __init__(self, limit: str) -> None:
-        super().__init__(
-            f"This device is too large for STATIC, which takes up to {limit}; use EBL."
-        )
+    """A device past a limit of STATIC. Its argument names the limit."""
+
+    def told(self, front_end: FrontEnd) -> str:
+        return f"This device is too large for STATIC, which takes up to {self.args[0]}; use EBL."
 
 
 class Compiled(NamedTuple):

@@ -107,7 +107,14 @@ class _Reversal:
 
     def obstacles(self) -> Iterator[str]:
         """All that stands in the way, as sentences. What no other revert can lift comes first."""
-        if causes := " and ".join(map(repr, self._confirmed())):
+        later = self._in_words([*self.later, *self._built_upon()])
+        positions = {position for position, _ in later[:MOST_NAMED]}
+        confirmed = set(self._confirmed())
+        for request in (_request_at(self.history, position) for position in positions):
+            confirmed.update(
+                _Reversal(self.history, request[0].position, request[-1].position)._confirmed()
+            )
+        if causes := " and ".join(map(repr, sorted(confirmed))):
             yield (
                 f"A confirmed repair depends on the cause {causes}; retire the cause instead, or "
                 "correct the session whose repair was wrong."
@@ -118,13 +125,14 @@ class _Reversal:
             yield str(open_session)
         yield from _twins(self.result.causes)
         yield from _twins(self.result.tests)
-        if later := self._in_words([*self.later, *self._built_upon()]):
+        if later:
             more = [f"and {len(later) - MOST_NAMED:,} more"] if later[MOST_NAMED:] else []
-            yield (
-                f"Later work depends on it: {'; '.join(later[:MOST_NAMED] + more)}; revert "
-                f"{'those first, in this order' if later[1:] else 'that first'}, or roll the "
-                "model back."
-            )
+            named = "; ".join([words for _, words in later[:MOST_NAMED]] + more)
+            which = "those first, in this order" if later[1:] else "that first"
+            way_out = f"revert {which}, or roll the model back"
+            if confirmed:
+                way_out = "leave that work in place while the repair stands"
+            yield f"Later work depends on it: {named}; {way_out}."
 
     def _back(self, edit: Edit) -> Edit:
         now, wanted = parts(self.now)[edit.kind].get(edit.id), edit.before
@@ -193,7 +201,7 @@ class _Reversal:
                 found |= undone.intersection(tally.causes)
         return sorted(self.now.causes.entries[id].name for id in found)
 
-    def _in_words(self, obstacles: list[_Later]) -> list[str]:
+    def _in_words(self, obstacles: list[_Later]) -> list[tuple[int, str]]:
         """Each later change that still stands, with its position, newest first."""
         edits: dict[str, list[tuple[int, Edit]]] = defaultdict(list)
         for moment in moments(self.history, after=self.last) if obstacles else ():
@@ -205,7 +213,8 @@ class _Reversal:
                 found[position, f"the {part.kind} {part_name(part, self.now)}"] = (
                     CHANGED_AGAIN if n else what
                 )
-        return [f"{part} {found[at, part]} at position {at}" for at, part in sorted(found)[::-1]]
+        newest_first = sorted(found, reverse=True)
+        return [(at, f"{part} {found[at, part]} at position {at}") for at, part in newest_first]
 
 
 def _standing(edits: list[tuple[int, Edit]], fields: Collection[str]) -> list[int]:

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from faultbook_replay.history import History
 from faultbook_schemas.events.envelope import AnyEvent, Fact
-from faultbook_schemas.refusal import Clash
+from faultbook_schemas.refusal import Clash, FrontEnd
 from faultbook_schemas.values import Frozen, Role
 
 
@@ -43,10 +43,11 @@ class Command(Frozen, ABC):
 
 
 class ChangedSince(Clash):
-    """A command would replace what its author has not seen."""
+    """A command would replace what its author has not seen. Its argument names that."""
 
-    def __init__(self, what: str) -> None:
-        super().__init__(f"{what} changed since you looked; look again, then repeat your change.")
+    def told(self, front_end: FrontEnd) -> str:
+        look = "reload the page to see it" if front_end == "page" else "look again"
+        return f"{self.args[0]} changed since you looked; {look}, then repeat your change."
 
 
 class Informed(Command):

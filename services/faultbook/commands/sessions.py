@@ -57,12 +57,12 @@ class StartSession(Command):
         result, outage = self._result(symptom), outage_at(history, machine.id, history.now)
         first: list[Fact | Draft] = [*fleet.added]
         outage_id = outage.id if outage else None
-        if is_new := bool(self.down or self.since) and not outage:
+        if (self.down or self.since) and not outage:
             first = MarkDown(
                 machine=self.machine, symptom=symptom.name, time=self.since, seen=history.position
             ).decide(history)
             outage_id = history.position + len(first)
-        if joined := self._under_way(history, machine.id, result, outage, is_new):
+        if joined := self._under_way(history, machine.id, result, outage):
             return [*first, Draft(SessionResumed(), session_subject(joined.id))]
         if outage:
             note_outage(history, editor, outage, editor.model.tests[symptom.id])
@@ -75,19 +75,20 @@ class StartSession(Command):
         return [*first, *(Draft(fact, subject) for fact in (started, *editor.facts))]
 
     def _under_way(
-        self, history: History, machine: str, symptom: Result, outage: Outage | None, is_new: bool
+        self, history: History, machine: str, symptom: Result, outage: Outage | None
     ) -> Session | None:
         """The open session on this symptom in this breakdown, and not in one that is over."""
         for id in reversed(history.equipment.open_on(machine)):
             session = load_session(history, id)
             theirs, began = session.symptom(history.model), session.events[0].time
-            is_current = began > history.now - SAME_BREAKDOWN
-            if outage:
-                is_current = works_on(session, outage)
-            elif is_new and (
-                session.started.outage or (last_up(history, machine) or began) > began
-            ):
+            if session.started.outage is not None:
+                is_current = bool(outage and works_on(session, outage))
+            elif (last_up(history, machine) or began) > began:
                 is_current = False
+            else:
+                is_current = (
+                    works_on(session, outage) if outage else began > history.now - SAME_BREAKDOWN
+                )
             if is_current and (theirs.test, theirs.level) == (symptom.test, symptom.level):
                 return session
         return None

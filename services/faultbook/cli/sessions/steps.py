@@ -28,6 +28,8 @@ def start(
     started = book.start(equipment_type, command, invocation(ctx).request)
     mention_if_new(before.equipment.machines, command.machine)
     mention_if_new(before.model.tests, command.symptom)
+    if started.session in before.equipment.open_sessions:
+        warn(f"Session {started.session} was already open on this breakdown, so you joined it.")
     screen.show(started, as_json)
 
 

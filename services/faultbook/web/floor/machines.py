@@ -12,6 +12,7 @@ from faultbook.web.words import url
 from faultbook_replay.history import History
 from faultbook_replay.reliability.outages import outage_by_name
 from faultbook_replay.sessions.session import load_session
+from faultbook_schemas.events.session import SessionResumed
 
 router = APIRouter(prefix="/types/{stream}")
 
@@ -32,7 +33,9 @@ def start(form: FromTechnician, stream: str) -> Response:
     outcome = _outcome(form, history, symptom)
     command = StartSession(machine=machine, symptom=symptom, outcome=outcome, since=since)
     position = form.run(stream, command)
-    return go(url("sessions", form.book.history(stream).event(position).session))
+    last = form.book.history(stream).event(position)
+    joined = isinstance(last.data, SessionResumed)
+    return go(url("sessions", last.session), "You have joined an open session." if joined else "")
 
 
 @router.post("/resume")
