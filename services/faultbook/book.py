@@ -4,13 +4,13 @@ import random
 import re
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import takewhile
 from os import PathLike
+from threading import Lock
 from typing import Self
 from uuid import uuid4
 
@@ -70,6 +70,7 @@ class Faultbook:
         self.actor: Actor | None = None
         self.on_new_type: Callable[[str], None] = lambda stream: None
         """Told of each equipment type that a write creates in passing."""
+        self._learning = Lock()
         self._folds = Folds(self.log.table, Snapshots(self.folder / "cache", self.log.table))
 
     def __enter__(self) -> Self:
@@ -137,10 +138,17 @@ class Faultbook:
         fails, it is still due after a later write.
         """
         written = [record.type for record in receipt.records]
-        with suppress(Unavailable):
-            if written and (due := KeepLearning.after(self._known(equipment_type), written)):
-                return self.acting_as(None)._commit(equipment_type, due, None).position
-        return receipt.position
+        # A tuning takes a while, and the repairs that arrive meanwhile must not each repeat it.
+        if not written or not self._learning.acquire(blocking=False):
+            return receipt.position
+        try:
+            due = KeepLearning.after(self._known(equipment_type), written)
+            last = self.acting_as(None)._commit(equipment_type, due, None) if due else receipt
+            return last.position
+        except Unavailable:
+            return receipt.position
+        finally:
+            self._learning.release()
 
     def _commit(self, equipment_type: str, command: Command, request: str | None) -> Receipt:
         if request is not None and not re.fullmatch(REQUEST_ID, request):

@@ -38,6 +38,7 @@ class Learner:
 
     def __init__(self, known: Knowledge) -> None:
         self.known = known
+        self._usuals: dict[tuple[float, float], dict[str, Numbers]] = {}
         self.links = {(link.cause, link.test): link for link in known.active_links()}
         self.priors_worth = max(PRIORS_WORTH, len(list(known.causes)))
         self.priors = learned_priors(known, self.priors_worth)
@@ -65,7 +66,9 @@ class Learner:
                     self.seen[test.id].setdefault(cause, [0] * len(test.outcomes))[level] += count
 
     def estimates(self, tuning: Tuning) -> Estimates:
-        usual = {test.id: self._usual(test, tuning) for test in self.known.tests}
+        if (silences := (tuning.silence, tuning.symptom_silence)) not in self._usuals:
+            self._usuals[silences] = {t.id: self._usual(t, tuning) for t in self.known.tests}
+        usual = self._usuals[silences]
         mean, even = fmean(list(map(sum, usual.values())) or [0]), tuning.evenness
         usual = {
             t: tuple((1 - even) * p + even * mean / len(own) for p in own)
@@ -145,7 +148,9 @@ class Learner:
         else:
             worth = max(tuning.guess_worth, UNTRIED_WORTH)
         found = self._estimate(link.cause, test, link.strength, worth, tuning)
-        return found._replace(silent=max(found.silent - link.silent, 0)).absorbing(link.absorbed)
+        if link.silent:
+            found = found._replace(silent=max(found.silent - link.silent, 0))
+        return found.absorbing(link.absorbed)
 
     def _learned(
         self, test: Test, usual: Numbers, tuning: Tuning
