@@ -109,7 +109,7 @@ def small_print(basis: Basis) -> Styled:
     if basis.gaps:
         observed += f" except {' and '.join(period(gap.start, gap.end) for gap in basis.gaps)}"
     fleet = f"A fleet of {basis.fleet:,}, {observed}, in the time zone {basis.timezone}."
-    made = f"Report time {basis.report_time:%Y-%m-%d %H:%M:%S}, log position {basis.position}"
+    made = f"Report time {basis.report_time.isoformat()}, log position {basis.position}"
     return Styled(f"{fleet}\n{basis.working_hours}\n{made}, digest {basis.digest}.", "hint")
 
 
