@@ -13,16 +13,21 @@ from faultbook_schemas.working_hours import MAX_SHIFTS, Day, WorkingHours
 from faultbook_schemas.zones import zone_named, zone_names
 
 MAX_CLOSED_DATES = 10_000
+_PUNCTUATION = str.maketrans(
+    dict.fromkeys("'’", "") | dict.fromkeys('()[]"“”,/#–', " ") | {"&": " and ", "+": " plus "}
+)
+"""Signs that tell two types apart, as in `Press A` and `Press A+`, become words."""
 
 
 @lru_cache(maxsize=1024)  # Ingest asks three times for every event.
 def stream_of(equipment_type: str) -> str:
-    """The name of a type's stream. Only characters that suit an id or a URL are allowed."""
-    stream = name_key(equipment_type).replace(" ", "-")
+    """The name of a type's stream: its own, in characters that suit an id, a URL and a file."""
+    words = name_key(equipment_type).translate(_PUNCTUATION).split()
+    stream = "-".join(words)
     if not re.fullmatch(r"\w[\w.-]{0,63}", stream):
         raise Refusal(
             f"{equipment_type[:80]!r} cannot name an equipment type; "
-            "use up to 64 letters, digits, spaces, '-', '_' and '.'."
+            "use up to 64 letters, digits, spaces, brackets and signs such as - . , & and +."
         )
     return stream
 

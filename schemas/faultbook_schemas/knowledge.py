@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from faultbook_schemas.numerals import meanings, plain, read_number
 from faultbook_schemas.values import (
     Entry,
     Frozen,
@@ -24,6 +25,8 @@ Word = Literal["rarely", "sometimes", "usually", "always"]
 STRENGTH_OF: dict[Word, float] = {"rarely": 0.1, "sometimes": 0.4, "usually": 0.8, "always": 0.99}
 DEFAULT_STRENGTH = 0.8
 MAX_OUTCOMES = 12
+NEAR = 3
+"""The factor within which a reading is of the size of its limits."""
 
 
 def _at_most_certain(chances: tuple[float, ...]) -> tuple[float, ...]:
@@ -78,12 +81,27 @@ class Limits(Frozen):
         return self
 
     def __str__(self) -> str:
-        unit = f" {self.unit}" if self.unit else ""
         if self.low is None:
-            return f"at most {self.high:g}{unit}"
+            return f"at most {self.with_unit(self.high or 0)}"
         if self.high is None:
-            return f"at least {self.low:g}{unit}"
-        return f"{self.low:g} to {self.high:g}{unit}"
+            return f"at least {self.with_unit(self.low)}"
+        return f"{plain(self.low)} to {self.with_unit(self.high)}"
+
+    def with_unit(self, reading: float) -> str:
+        return f"{plain(reading)} {self.unit or ''}".strip()
+
+    def read(self, typed: str, by_hand: bool = True) -> float | None:
+        """A reading, perhaps with its unit. From a script, a point is always a decimal point."""
+        text = name_key(typed).removesuffix(name_key(self.unit or "")).strip()
+        if not by_hand and "." in text and "point" in (found := meanings(text)):
+            return found["point"]
+        return read_number(text, self._is_likelier)
+
+    def _is_likelier(self, reading: float, other: float) -> bool:
+        """Whether a reading is of the size of the limits, and the other far beyond them."""
+        sizes = [abs(limit) for limit in (self.low, self.high) if limit] or [0]
+        near = [min(sizes) / NEAR <= abs(each) <= max(sizes) * NEAR for each in (reading, other)]
+        return near == [True, False] and self.outcome_of(other) != "normal"
 
     @property
     def outcomes(self) -> tuple[str, ...]:
@@ -138,6 +156,12 @@ class Test(Entry):
     def answers(self) -> tuple[str, ...]:
         """Its outcomes as people say them. A symptom's name says what is wrong: no, or yes."""
         return ANSWERS if self.is_question and self.outcomes == PLAIN_OUTCOMES else self.outcomes
+
+    def with_reading(self, words: str, reading: float | None) -> str:
+        """The words for a result, followed by its reading and unit if it has one."""
+        if reading is None:
+            return words
+        return f"{words} ({self.limits.with_unit(reading) if self.limits else plain(reading)})"
 
     @property
     def no_answer(self) -> str:

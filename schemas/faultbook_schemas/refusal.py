@@ -1,6 +1,7 @@
 """The errors that are meant for people."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import ValidationError
@@ -46,6 +47,18 @@ class Overtaken(Clash):
     def told(self, front_end: FrontEnd) -> str:
         seen = "--seen" if front_end == "terminal" else '"seen":'
         return f"{self.news}; to replace that, repeat yours with {seen} {self.position}."
+
+
+class Unclear(Refusal):
+    """What was typed has two meanings. A front end that can ask lets its author choose."""
+
+    def __init__(self, doubt: str, choices: Mapping[str, str]) -> None:
+        """`choices` gives, for each text that has one meaning only, that meaning in words."""
+        super().__init__(doubt, choices)
+        self.doubt, self.choices = doubt, choices
+
+    def told(self, front_end: FrontEnd) -> str:
+        return f"{self.doubt}; write {' or '.join(self.choices)}."
 
 
 class Unavailable(Refusal):

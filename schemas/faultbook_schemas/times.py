@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta, tzinfo
 
-from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.refusal import Refusal, Unclear
 
 CLOCK_SLACK = timedelta(minutes=5)
 """How far ahead a time may lie and still count as the present, since a clock may run fast."""
@@ -23,9 +23,17 @@ def instant_of(time: datetime, zone: tzinfo) -> datetime:
     if time.tzinfo is None:
         first, second = time.replace(tzinfo=zone), time.replace(tzinfo=zone, fold=1)
         if first.utcoffset() != second.utcoffset():
-            raise Refusal(
-                f"The clocks change around {time.isoformat()} in {zone}; "
-                f"give its offset, as in {first.isoformat()}."
-            )
+            raise _clocks_change(first, second)
         time = first
     return time.astimezone(UTC)
+
+
+def _clocks_change(first: datetime, second: datetime) -> Refusal:
+    doubt = f"The clocks change around {first:%Y-%m-%d %H:%M} in {first.tzinfo}"
+    if first.timestamp() > second.timestamp():
+        return Refusal(f"{doubt}, and skip that time; give one before or after the change.")
+    choices = {
+        first.isoformat(): f"The first {first:%H:%M}, before the clocks went back",
+        second.isoformat(): f"The second {first:%H:%M}, after they went back",
+    }
+    return Unclear(f"{doubt}, and show that time twice", choices)

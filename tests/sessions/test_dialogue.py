@@ -29,7 +29,7 @@ def test_a_first_breakdown_builds_a_model_and_an_outage_from_nothing(cli, talk):
         *("y", "30 min"),
     )
     assert "WARNING: Hot oil" in said
-    assert "Oil pressure: low (95)" in said
+    assert "Oil pressure: low (95 bar)" in said
     assert "Repaired: Worn seal." in said
     model = cli.json("replay", "model", "press")
     assert model["causes"][0]["remedies"] == [{"name": "Fit a kit", "minutes": 45}]

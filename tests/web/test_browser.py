@@ -176,7 +176,7 @@ def test_a_breakdown_from_the_published_event_to_the_repair_and_its_audit(device
     added = desk.get_by_role("row").filter(has_text="Added the cause 'Air in the line'")
     expect(added).to_contain_text("technician")
     link(added, "Session 1").click()
-    for words in ("Advised to run Rod", "'Pressure' was normal (135)", "by 'Bleed it'"):
+    for words in ("Advised to run Rod", "'Pressure' was normal (135 bar)", "by 'Bleed it'"):
         expect(desk.get_by_role("table")).to_contain_text(words)
     menu = desk.get_by_role("navigation", name="Desk")
     for name in menu.get_by_role("link").all_inner_texts()[1:]:

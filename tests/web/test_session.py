@@ -175,7 +175,7 @@ def test_a_cause_says_why_and_can_be_linked_unlinked_and_ruled_out(screen, book)
 def test_a_reading_that_is_no_number_is_refused_in_words(screen, book):
     page = screen.follow("Another test").press("Pressure")
     assert "is no outcome of 'Pressure'" in page.press("Enter", outcome="lots").text
-    assert "low (95.5)" in page.press("Enter", outcome="95,5 bar").text
+    assert "low (95.5 bar)" in page.press("Enter", outcome="95,5 bar").text
 
 
 @pytest.mark.parametrize(("button", "state"), [("No fault", "no fault found"), ("Ab", "abandoned")])

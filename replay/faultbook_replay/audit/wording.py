@@ -18,7 +18,8 @@ from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.events.equipment import MachineAdded, TypeCreated
 from faultbook_schemas.events.model import ModelChange, ModelRestored, PolicyAdopted, PolicyTuned
 from faultbook_schemas.events.refinement import RefinementAccepted
-from faultbook_schemas.knowledge import Link, Remedy
+from faultbook_schemas.knowledge import Link, Remedy, Test
+from faultbook_schemas.numerals import plain
 from faultbook_schemas.values import Entry
 
 Action = Literal["added", "changed", "renamed", "retired", "merged", "brought back", "removed"]
@@ -41,9 +42,10 @@ class NamesAtEvent(NamedTuple):
         return name_in(self.then.causes, id)
 
     def test(self, id: str) -> str:
-        return name_in(
-            (self.then if id in self.then.tests.entries else self.history.model).tests, id
-        )
+        return name_in(self.tests(id), id)
+
+    def tests(self, with_id: str) -> Register[Test]:
+        return (self.then if with_id in self.then.tests.entries else self.history.model).tests
 
     def machine(self, id: str) -> str:
         return name_in(self.history.equipment.machines, id)
@@ -117,11 +119,14 @@ def value_words(value: object) -> str:
         case bool():
             return "yes" if value else "no"
         case float():
-            return f"{value:.6g}"
+            return plain(value if value >= 1 else float(f"{value:.6g}"))
         case str():
             return repr(value)
         case Remedy(name=name, minutes=minutes, cost=cost):
-            effort = f"{minutes:g} min" if minutes else "", f"costs {cost:,.12g}" if cost else ""
+            effort = (
+                f"{plain(minutes)} min" if minutes else "",
+                f"costs {cost:,.12g}" if cost else "",
+            )
             return repr(name) + _because(", ".join(filter(None, effort)))
         case tuple():
             return ", ".join(map(value_words, value))
@@ -262,10 +267,10 @@ def _described(fact: Fact) -> str:
 
 
 def _result(result: steps.Result, names: NamesAtEvent) -> str:
-    reading = "" if result.reading is None else f" ({result.reading:g})"
     is_plain = result.outcome in ("normal", "abnormal", "low", "high")
     outcome = result.outcome if is_plain else repr(result.outcome)
-    return f"{names.test(result.test)!r} was {outcome}{reading}"
+    words, tests = f"{names.test(result.test)!r} was {outcome}", names.tests(result.test).entries
+    return tests[result.test].with_reading(words, result.reading) if result.test in tests else words
 
 
 def _fixes(case: steps.Case) -> str:

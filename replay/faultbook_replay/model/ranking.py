@@ -1,8 +1,6 @@
 """The rankings for findings that are given by name, outside any session."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
-from math import isfinite
 
 from faultbook_engines.bayes import ranking
 from faultbook_engines.bayes.network import Evidence, Finding, ImpossibleEvidence
@@ -79,20 +77,9 @@ def result_of(test: Test, answer: str | float) -> Result:
         levels |= {answer[0]: level for level, answer in enumerate(ANSWERS)}
     reading = None
     if test.limits and name_key(str(answer)) not in levels:
-        reading = reading_of(str(answer), test.limits.unit or "")
+        reading = test.limits.read(answer, by_hand=False) if isinstance(answer, str) else answer
         answer = answer if reading is None else test.limits.outcome_of(reading)
     if (level := levels.get(name_key(str(answer)))) is None:
         choices = ", ".join(test.answers) + (" or a reading" if test.limits else "")
         raise Refusal(f"{answer!r} is no outcome of {test.name!r}; give {choices}.")
     return Result(test=test.id, outcome=test.outcomes[level], level=level, reading=reading)
-
-
-def reading_of(text: str, unit: str = "") -> float | None:
-    text = name_key(text).removesuffix(name_key(unit)).strip()
-    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
-        raise Refusal(f"{text!r} can be read in two ways; use a decimal point, and no comma.")
-    try:
-        number = float(text.replace(",", "."))
-    except ValueError:
-        return None
-    return number if isfinite(number) else None

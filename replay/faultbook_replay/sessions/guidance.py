@@ -29,6 +29,8 @@ class Seen(Frozen):
     """The outcome as people say it, which for a question is yes or no."""
     abnormal: bool
     reading: float | None
+    words: str
+    """The answer, with any reading and its unit."""
 
 
 class Prospect(Frozen):
@@ -150,6 +152,7 @@ def guidance(history: History, session: Session, advice: Advice, names: PeopleNa
                 answer=tests[id].answers[result.level],
                 abnormal=result.level > 0,
                 reading=result.reading,
+                words=tests[id].with_reading(tests[id].answers[result.level], result.reading),
             )
             for id, result in session.results(model).items()
         ),

@@ -197,8 +197,8 @@ def step_words(model: Model, event: AnyEvent) -> str:
     match event.data:
         case steps.TestObserved(result=result):
             test = model.tests[result.test]
-            reading = "" if result.reading is None else f" ({result.reading:g})"
-            words = f"{test.name}: {test.answers[result_in(model, result).level]}{reading}"
+            answer = test.answers[result_in(model, result).level]
+            words = test.with_reading(f"{test.name}: {answer}", result.reading)
         case steps.TestSkipped(test=id):
             words = f"{model.tests[id].name}: {model.tests[id].no_answer}"
         case steps.ResultRetracted(test=id):

@@ -1,7 +1,7 @@
 """A form that somebody sent: its fields, and running its commands exactly once."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from hashlib import sha256
@@ -14,15 +14,16 @@ from faultbook.book import ALREADY_SO, Faultbook
 from faultbook.commands.command import Command
 from faultbook.service.access import AsExpert, AsTechnician
 from faultbook_replay.history import History
-from faultbook_replay.model.ranking import reading_of
 from faultbook_replay.register import E, Register
 from faultbook_schemas.events.envelope import Fact
-from faultbook_schemas.knowledge import Limits
-from faultbook_schemas.refusal import Clash, Overtaken, Refusal
+from faultbook_schemas.knowledge import Limits, Remedy, Test
+from faultbook_schemas.numerals import read_number
+from faultbook_schemas.refusal import Clash, Overtaken, Refusal, Unclear
 from faultbook_schemas.times import parse_time
 from faultbook_schemas.values import MAX_NAME
 
 C = TypeVar("C", bound=Command)
+T = TypeVar("T")
 Fields = list[tuple[str, str]]
 
 WAITED = "waited"
@@ -41,6 +42,8 @@ class Question(Exception):
     """What was typed, as a last answer that adds it."""
     back: str | None = None
     """Where the answer would replace somebody's work: the page to go to instead."""
+    labels: Sequence[str] = ()
+    """The answers in words, where those differ from what is sent."""
 
 
 @dataclass(frozen=True)
@@ -63,17 +66,41 @@ class Form:
     def lines(self, field: str) -> tuple[str, ...]:
         return tuple(filter(str.strip, (self.optional(field) or "").splitlines()))
 
+    def read(self, field: str, reader: Callable[[str], T]) -> T | None:
+        """A field's meaning, if it is filled in. Where it has two, its author is asked which."""
+        try:
+            return reader(text) if (text := self.optional(field)) else None
+        except Unclear as unclear:
+            title, choices = f"{unclear.doubt}. Which do you mean?", unclear.choices
+            others = [(key, value) for key, value in self.content if key != field]
+            raise Question(title, field, [*choices], others, labels=[*choices.values()]) from None
+
     def number(self, field: str) -> float | None:
-        text = self.optional(field)
-        if (number := reading_of(text or "")) is None and text:
+        if (number := self.read(field, read_number)) is None and (text := self.optional(field)):
             raise Refusal(f"{text[:80]!r} is no number; give one like 12.5.")
         return number
 
     def limits(self) -> Limits | None:
-        low, high = self.number("low"), self.number("high")
-        if low is None and high is None:
-            return None
-        return Limits(low=low, high=high, unit=self.optional("unit"))
+        low, high, unit = self.number("low"), self.number("high"), self.optional("unit")
+        if low is not None or high is not None:
+            return Limits(low=low, high=high, unit=unit)
+        if unit:
+            raise Refusal(f"The unit {unit[:80]!r} needs a limit; give one, or clear the unit.")
+        return None
+
+    def outcome(self, test: Test) -> str | float:
+        """The name of a test's outcome, or a reading."""
+        reading = self.read("outcome", test.limits.read) if test.limits else None
+        return self.text("outcome") if reading is None else reading
+
+    def remedy(self, name: str, minutes: str, cost: str) -> Remedy | None:
+        """The remedy in the fields of these names."""
+        effort = {"minutes": self.number(minutes), "cost": self.number(cost)}
+        if text := self.optional(name):
+            return Remedy(name=text, **effort)
+        if any(effort.values()):
+            raise Refusal("Minutes and a cost belong to a remedy; name it, or clear them too.")
+        return None
 
     def position(self, field: str) -> int:
         if not re.fullmatch(r"[0-9]{1,18}", text := self.text(field)):
@@ -86,8 +113,7 @@ class Form:
         return self.position("seen") if self.optional("seen") else None
 
     def time(self, field: str, history: History) -> datetime | None:
-        text = self.optional(field)
-        return parse_time(text, history.equipment.zone) if text else None
+        return self.read(field, lambda text: parse_time(text, history.equipment.zone))
 
     def when(self, history: History) -> datetime:
         """The time that was entered, or else that of the tap, less the minutes `ago`."""

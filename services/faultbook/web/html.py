@@ -14,6 +14,7 @@ from faultbook.views.report import Report
 from faultbook.web.words import url
 from faultbook_replay.audit.wording import counted, person
 from faultbook_schemas.knowledge import STRENGTH_OF
+from faultbook_schemas.numerals import unmistakable
 
 
 def inline(svg: str, label: str) -> Markup:
@@ -52,6 +53,7 @@ TEMPLATES.filters.update(
     stamp=formats.stamp,
     chances=formats.chances,
     figure=formats.number,
+    unmistakable=unmistakable,
     count=counted,
     person=person,
     inline=inline,

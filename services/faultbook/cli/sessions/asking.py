@@ -9,10 +9,10 @@ from pydantic import ValidationError
 
 from faultbook.cli.output import plain, say, warn
 from faultbook_replay.history import History
-from faultbook_replay.model.ranking import reading_of
 from faultbook_replay.register import E, Register
 from faultbook_schemas.knowledge import STRENGTH_OF, Limits, Remedy, Word
-from faultbook_schemas.refusal import Refusal, refusal_of
+from faultbook_schemas.numerals import read_number
+from faultbook_schemas.refusal import Refusal, Unclear, refusal_of
 from faultbook_schemas.times import instant_of, parse_time
 
 T = TypeVar("T")
@@ -51,6 +51,20 @@ def choice(prompt: str, choices: Sequence[str], optional: bool = False) -> str:
     for n, text in enumerate(choices, 1):
         say(f"  {n}  {text}")
     return numbered(line(f"{prompt} (optional)") if optional else required(prompt), choices)
+
+
+def meant(typed: str, reader: Callable[[str], T]) -> T:
+    """What an answer means. Of two meanings, one is chosen by a letter, as they may be numbers."""
+    try:
+        return reader(typed)
+    except Unclear as unclear:
+        say(f"{unclear.doubt}.")
+        texts = dict(zip("ab", unclear.choices, strict=True))
+        for letter, text in texts.items():
+            say(f"  {letter}  {unclear.choices[text]}")
+        while (letter := line("Which do you mean [a/b]").lower()) not in texts:
+            pass
+        return reader(texts[letter])
 
 
 def name(
@@ -103,9 +117,8 @@ def test_details() -> dict[str, Any]:
 
 def time(prompt: str, history: History) -> datetime | None:
     """Ask for a time. None stands for now."""
-    return _until_valid(
-        lambda: _time(line(f"{prompt} (now, 20 min, 06:15 or a date and time)"), history)
-    )
+    prompt += " (now, 20 min, 06:15 or a date and time)"
+    return _until_valid(lambda: meant(line(prompt), lambda typed: _time(typed, history)))
 
 
 def _time(answer: str, history: History) -> datetime | None:
@@ -131,7 +144,7 @@ def _limits() -> Limits:
 def _number(prompt: str) -> float | None:
     if not (answer := line(f"{prompt} (optional)")):
         return None
-    if (number := reading_of(answer)) is None:
+    if (number := meant(answer, read_number)) is None:
         raise Refusal(f"{answer!r} is no number.")
     return number
 

@@ -162,7 +162,9 @@ class Dialogue:
             return None
         if not test.limits:
             answer = asking.numbered(answer, [then.outcome for then in test.prospects])
-        return self._step(session_steps.Observe, test=test.name, outcome=answer)
+        reading = asking.meant(answer, test.limits.read) if test.limits else None
+        outcome = answer if reading is None else reading
+        return self._step(session_steps.Observe, test=test.name, outcome=outcome)
 
     def _cause(self, prompt: str = "Cause", may_be_new: bool = False) -> str:
         causes = self.model.causes

@@ -61,8 +61,7 @@ def _show_came_back(earlier: CameBack) -> None:
 
 def _show_findings(guidance: Guidance) -> None:
     for seen in guidance.seen:
-        reading = "" if seen.reading is None else f" ({seen.reading:g})"
-        say(f"  {seen.test}: {seen.answer}{reading}")
+        say(f"  {seen.test}: {seen.words}")
     for test in guidance.skipped:
         say(f"  {test}: can't {'tell' if test in guidance.cannot_tell else 'run'}")
     if ruled_out := [cause.name for cause in guidance.causes if cause.ruled_out]:

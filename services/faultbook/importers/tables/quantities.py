@@ -13,8 +13,9 @@ from typing import Literal
 
 from faultbook.importers.tables.cells import Number, quoted
 from faultbook.importers.tables.headings import words_of
+from faultbook_schemas.numerals import LONGEST, meanings
+from faultbook_schemas.numerals import DecimalMark as DecimalMark
 
-DecimalMark = Literal["point", "comma"]
 Unit = Literal["seconds", "minutes", "hours", "days"]
 
 _SECONDS: dict[Unit, int] = {"seconds": 1, "minutes": 60, "hours": 3_600, "days": 86_400}
@@ -25,13 +26,8 @@ _SPELLINGS: dict[Unit, str] = {
     "days": "d day days tage",
 }
 _UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
-_NUMERAL: dict[DecimalMark, re.Pattern[str]] = {
-    "point": re.compile(r"\+?([1-9]\d{0,2}(?:[, '’]\d{3})+|\d*)(?:\.(\d*))?(e[-+]?\d\d?)?"),
-    "comma": re.compile(r"\+?([1-9]\d{0,2}(?:[. '’]\d{3})+|\d*)(?:,(\d*))?(e[-+]?\d\d?)?"),
-}
 _AMOUNT = re.compile(r"(\d[\d.,]*|[.,]\d+) ?([a-z]+)\.?,? ?")
 _CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?")
-_LONGEST = 60
 
 
 class Ambiguous(Exception):
@@ -68,17 +64,15 @@ class Numbers:
 
 
 def _readings(cell: str) -> dict[DecimalMark, float]:
-    text = _plain(cell)
     return {
-        mark: float(f"0{re.sub(r'[^0-9]', '', parts[1])}.{parts[2] or 0}{parts[3] or ''}")
-        for mark, numeral in _NUMERAL.items()
-        if (parts := numeral.fullmatch(text)) and (parts[1] or parts[2])
-        if mark == "point" or not isinstance(cell, Number)
+        mark: number
+        for mark, number in meanings(cell).items()
+        if number >= 0 and (mark == "point" or not isinstance(cell, Number))
     }
 
 
 def _plain(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).lower() if len(cell) <= _LONGEST else ""
+    return unicodedata.normalize("NFKC", cell).lower() if len(cell) <= LONGEST else ""
 
 
 def unit_in(heading: str) -> Unit | None:

@@ -16,14 +16,19 @@ from faultbook.web.page import go
 from faultbook.web.words import url
 from faultbook_replay.model.model import Model
 from faultbook_replay.sessions.session import stream_of_session
-from faultbook_schemas.knowledge import Remedy
 
 router = APIRouter(prefix="/sessions/{id}")
 
 WITH_OWN_FORM = (
-    *(session_steps.LeaveNote, repairs.FailRepair, repairs.ConfirmRepair),
+    *(session_steps.Observe, session_steps.LeaveNote, repairs.FailRepair, repairs.ConfirmRepair),
     *(session_edits.AddCause, session_edits.AddTest, session_edits.AddLink, session_edits.Unlink),
 )
+
+
+@router.post("/observe")
+def observe(form: FromTechnician, id: str) -> Response:
+    outcome = form.outcome(_model(form, id).tests.require(form.text("test")))
+    return _take(form, form.command(session_steps.Observe, session=id, outcome=outcome))
 
 
 @router.post("/add/note")
@@ -33,9 +38,9 @@ def add_note(form: FromTechnician, id: str) -> Response:
 
 @router.post("/add/cause")
 def add_cause(form: FromTechnician, id: str) -> Response:
-    name, remedy = form.name("name", _model(form, id).causes), form.optional("remedy")
-    remedies = (Remedy(name=remedy, **_effort(form)),) if remedy else ()
-    step = session_edits.AddCause(session=id, name=name, remedies=remedies)
+    remedy = form.remedy("remedy", "minutes", "cost")
+    name = form.name("name", _model(form, id).causes)
+    step = session_edits.AddCause(session=id, name=name, remedies=(remedy,) if remedy else ())
     return _take(form, step, f"“{name}” is now among the causes.")
 
 
