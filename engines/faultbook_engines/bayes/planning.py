@@ -11,6 +11,8 @@ money included. Looking ahead supposes that one of the suspects is that repair:
 - When none does, the best repair is still checked first by any test that makes the two together a
   faster way to find the fault. Otherwise it is time to repair.
 
+A measuring point of a circuit is one more test, and is weighed on the same scale.
+
 "Something else" is one more suspect, which no test points to. When it is all but sure, or likelier
 than not and the better bet, no repair is advised: it is time to add a cause.
 """
@@ -24,6 +26,7 @@ import numpy as np
 
 from faultbook_engines.bayes.conditioning import condition
 from faultbook_engines.bayes.network import Evidence, Floats, Network
+from faultbook_engines.bayes.points import Point
 from faultbook_engines.bayes.ranking import Ranking
 from faultbook_engines.bayes.searching import Search
 
@@ -94,7 +97,9 @@ def plan(
     ranking: Ranking,
     efforts: Efforts,
     skip: frozenset[str] = frozenset(),
+    points: Mapping[str, Point] = {},
 ) -> Plan:
+    """`efforts` and the plan name a measuring point by its key, as they do a test."""
     causes = {c: p for c, p in ranking.causes.items() if p > 0 and c not in evidence.ruled_out}
     tests = [
         test
@@ -102,11 +107,14 @@ def plan(
         if bits > (QUESTION_BITS if test in efforts.questions else 0) and test not in skip
     ]
     unknown = ranking.something_else or 0.0
+    told = {key: point.bits(causes, unknown) for key, point in points.items()}
+    points = {key: point for key, point in points.items() if told[key] >= LEAST_BITS}
     if causes and efforts.are_known:
         suspects, blame = _suspects(network, evidence, causes)
-        advised, step = _by_effort(network, suspects, blame, unknown, tests, efforts)
+        advised, step = _by_effort(network, suspects, blame, unknown, tests, points, efforts)
     else:
-        advised, step = _by_information(causes, tests, ranking, efforts.holding)
+        bits = {test: ranking.tests[test] for test in tests} | told
+        advised, step = _by_information(causes, bits, efforts.holding)
     question = advised[0] if advised and advised[0] in efforts.questions else None
     if test := next((test for test in advised if test not in efforts.questions), None):
         noes = sum(
@@ -124,11 +132,11 @@ _Options = tuple[list[str], Plan]
 
 
 def _by_information(
-    causes: dict[str, float], tests: list[str], ranking: Ranking, holding: Mapping[str, float]
+    causes: dict[str, float], bits: dict[str, float], holding: Mapping[str, float]
 ) -> _Options:
     fixing = ((cause, chance * holding.get(cause, 1.0)) for cause, chance in causes.items())
     cause, probability = max(fixing, key=itemgetter(1), default=(None, 0.0))
-    telling = [test for test in tests if ranking.tests[test] >= LEAST_BITS]
+    telling = sorted((t for t in bits if bits[t] >= LEAST_BITS), key=lambda test: -bits[test])
     return telling if probability < SURE_ENOUGH else [], Plan(repair=cause)
 
 
@@ -138,20 +146,22 @@ def _by_effort(
     if_known: Floats,
     unknown: float,
     tests: list[str],
+    points: Mapping[str, Point],
     efforts: Efforts,
 ) -> _Options:
+    checks = [*tests, *points]
     usual_test, usual_repair = _usual_minutes(efforts.test_minutes, efforts.repair_minutes)
     known = {**dict.fromkeys(efforts.questions, QUESTION_MINUTES), **efforts.test_minutes}
-    costs = np.maximum([known.get(test, usual_test) for test in tests], _INSTANT)
+    costs = np.maximum([known.get(test, usual_test) for test in checks], _INSTANT)
     known_repairs = (efforts.repair_minutes.get(cause, usual_repair) for cause in suspects)
     repairs = np.maximum([*known_repairs, LOOKING * usual_repair], _INSTANT)
-    search = Search(network, suspects, repairs, tests, costs)
+    search = Search(network, suspects, repairs, tests, costs[: len(tests)])
     left = search.minutes_left(np.append(if_known, 0.0)) if efforts.repair_minutes else None
-    if efforts.test_money or efforts.repair_money or efforts.holding:
-        costs = costs + np.array([efforts.test_money.get(test, 0.0) for test in tests])
+    if efforts.test_money or efforts.repair_money or efforts.holding or points:
+        costs = costs + np.array([efforts.test_money.get(test, 0.0) for test in checks])
         repairs = repairs + np.append([efforts.repair_money.get(c, 0.0) for c in suspects], 0.0)
         repairs /= np.append([efforts.holding.get(cause, 1.0) for cause in suspects], 1.0)
-        search = Search(network, suspects, repairs, tests, costs)
+        search = Search(network, suspects, repairs, tests, costs, list(points.values()))
 
     blame = np.append(if_known * (1 - unknown), unknown)
     first = int(np.argmax((if_known / repairs[:-1]).round(14)))
@@ -168,9 +178,9 @@ def _by_effort(
     )
     merit = np.where(urgent, saved / costs, checking).round(9)
     order = np.lexsort((-merit, ~urgent)).tolist()
-    advised = [tests[n] for n in order if urgent[n] or checking[n] > 1e-9]
+    advised = [checks[n] for n in order if urgent[n] or checking[n] > 1e-9]
 
-    savings = {tests[n]: float(saved[n] - costs[n]) for n in order}
+    savings = {checks[n]: float(saved[n] - costs[n]) for n in order}
     repair = None if is_hunch else suspects[first]
     return advised, Plan(repair=repair, minutes_left=left, savings=savings, by_minutes=True)
 

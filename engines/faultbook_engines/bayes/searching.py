@@ -10,15 +10,19 @@ are all multiplied alike and keep their order, so only pairs with a linked cause
 That makes all tests together about as cheap as their links.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from faultbook_engines.bayes.network import Floats, Network, chance_of, hazard_of, spans
+from faultbook_engines.bayes.points import Point
 
 
 class Search:
     """Suspects and tests with their minutes. `blame` is always the chance of each suspect.
 
     `repairs` and `blame` may go on past the named suspects, for those that have no links.
+    Measuring points count as further tests, and `costs` goes on for them.
     """
 
     def __init__(
@@ -28,6 +32,7 @@ class Search:
         repairs: Floats,
         tests: list[str],
         costs: Floats,
+        points: Sequence[Point] = (),
     ) -> None:
         self._repairs, self._costs = repairs, costs
         place = np.full(len(network.causes), -1)
@@ -42,9 +47,18 @@ class Search:
         leak = network.leak.at_most[network.link_test[links]].T
         self._linked = _exactly(leak * network.link.at_most[links].T)
         self._unlinked = _exactly(leak)
+        for n, point in enumerate(points, len(tests)):
+            self._add(n, point, suspects)
         # Every ordered pair of links to one test, a link with itself included.
-        width = np.bincount(self._test, minlength=len(tests))
+        width = np.bincount(self._test, minlength=len(costs))
         self._pairs = spans((width.cumsum() - width)[self._test], width[self._test])
+
+    def _add(self, test: int, point: Point, suspects: list[str]) -> None:
+        if own := [n for n, cause in enumerate(suspects) if cause in point.chances]:
+            self._test = np.append(self._test, [test] * len(own))
+            self._suspect = np.append(self._suspect, own)
+            self._linked = _beside(self._linked, [point.chances[suspects[n]] for n in own])
+            self._unlinked = _beside(self._unlinked, [point.otherwise] * len(own))
 
     def saved(self, blame: Floats) -> Floats:
         """The repair minutes that each test is expected to save."""
@@ -121,6 +135,13 @@ class Search:
 
 def _exactly(at_most: Floats) -> Floats:
     return np.concatenate((at_most[:1], at_most[1:] - at_most[:-1]))
+
+
+def _beside(table: Floats, columns: Sequence[Sequence[float]]) -> Floats:
+    """A table of outcomes by links with further links, which may have more outcomes or fewer."""
+    most = max(len(table), len(columns[0]))
+    both = table, np.array(columns).T
+    return np.hstack([np.pad(each, ((0, most - len(each)), (0, 0))) for each in both])
 
 
 def _in_turn(chances: Floats, minutes: Floats) -> float:
