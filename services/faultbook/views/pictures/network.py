@@ -6,13 +6,13 @@ causes, and its lines would hide all the others, so each symptom is a column of 
 
 from collections import Counter
 from collections.abc import Sequence
-from unicodedata import east_asian_width
-from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.etree.ElementTree import tostring
 
 import numpy as np
 
-from faultbook.views.pictures.drawing import AMBER, BLUE, INK, MUTED, RULE, SLATE, label
+from faultbook.views.pictures.drawing import AMBER, BLUE, MUTED, RULE, SLATE
 from faultbook.views.pictures.network_layout import rows_of
+from faultbook.views.pictures.shapes import Canvas, pixels, styled
 from faultbook_replay.model.links import telling_links
 from faultbook_replay.model.model import Model
 
@@ -29,7 +29,7 @@ def network_picture(model: Model) -> str:
     return tostring(_Picture(model).svg, encoding="unicode")
 
 
-class _Picture:
+class _Picture(Canvas):
     def __init__(self, model: Model) -> None:
         self.model, self.priors = model, model.network.priors
         self.causes = sorted(self.priors, key=lambda cause: -self.priors[cause])[:MOST_CAUSES]
@@ -52,7 +52,7 @@ class _Picture:
         self.right = max(WIDTH - beyond, self.left + LINKS)
         self.width = self.right + beyond
         self.foot = max(self.y.values(), default=self.top) + ROW
-        self.svg = self._canvas()
+        super().__init__(self.width, self.foot + (47 if self.learned else 30))
         self._draw_causes()
         self._draw_columns()
         self._draw_tests()
@@ -67,69 +67,58 @@ class _Picture:
         columns = list(wide)[:MOST_COLUMNS]
         return columns, [test for test in tests if test not in columns][:MOST_TESTS]
 
-    def _canvas(self) -> Element:
-        height = round(self.foot + (47 if self.learned else 30))
-        svg = Element(
-            "svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {self.width} {height}"
-        )
-        _set(
-            svg,
-            width=self.width,
-            height=height,
-            fill=INK,
-            font_size=12,
-            font_family="Arial, sans-serif",
-        )
-        _set(SubElement(svg, "rect"), width=self.width, height=height, fill="white")
-        return svg
-
     def _draw_causes(self) -> None:
-        self._text("Causes", self.names_end, self.top - 20, text_anchor="end", font_weight="bold")
+        self.text("Causes", self.names_end, self.top - 20, text_anchor="end", font_weight="bold")
         likeliest = max(self.priors.values(), default=0) or 1
         for cause in self.causes:
             y, bar = self.y[cause], max(1, (BAR - 8) * self.priors[cause] / likeliest)
-            self._name(self.model.causes[cause].name, self.names_end, y, text_anchor="end")
-            self._add("line", x1=self.names_end + 6, x2=self.left, y1=y, y2=y, stroke=RULE)
-            self._add("rect", x=self.left - bar, y=y - 4, width=bar, height=8, fill=BLUE)
+            self.name(self.model.causes[cause].name, LETTERS, self.names_end, y, text_anchor="end")
+            self.add("line", x1=self.names_end + 6, x2=self.left, y1=y, y2=y, stroke=RULE)
+            self.add("rect", x=self.left - bar, y=y - 4, width=bar, height=8, fill=BLUE)
         key = "A longer bar is a more frequent cause; a heavier line or dot is a stronger link."
         drawn = len(self.y) + len(self.columns)
         if left_out := len(self.priors) + len(self.model.network.leaks) - drawn:
             key += f" {left_out:,} rarer causes and tests are not shown."
-        self._text(key, self.width / 2, self.foot + 14, text_anchor="middle", fill=MUTED)
+        self.text(key, self.width / 2, self.foot + 14, text_anchor="middle", fill=MUTED)
         if self.learned:
             key = "Dashed lines and hollow dots were learned from repairs; weak ones are left out."
-            self._text(key, self.width / 2, self.foot + 31, text_anchor="middle", fill=MUTED)
+            self.text(key, self.width / 2, self.foot + 31, text_anchor="middle", fill=MUTED)
 
     def _draw_columns(self) -> None:
         for n, test in enumerate(self._by_height(self.columns)):
             x, y = self.names_end + 18 + COLUMN * n, self.top - 14
-            self._add("line", x1=x, x2=x, y1=y + 4, y2=self.foot - ROW / 2, stroke=RULE)
-            self._name(
-                self.model.tests[test].name, x, y, fill=AMBER, transform=f"rotate(-45 {x} {y:.0f})"
+            self.add("line", x1=x, x2=x, y1=y + 4, y2=self.foot - ROW / 2, stroke=RULE)
+            self.name(
+                self.model.tests[test].name,
+                LETTERS,
+                x,
+                y,
+                fill=AMBER,
+                transform=f"rotate(-45 {x} {y:.0f})",
             )
             for cause in self.causes:
                 if (strength := self.links.get((cause, test))) is not None:
-                    dot = self._add(
+                    dot = self.add(
                         "circle", cx=x, cy=self.y[cause], r=2 + 2.5 * strength, fill=AMBER
                     )
                     if (cause, test) in self.learned:
-                        _set(dot, fill="white", stroke=AMBER)
+                        styled(dot, fill="white", stroke=AMBER)
 
     def _draw_tests(self) -> None:
         if self.tests:
-            self._text("Tests", self.right + 8, self.top - 20, font_weight="bold")
+            self.text("Tests", self.right + 8, self.top - 20, font_weight="bold")
         middle = (self.left + self.right) / 2
         for (cause, test), strength in self.links.items():
             if test in self.y:
                 a, b = round(self.y[cause]), round(self.y[test])
                 curve = f"M{self.left} {a}C{middle} {a} {middle} {b} {self.right} {b}"
                 weight = {"stroke_width": 0.5 + strength, "opacity": 0.25 + 0.35 * strength}
-                line = self._add("path", d=curve, fill="none", stroke=BLUE, **weight)
+                line = self.add("path", d=curve, fill="none", stroke=BLUE, **weight)
                 if (cause, test) in self.learned:
-                    _set(line, stroke_dasharray="5 3")
+                    styled(line, stroke_dasharray="5 3")
         for test in self.tests:
-            self._add("circle", cx=self.right, cy=self.y[test], r=3, fill=SLATE)
-            self._name(self.model.tests[test].name, self.right + 8, self.y[test])
+            self.add("circle", cx=self.right, cy=self.y[test], r=3, fill=SLATE)
+            self.name(self.model.tests[test].name, LETTERS, self.right + 8, self.y[test])
 
     def _by_height(self, tests: Sequence[str]) -> list[str]:
         def height(test: str) -> float:
@@ -138,32 +127,7 @@ class _Picture:
 
         return sorted(tests, key=height)
 
-    def _name(self, name: str, x: float, y: float, **attributes: object) -> None:
-        text = self._text(label(name, LETTERS), x, y, **attributes)
-        if len(name) > LETTERS:
-            SubElement(text, "title").text = label(name, len(name))
-
-    def _text(self, text: str, x: float, y: float, **attributes: object) -> Element:
-        element = self._add("text", x=x, y=y, dy=4, **attributes)
-        element.text = text
-        return element
-
-    def _add(self, tag: str, **attributes: object) -> Element:
-        return _set(SubElement(self.svg, tag), **attributes)
-
 
 def _room(names: Sequence[str]) -> int:
-    """The pixels that the widest of these names takes, by a generous estimate."""
-
-    def pixels(letter: str) -> float:
-        return 12 if east_asian_width(letter) in "WF" else 8.6 if letter.isupper() else 6
-
-    return 20 + round(max((sum(map(pixels, label(name, LETTERS))) for name in names), default=40))
-
-
-def _set(element: Element, **attributes: object) -> Element:
-    for name, value in attributes.items():
-        element.set(
-            name.replace("_", "-"), f"{value:.5g}" if isinstance(value, float) else str(value)
-        )
-    return element
+    """The pixels that the widest of these names needs."""
+    return 20 + round(max((pixels(name, LETTERS) for name in names), default=40))

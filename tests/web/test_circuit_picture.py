@@ -1,0 +1,66 @@
+"""The picture of a device: all that is wired is drawn, nothing overlaps, and names stay text."""
+
+from itertools import combinations, pairwise
+from random import Random
+from xml.etree.ElementTree import fromstring
+
+import pytest
+
+from faultbook.importers.devices.sources import read_device
+from faultbook.views.pictures.circuit import SHRUNK, circuit_picture
+from faultbook.views.pictures.layers import layers_of
+from faultbook_schemas.device import Component, Device
+
+
+def texts(svg):
+    return [text.text for text in fromstring(svg).findall(".//{*}text")]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_every_edge_is_laid_out_once_and_no_two_nodes_overlap(seed):
+    draw = Random(seed)
+    pairs = {tuple(draw.sample(range(16), 2)) for _ in range(draw.randint(3, 24))}
+    pairs = {pair for pair in pairs if pair[::-1] not in pairs}
+    number = {node: n for n, node in enumerate(sorted({node for pair in pairs for node in pair}))}
+    edges = sorted((number[a], number[b]) for a, b in pairs)
+    widths = [draw.uniform(20, 150) for _ in number]
+    pieces = list(layers_of(edges, widths, 300))
+    assert pieces == list(layers_of(edges, widths, 300))
+    assert sorted((path[0], path[-1]) for piece in pieces for path in piece.paths) == edges
+    for piece in pieces:
+        row_of = {node: n for n, row in enumerate(piece.rows) for node in row}
+        assert all(abs(row_of[a] - row_of[b]) == 1 for p in piece.paths for a, b in pairwise(p))
+        for row in piece.rows:
+            half = {node: widths[node] / 2 if node < len(widths) else 0 for node in row}
+            assert all(abs(piece.x[node]) + half[node] <= piece.width / 2 for node in row)
+            for a, b in combinations(row, 2):
+                assert abs(piece.x[a] - piece.x[b]) > half[a] + half[b]
+
+
+@pytest.mark.parametrize("name", ["motor-starter", "pneumatic-clamp", "polybox"])
+def test_a_shipped_device_is_drawn_whole_and_fits_a_phone(name):
+    design = read_device(name)
+    svg = circuit_picture(design, {}, {})
+    assert {part.name for part in design.components} | set(design.inputs) <= set(texts(svg))
+    assert int(fromstring(svg).get("width")) <= SHRUNK
+
+
+def test_marks_are_words_and_a_name_stays_text():
+    name = "<b>K1</b>\x07 & co"
+    part = Component(name=name.replace("\x07", ""), part="or", inputs=("a", "b"), outputs=("b",))
+    design = Device(inputs=("a",), outputs=("b",), components=(part,))
+    svg = circuit_picture(design, {"a": name}, {part.name: ["welded 80%"]}, ["b"])
+    assert {part.name, "<b>K1</b>  & co", "welded 80%", "measure here"} <= set(texts(svg))
+    assert "leads from a and b to b" in fromstring(svg).find("{*}desc").text
+
+
+def test_of_a_large_device_only_the_neighbourhood_of_the_suspects_is_drawn():
+    gates = (
+        Component(name=f"G{n}", part="not", inputs=(f"n{n}",), outputs=(f"n{n + 1}",))
+        for n in range(2000)
+    )
+    design = Device(inputs=("n0",), outputs=("n2000",), components=tuple(gates))
+    shown = texts(circuit_picture(design, {}, {"G700": ["50%"], "G1500": ["50%"]}))
+    near = {f"G{middle + step}" for middle in (700, 1500) for step in range(-2, 3)}
+    assert {text for text in shown if text.startswith("G")} == near
+    assert "This is 10 of its 2,000 components." in shown
