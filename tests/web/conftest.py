@@ -5,9 +5,8 @@ from fastapi.testclient import TestClient
 from faultbook.people import accounts
 from faultbook.server.app import create_app
 from tests.web import press as small_press
+from tests.web.browser import PASSWORD, chromium, device  # noqa: F401
 from tests.web.reader import Page
-
-PASSWORD = "a long enough password"
 
 
 @pytest.fixture

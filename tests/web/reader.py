@@ -32,6 +32,7 @@ class Page:
 
     def __init__(self, client, response):
         self.client, self.status, self.path = client, response.status_code, response.url.path
+        self.address = response.url.raw_path.decode()
         self.html, tree = response.text, _Tree()
         tree.feed(response.text)
         self.root = tree.builder.close()

@@ -1,59 +1,29 @@
 """Chromium against `faultbook serve` on loopback, with accounts."""
 
-import os
-import shutil
-import subprocess
-import sys
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from types import SimpleNamespace
 
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from faultbook import Faultbook
 from faultbook.commands.knowledge import PutTest
-from faultbook.people.accounts import Accounts
 from faultbook_replay.sessions.session import load_session
 from tests.web import press
+from tests.web.browser import DESKTOP, button, heading, link, serving, sign_in
 
 pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
 
-PHONE, DESKTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 800}
-PASSWORD = "a long enough password"
-QUIET = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
-    *("--disable-component-update", "--disable-sync"),
-]
 NUMBERS = count(1)
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture(scope="module")
 def service(chromium, tmp_path_factory):
     folder = tmp_path_factory.mktemp("browser")
-    command = [sys.executable, "-m", "faultbook", "--store", folder / "store", "serve", "--port=0"]
-    with Faultbook(folder / "store") as book, (folder / "log").open("w") as log:
-        accounts = Accounts(book.people)
-        for role in ("technician", "expert", "auditor", "publisher"):
-            accounts.add(role, role, PASSWORD)
-        with subprocess.Popen(
-            [*command, "--workers=1"], stdout=subprocess.PIPE, stderr=log
-        ) as server:
-            try:
-                address = server.stdout.readline().decode().split()[-1].rstrip("/")
-                yield SimpleNamespace(book=book, accounts=accounts, address=address)
-            finally:
-                server.terminate()
+    roles = "technician", "expert", "auditor", "publisher"
+    with serving(folder / "store", folder, roles, "--workers=1") as service:
+        yield service
 
 
 @pytest.fixture
@@ -80,28 +50,6 @@ def plant(service):
 
 
 @pytest.fixture
-def device(chromium, service):
-    """Signs somebody in. No page may ask another host, break the policy or have a script fail."""
-    contexts, faults = [], []
-
-    def device(role, size=PHONE, **options):
-        context = chromium.new_context(base_url=service.address, viewport=size, **options)
-        contexts.append(context)
-        page = context.new_page()
-        page.on("request", lambda r: r.url.startswith(service.address) or faults.append(r.url))
-        page.on("pageerror", lambda error: faults.append(error.message))
-        page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
-        page.goto("/")
-        sign_in(page, role)
-        return page
-
-    yield device
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-@pytest.fixture
 def phone(device, plant):
     """On the first screen of a session."""
     plant.publish()
@@ -109,25 +57,6 @@ def phone(device, plant):
     button(page, f"Start on {plant.machine}").click()
     expect(heading(page, "Rod")).to_be_visible()
     return page
-
-
-def sign_in(page, role):
-    page.get_by_label("Name").fill(role)
-    page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
-    page.wait_for_url(lambda address: "sign-in" not in address)
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name)
-
-
-def link(page, name):
-    return page.get_by_role("link", name=name)
-
-
-def heading(page, name):
-    return page.get_by_role("heading", name=name, exact=True)
 
 
 def tab_to(page, control):

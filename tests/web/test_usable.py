@@ -1,0 +1,155 @@
+"""Every kind of page in Chromium, with long names: axe-core, three widths and the keyboard.
+
+The kinds are found by following links, and the app's routes show that none was missed.
+"""
+
+import os
+import subprocess
+from collections import defaultdict
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from zipfile import ZipFile
+
+import httpx
+import pytest
+from fastapi.routing import iter_route_contexts
+
+from faultbook.commands.breakdowns import MarkDown, MarkUp
+from faultbook.commands.knowledge import PutCause, PutLink, PutTest
+from faultbook.commands.machines import AddMachines
+from faultbook.commands.repairs import ConfirmRepair
+from faultbook.commands.session_steps import LeaveNote, Observe, SelectTest
+from faultbook.commands.sessions import StartSession
+from faultbook.devices.setting_up import import_device
+from faultbook.importers.devices.sources import read_device
+from faultbook.publishing import publish
+from faultbook.service.problems import FOR_PROGRAMS
+from faultbook_schemas.inbound import Inbound
+from faultbook_schemas.knowledge import Limits, Remedy
+from tests.web import press
+from tests.web.browser import DESKTOP, PHONE, TABLET, program, serving, sign_in
+from tests.web.reader import Page
+from tests.web.test_every_page import every_page
+
+pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
+
+AXE = "com.deque.html.axe-core:playwright:4.10.1"
+"""Deque's own build of axe-core for Java. The script is a file in its jar."""
+MACHINE = "Transfer press 2500 t, line 3, north hall"
+SYMPTOM = "Ram stalls short of bottom dead centre under load"
+CAUSE = "Hydraulikzylinderkolbenstangendichtung is worn or extruded"
+TEST = "Oil film on the piston rod after ten strokes at full pressure"
+OUTCOME = "wet, with drops that run down the guide"
+READING = "Pressure at the accumulator's test point M3"
+OTHER_TYPE = "Rotary blow moulder for returnable bottles"
+DEVICE = "Starter of the main hydraulic pump"
+NOT_LINKED = "/types", "/sessions/press-2/news?seen=0", "/nowhere"
+DOWNLOADS = {"/types/{stream}/report"}
+
+
+@pytest.fixture(scope="module")
+def axe():
+    """Its source. Maven is asked once for each version."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "faultbook" / "axe"
+    jar = cache / "{1}-{2}.jar".format(*AXE.split(":"))
+    if not jar.exists():
+        copy = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy"
+        options = f"-Dartifact={AXE}", f"-DoutputDirectory={cache}"
+        subprocess.run([program("mvn"), "-B", "-q", copy, *options], check=True)
+    with ZipFile(jar) as files:
+        return files.read("axe.min.js").decode()
+
+
+@pytest.fixture(scope="module")
+def service(chromium, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("usable")
+    with serving(folder / "store", folder, ["admin"], "--workers=0") as service:
+        yield service
+
+
+def build(book):
+    """A repaired session, and an open one on the same fault."""
+    remedy = Remedy(name="Take the cylinder out and fit the whole seal kit", minutes=240, cost=1250)
+    for command in (
+        AddMachines(machines=(MACHINE, f"{MACHINE} (spare)")),
+        PutCause(name=CAUSE, remedies=[remedy]),
+        PutCause(name="Weak pump"),
+        PutTest(name=SYMPTOM, symptom=True),
+        PutTest(name=TEST, outcomes=("dry", OUTCOME), warning="Fit the safety block first."),
+        PutTest(name=READING, limits=Limits(low=120, high=180, unit="bar")),
+        *(PutLink(cause=CAUSE, test=test) for test in (SYMPTOM, TEST)),
+        *(PutLink(cause="Weak pump", test=test) for test in (SYMPTOM, READING)),
+        MarkDown(machine=MACHINE, time=datetime.now(UTC) - timedelta(days=20)),
+        MarkUp(machine=MACHINE, time=datetime.now(UTC) - timedelta(days=19)),
+    ):
+        book.run("press", command)
+    import_device(book, "press", DEVICE, read_device("motor-starter"))
+    readings = {"IW64": 24, "IW66": 400, "I0.0": 0, "I0.1": 1, "I0.2": 0, "I0.3": 0, "IW68": 0}
+    details = {"machine": MACHINE, "symptom": SYMPTOM, "device": DEVICE, "readings": readings}
+    publish(book, [Inbound.model_validate(press.down(datetime.now(UTC), **details))])
+    for ends in (True, False):
+        id = book.start("press", StartSession(machine=MACHINE, symptom=SYMPTOM, down=True)).session
+        book.step(Observe(session=id, test=TEST, outcome=OUTCOME))
+        book.step(LeaveNote(session=id, text="The seal kit is on order, and comes at six. " * 3))
+        repair = ConfirmRepair(session=id, causes=[CAUSE], remedy=remedy.name, running=True)
+        book.step(repair if ends else SelectTest(session=id, test=READING))
+
+
+def kinds_of_pages(page):
+    """Addresses. One path counts again where it shows a sort of element that it has not yet."""
+    cookies = {cookie["name"]: cookie["value"] for cookie in page.context.cookies()}
+    client = httpx.Client(base_url=page.url, cookies=cookies, follow_redirects=True, timeout=120)
+    shown = defaultdict(set)
+    with closing(client):
+        for found in every_page(Page(client, client.get("/"))):
+            elements = {(element.tag, element.get("class")) for element in found.root.iter()}
+            if not elements <= shown[found.path]:
+                shown[found.path] |= elements
+                yield found.address
+
+
+def faults_of(page):
+    """What is wrong with the page that is open, with all that folds unfolded."""
+    page.evaluate("usable.unfold()")
+    faults = []
+    for size in (DESKTOP, TABLET, PHONE):
+        page.set_viewport_size(size)
+        faults += [f"{size['width']} px: {f}" for f in page.evaluate("usable.offScreen()")]
+    faults += page.evaluate("usable.axe()")
+    # A date has a stop for each of its parts, so this goes on for as long as it finds controls.
+    left = None
+    while (unreached := page.evaluate("usable.unreached()")) and unreached != left:
+        for _ in range(max(len(left := unreached), 10)):
+            page.keyboard.down("Tab")
+    return faults + unreached + page.evaluate("usable.unmarked()")
+
+
+@pytest.fixture
+def checked(device, axe):
+    """A browser that nobody has signed in on, with the checks in every page."""
+    page = device(None)
+    page.add_init_script(axe)
+    page.add_init_script(path=Path(__file__).with_name("usable.js"))
+    page.reload()
+    return page
+
+
+def test_every_kind_of_page_passes_axe_fits_the_screen_and_works_by_keyboard(checked, service, app):
+    page, faults = checked, {"/sign-in": faults_of(checked)}
+    sign_in(page, "admin")
+    faults["/ of an empty store"] = faults_of(page)
+    build(service.book)
+    linked = list(kinds_of_pages(page))
+    service.book.run(OTHER_TYPE, AddMachines(machines=["B-1"]))
+    for address in (*linked, *NOT_LINKED):
+        page.goto(address)
+        faults[address] = faults_of(page)
+    lines = [f"{address[:60]}: {fault}" for address, found in faults.items() for fault in found]
+    assert not lines, "\n".join(lines)
+
+    paths = [address.partition("?")[0] for address in faults]
+    routes = (r for r in iter_route_contexts(app.routes) if "GET" in (r.methods or ()))
+    pages = (route for route in routes if not route.path.startswith(FOR_PROGRAMS))
+    missed = {route.path for route in pages if not any(map(route.path_regex.match, paths))}
+    assert missed == DOWNLOADS
