@@ -6,7 +6,7 @@ databases as they are, and a manifest. Snapshots and a host's copy of a topic ar
 
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Literal, Self
@@ -15,6 +15,7 @@ from pydantic import ValidationError
 
 from faultbook.book import Faultbook
 from faultbook.log import transfer
+from faultbook.log.contract import Log
 from faultbook.log.database import Database
 from faultbook.log.notes import add_note, standing_note
 from faultbook.log.verify import Checkpoint
@@ -56,11 +57,24 @@ class Manifest(Frozen):
     databases: tuple[str, ...]
 
 
+def export_to(path: Path, book: Faultbook, log: Log) -> Checkpoint:
+    """Write the log alone, with no names or accounts."""
+    unnoted = None
+    with suppress(Refusal, OSError):  # Whoever may read the log need not be let into that file.
+        unnoted = book.people.note()
+    with whole_file(path, {"log export": partial(transfer.continues_export, log)}) as file:
+        return transfer.export_log(log, file, book.clock(), unnoted)
+
+
 def back_up(book: Faultbook, path: Path) -> Checkpoint:
     """Write a backup, which only its owner may read. Others may go on writing meanwhile."""
     has_accounts = book.people.require()
     if not (book.types() or has_accounts):
-        raise NotFound(f"There is no store at {book.store} to back up; check --store.")
+        raise NotFound(
+            f"There is no store at {book.store} to back up",
+            terminal="check --store",
+            page="add an equipment type first",
+        )
     with (
         whole_file(path, {"backup": partial(_continues, book)}, private=True) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive,

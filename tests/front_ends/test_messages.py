@@ -163,5 +163,4 @@ def test_no_template_or_shared_module_holds_a_command_line():
     assert found == {
         ("refusal.py", "--seen"),  # Chosen by the front end.
         ("copy.py", "faultbook log"),  # A constant that is given as `terminal`.
-        ("description.py", "faultbook people"),  # The API's reference.
     }

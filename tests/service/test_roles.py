@@ -14,10 +14,11 @@ EXPECTED = [
     (
         ROLES | {NOBODY},
         """
-        GET /healthz /openapi.json /sign-in /static
-        POST /sign-in /sign-out
+        GET /healthz /openapi.json /sign-in /static /api /first-admin
+        POST /sign-in /sign-out /first-admin
         """,
     ),
+    (ROLES, "GET /account \n POST /account /api/v1/people/own-password"),
     ({"publisher", "admin"}, "POST /events"),
     (
         {"technician", "expert", "auditor", "admin"},
@@ -27,6 +28,7 @@ EXPECTED = [
         GET /api/v1/T/ devices devices/sheet
         GET /types / /S
         GET /T/ model causes tests links cause test sessions machines devices device
+        GET /T/export /T/export/model.{ending}
         """,
     ),
     (
@@ -48,7 +50,8 @@ EXPECTED = [
         {"auditor", "expert", "admin"},
         """
         GET /metrics /api/v1/rejected /api/v1/dead-letters /api/v1/S/transcript
-        POST /api/v1/log/verify
+        POST /api/v1/log/verify /log
+        GET /log /log/export /log/checkpoint /T/export/tables/{table}.{ending}
         GET /api/v1/T/ events reliability roi outages/never-closed imports growth cleanup
         GET /api/v1/T/ consistency what-if evaluation deep-check proposals proposals/{number}
         GET /api/v1/T/model/ history diff blame cases
@@ -80,8 +83,8 @@ EXPECTED = [
     (
         {"admin"},
         """
-        GET /api/v1/people
-        POST /api/v1/people
+        GET /api/v1/people /people /people/{actor} /log/backup
+        POST /api/v1/people /people /people/{actor}/{change}
         POST /api/v1/people/ role password token revoke-token revoke erase
         """,
     ),

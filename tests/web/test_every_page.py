@@ -1,5 +1,6 @@
 """Follows every link from the board, and holds each page to what all of them promise."""
 
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -18,6 +19,9 @@ from tests.web.reader import Page, words
 from tests.wording import COMMAND_LINE, JARGON
 
 ODD = "\"'><mark>&amp;/?#%{{7*7}}$ü"
+DOWNLOAD = re.compile(r"/report$|/export/|^/log/|^/openapi")
+NO_COMMAND = re.compile(r"/(sign-out|first-admin|account|people|log|import)\b")
+"""Forms that run no command under a request id."""
 
 
 def every_page(first):
@@ -29,7 +33,7 @@ def every_page(first):
             address = urlsplit(link.get("href"))
             assert not address.netloc
             shape = address.path, *parse_qs(address.query).keys() - {"at"}
-            if address.path and shape not in seen and not address.path.endswith("/report"):
+            if address.path and shape not in seen and not DOWNLOAD.search(address.path):
                 seen.add(shape)
                 waiting.append(Page(page.client, page.client.get(link.get("href"))))
 
@@ -49,7 +53,7 @@ def check(page):
             )
         if element.tag in ("a", "button") and not element.get("aria-hidden"):
             assert words(element) or element.get("aria-label"), page.path
-        if element.get("method") == "post" and element.get("action") != "/sign-out":
+        if element.get("method") == "post" and not NO_COMMAND.match(element.get("action")):
             assert element.find("input[@name='request']") is not None, page.path
 
 
@@ -63,7 +67,9 @@ def test_every_page_of_an_empty_store_and_an_empty_type(visit, book):
     assert len(pages) > 20
 
 
-@pytest.mark.parametrize(("role", "least"), [("expert", 40), ("auditor", 25), ("technician", 20)])
+@pytest.mark.parametrize(
+    ("role", "least"), [("admin", 45), ("expert", 40), ("auditor", 25), ("technician", 20)]
+)
 def test_a_role_is_offered_only_pages_that_open_and_odd_names_stay_text(
     book, clock, signed_in, role, least
 ):

@@ -16,7 +16,11 @@ from faultbook_schemas.inbound import Inbound
 
 SCHEMAS = "#/components/schemas/"
 SECURITY = {
-    "token": {"type": "http", "scheme": "bearer", "description": "From `faultbook people token`"},
+    "token": {
+        "type": "http",
+        "scheme": "bearer",
+        "description": "From an admin",
+    },
     "cookie": {"type": "apiKey", "in": "cookie", "name": COOKIE, "description": "From signing in"},
 }
 PROBLEMS = {
@@ -54,6 +58,9 @@ def _complete_components(components: dict[str, Any]) -> None:
     components["securitySchemes"] = SECURITY
     components["schemas"] |= own["$defs"]
     del components["schemas"]["HTTPValidationError"], components["schemas"]["ValidationError"]
+    for schema in components["schemas"].values():
+        if "description" in schema:  # A docstring's example is for the terminal.
+            schema["description"] = schema["description"].partition("Example:")[0].strip()
 
 
 def _complete_operation(operation: dict[str, Any], need: Need | None) -> None:

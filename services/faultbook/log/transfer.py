@@ -22,7 +22,7 @@ from faultbook.log.records import Head, Record, chain, record_of
 from faultbook.log.verify import Checkpoint, checkpoint
 from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.events.store import AccountsKept
-from faultbook_schemas.refusal import Clash, Damaged, Refusal
+from faultbook_schemas.refusal import Clash, Damaged, Refusal, first_problem
 
 CHUNK, CHUNK_BYTES = 500, 512 * 1024
 MAX_LINE = 64 * 1024 * 1024
@@ -64,6 +64,15 @@ def export_log(
             file.write(b'%s,"digest":"%s"}\n' % (record.body[:-1], digest.hex().encode()))
     file.write(ends.model_dump_json().encode() + b"\n")
     return ends
+
+
+def read_checkpoint(text: str | bytes, source: str) -> Checkpoint:
+    """A checkpoint that was kept. The last line of an export serves as one too."""
+    try:
+        return ExportEnd.model_validate_json(text)
+    except ValidationError as error:
+        problem = first_problem(error)
+        raise Refusal(f"{source} is no sound checkpoint ({problem}); give another.") from None
 
 
 def continues(log: Log, ends: Checkpoint) -> bool:

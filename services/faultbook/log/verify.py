@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
+from faultbook.log.contract import Log
 from faultbook.log.records import Head, Record, chain, record_of
 from faultbook.log.table import EventTable
 from faultbook_schemas.events.store import NOTES
@@ -27,6 +30,9 @@ class Checkpoint(Frozen):
     taken: datetime
     streams: dict[str, StreamEnd]
 
+    def as_file(self) -> bytes:
+        return self.model_dump_json(indent=2).encode() + b"\n"
+
 
 class Flaw(Frozen):
     stream: str
@@ -41,6 +47,25 @@ class Flaw(Frozen):
             "cut": "the events from {} on were cut off since the checkpoint.",
             "rewritten": "the events up to {} were rewritten since the checkpoint.",
         }[self.kind].format(self.position)
+
+
+class Verified(Frozen):
+    sound: bool
+    flaws: tuple[Flaw, ...]
+    checkpoint: Checkpoint | None = Field(description="Keep it elsewhere, for the next check")
+
+    def vouched(self) -> Checkpoint:
+        if not self.checkpoint:
+            raise Damaged(f"{self.flaws[0]} No checkpoint was written.")
+        return self.checkpoint
+
+
+def verified(log: Log, now: datetime, kept: Checkpoint | None = None) -> Verified:
+    """Check every event. The checkpoint is taken first, so it vouches for no unchecked one."""
+    log.reread()
+    ends = checkpoint(log.table, now)
+    found = tuple(flaws(log.table, kept))
+    return Verified(sound=not found, flaws=found, checkpoint=None if found else ends)
 
 
 def checkpoint(table: EventTable, now: datetime) -> Checkpoint:

@@ -4,11 +4,14 @@ Nothing here is cached, so a change takes effect at the next request to any host
 """
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
 
+from apsw import Connection
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
@@ -20,6 +23,10 @@ PASSWORD_LENGTHS = range(10, 257)
 HASHER = PasswordHasher()
 
 _ACTIVE = "people p JOIN accounts a ON a.person = p.id AND NOT a.revoked"
+
+
+class AccountClosed(Refusal):
+    """Somebody gave the right password of an account that was revoked."""
 
 
 class Account(NamedTuple):
@@ -43,8 +50,10 @@ class Person(Frozen):
 
 
 class Accounts:
-    def __init__(self, people: People) -> None:
-        self._people, self._database = people, people.database
+    """A store's accounts. The service has them `keep_an_admin`; a terminal can always make one."""
+
+    def __init__(self, people: People, keep_an_admin: bool = False) -> None:
+        self._people, self._database, self._keep_an_admin = people, people.database, keep_an_admin
 
     def ever_any(self) -> bool:
         """Whether there was ever an account. Losing the last one must not open the service."""
@@ -53,7 +62,7 @@ class Accounts:
     def everyone(self) -> list[Person]:
         tokens = self._database.query("SELECT person, id, label FROM tokens WHERE label NOT NULL")
         rows = self._database.query(
-            "SELECT name, id, role, revoked, password NOT NULL"
+            "SELECT name, id, role, revoked, password NOT NULL AND NOT revoked"
             " FROM people LEFT JOIN accounts ON person = id ORDER BY key"
         )
         return [
@@ -62,7 +71,7 @@ class Accounts:
                 actor=actor,
                 role=role,
                 account={None: None, 0: "active", 1: "revoked"}[revoked],
-                has_password=has_password,
+                has_password=bool(has_password),
                 tokens=tuple(Token(id=id, label=label) for of, id, label in tokens if of == actor),
             )
             for name, actor, role, revoked, has_password in rows
@@ -81,7 +90,8 @@ class Accounts:
         self._people.require()  # This notes a first account in the log.
 
     def set_role(self, name: str, role: Role) -> None:
-        self._database.write("UPDATE people SET role = ? WHERE id = ?", [(role, self._id(name))])
+        with self._taking_away() as connection:
+            connection.execute("UPDATE people SET role = ? WHERE id = ?", (role, self._id(name)))
 
     def set_password(self, name: str, password: str) -> None:
         """Change a password, and sign out every browser that used the old one."""
@@ -92,19 +102,19 @@ class Accounts:
             connection.execute("DELETE FROM tokens WHERE person = ? AND label IS NULL", [id])
 
     def revoke(self, name: str) -> None:
-        """End the password and all tokens. The name stays beside what the person did."""
-        with self._database.transaction() as connection:
+        """Close an account. Its password is kept only to tell its owner that it is closed."""
+        with self._taking_away() as connection:
             id = self._id(name)
             connection.execute("DELETE FROM tokens WHERE person = ?", [id])
-            connection.execute(
-                "UPDATE accounts SET password = NULL, revoked = 1 WHERE person = ?", [id]
-            )
+            connection.execute("UPDATE accounts SET revoked = 1 WHERE person = ?", [id])
 
     def erase(self, name: str) -> None:
         """Forget whose id this was. The log is not touched."""
         with self._database.transaction() as connection:
             self.revoke(name)
-            connection.execute("DELETE FROM people WHERE key = ?", [name_key(name)])
+            id = self._id(name)
+            connection.execute("UPDATE accounts SET password = NULL WHERE person = ?", [id])
+            connection.execute("DELETE FROM people WHERE id = ?", [id])
 
     def issue_token(self, name: str, label: str) -> str:
         """A token for a program. Only its digest is kept, so it cannot be shown again."""
@@ -114,16 +124,22 @@ class Accounts:
     def revoke_token(self, id: str) -> None:
         if not self._database.query("SELECT 1 FROM tokens WHERE id = ?", [id]):
             raise NotFound(f"There is no token {id[:8]!r}; the list of people shows their tokens.")
-        self._database.write("DELETE FROM tokens WHERE id = ?", [[id]])
+        with self._taking_away() as connection:
+            connection.execute("DELETE FROM tokens WHERE id = ?", [id])
 
     def sign_in(self, name: str, password: str, now: datetime, until: datetime) -> str | None:
         """A token for a browser, if the password is right. An unknown name takes as long."""
-        known = f"SELECT id, password FROM {_ACTIVE} WHERE key = ? AND password NOT NULL"
+        known = (
+            "SELECT id, password, revoked FROM people JOIN accounts ON person = id"
+            " WHERE key = ? AND password NOT NULL"
+        )
         rows = self._database.query(known, [name_key(name)])
         try:
             HASHER.verify(rows[0][1] if rows else _decoy(), password)
         except VerificationError:
             return None
+        if rows[0][2]:
+            raise AccountClosed("This account is closed; an administrator can open it again.")
         with self._database.transaction() as connection:
             if self._database.query(known, [name_key(name)]) != rows:
                 return None  # It was revoked or changed while the hash was checked.
@@ -141,6 +157,23 @@ class Accounts:
             (_digest(token), now.timestamp()),
         )
         return next((Account(name, Actor(id, role)) for name, id, role in rows), None)
+
+    @contextmanager
+    def _taking_away(self) -> Iterator[Connection]:
+        """A transaction that is refused if it would lock the last admin out."""
+        with self._database.transaction() as connection:
+            before = self._way_in()
+            yield connection
+            if self._keep_an_admin and self._way_in() < before:
+                raise Clash(
+                    "That would leave no admin who can sign in; "
+                    "first give somebody else the role admin, with a password."
+                )
+
+    def _way_in(self) -> tuple[bool, bool]:
+        """Whether some admin has a password, and whether one has that or a token."""
+        admins = [p for p in self.everyone() if p.role == "admin"]
+        return any(p.has_password for p in admins), any(p.has_password or p.tokens for p in admins)
 
     def _issue(self, person: str, label: str | None, expires: float | None) -> str:
         id = secrets.token_hex(4)
@@ -160,6 +193,7 @@ class Accounts:
             raise NotFound(
                 f"{name!r} has no account",
                 terminal="make one with `faultbook people add`",
+                page="add one under this name",
                 api="POST /people makes one",
             )
         return id

@@ -49,8 +49,9 @@ def serve(
 ) -> None:
     """Serve until SIGINT or SIGTERM, then finish the requests that have begun."""
     with _listen(host, port) as listener:
+        app = create_app(book, workers)
         config = uvicorn.Config(
-            create_app(book, workers),
+            app,
             ws="none",
             log_config=None,
             access_log=False,
@@ -66,7 +67,11 @@ def serve(
         _log_as_json()
         _warm_up()
         name = f"[{host}]" if ":" in host else host
-        announce(f"{'https' if tls else 'http'}://{name}:{listener.getsockname()[1]}")
+        address = f"{'https' if tls else 'http'}://{name}:{listener.getsockname()[1]}"
+        lines = [f"Faultbook is at {address}"]
+        if code := app.state.sign_ins.first_code:
+            lines.append(f"To make its first account, open {address}/first-admin?code={code}")
+        announce("\n".join(lines))
         server.run([listener])
         LOG.info("stopped")
 

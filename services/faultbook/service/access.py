@@ -1,29 +1,32 @@
 """Who is asking, and what their role lets them do."""
 
 import logging
+import secrets
 from dataclasses import dataclass
 from datetime import timedelta
 from math import ceil
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request, Response
 
 from faultbook.book import Faultbook
-from faultbook.people.accounts import Accounts
+from faultbook.people.accounts import AccountClosed, Accounts
+from faultbook.people.changes import AddAccount, Change, Changed, SetPassword
 from faultbook.people.directory import AccountsMissing, Actor
 from faultbook.service.problems import Denied
 from faultbook.service.throttle import Throttle
-from faultbook_schemas.refusal import Refusal, Unavailable
+from faultbook_schemas.refusal import Clash, Refusal, Unavailable
 from faultbook_schemas.values import MAX_NAME, Role, name_key
 
 COOKIE = "faultbook"
 SIGNED_IN_FOR = timedelta(hours=12)
 
-Need = Role | Literal["reader"]
-"""A role's work, or reading what a technician needs: the board, models, sessions and advice."""
+Need = Role | Literal["reader", "anybody"]
+"""A role's work, reading what a technician needs, or keeping one's own account."""
 
 ROLES_FOR: dict[Need, tuple[Role, ...]] = {
+    "anybody": get_args(Role),
     "publisher": ("publisher", "admin"),
     "reader": ("technician", "expert", "auditor", "admin"),
     "technician": ("technician", "expert", "admin"),
@@ -52,11 +55,13 @@ class SignIns:
     """What one running service knows about letting people in."""
 
     def __init__(self, book: Faultbook) -> None:
-        self.book, self.accounts = book, Accounts(book.people)
+        self.book, self.accounts = book, Accounts(book.people, keep_an_admin=True)
         # A whole shift may sign in from one tablet, so an address gets more tries than a name.
         self.names, self.addresses = Throttle(free=5), Throttle(free=50)
         self.hashing = CapacityLimiter(1)
         self._locked = self.accounts.ever_any()
+        self.first_code = None if self._locked else secrets.token_hex(8)
+        """It lets whoever started the service, and nobody else at that computer, become admin."""
 
     async def is_locked(self) -> bool:
         """Whether visitors must sign in, as they must from the first account on.
@@ -123,6 +128,7 @@ class Needs:
         raise Denied(403, f"This needs the role {roles}, and yours is {who.actor.role}.")
 
 
+AsAnybody = Annotated[Faultbook, Depends(Needs("anybody"))]
 AsPublisher = Annotated[Faultbook, Depends(Needs("publisher"))]
 AsReader = Annotated[Faultbook, Depends(Needs("reader"))]
 AsTechnician = Annotated[Faultbook, Depends(Needs("technician"))]
@@ -131,8 +137,45 @@ AsAuditor = Annotated[Faultbook, Depends(Needs("auditor"))]
 AsAdmin = Annotated[Faultbook, Depends(Needs("admin"))]
 
 
-async def sign_in(request: Request, response: Response, name: str, password: str) -> None:
-    """Put the cookie on the response, or refuse with 401, 429 or 503."""
+async def administer(request: Request, change: Change) -> Changed:
+    """Make an admin's change. On an open service, no local program may make itself one."""
+    if visitor(request).unrestricted:
+        raise Denied(403, "The first account is made on the page /first-admin.")
+    return await _make(sign_ins(request), change)
+
+
+async def make_first_admin(request: Request, code: str, name: str, password: str) -> None:
+    at, account = sign_ins(request), AddAccount(name=name, role="admin", password=password)
+    if await at.is_locked() or not at.first_code:
+        raise Clash("This store has its first account already; sign in.")
+    if not secrets.compare_digest(code.encode(), at.first_code.encode()):
+        raise Denied(403, "The code is wrong; it is the one that Faultbook showed as it started.")
+    at.first_code = None  # At once, so that a second request finds it spent.
+    try:
+        await _make(at, account)
+    except Refusal:
+        at.first_code = code
+        raise
+
+
+async def change_own_password(request: Request, response: Response, old: str, new: str) -> None:
+    """The browser that asks stays signed in, and the person's others are signed out."""
+    at, name = sign_ins(request), visitor(request).name
+    if name is None:
+        raise Refusal("This store has no accounts yet, so there is no password to change.")
+    if not (token := await _try_password(request, name, old)):
+        raise Refusal("That is not your present password; type it again.")
+    await to_thread.run_sync(at.accounts.sign_out, token)
+    await _make(at, SetPassword(name=name, password=new))
+    await sign_in(request, response, name, new)
+
+
+async def _make(at: SignIns, change: Change) -> Changed:
+    return await to_thread.run_sync(change.make, at.accounts, limiter=at.hashing)
+
+
+async def _try_password(request: Request, name: str, password: str) -> str | None:
+    """A browser's token, if the password is right. Guessing is slowed down."""
     at = sign_ins(request)
     await at.is_locked()  # Or missing accounts would pass for a wrong password.
     now, key = at.book.clock(), name_key(name[:MAX_NAME])
@@ -142,13 +185,22 @@ async def sign_in(request: Request, response: Response, name: str, password: str
         raise Denied(429, f"Too many tries; wait {seconds} seconds.", {"Retry-After": seconds})
     at.names.count(key, now)
     at.addresses.count(address, now)
-    token = await to_thread.run_sync(
-        at.accounts.sign_in, key, password, now, now + SIGNED_IN_FOR, limiter=at.hashing
-    )
-    if token is None:
+    try:
+        token = await to_thread.run_sync(
+            at.accounts.sign_in, key, password, now, now + SIGNED_IN_FOR, limiter=at.hashing
+        )
+    except AccountClosed as closed:
+        raise Denied(403, str(closed)) from None
+    if token:
+        at.names.forget(key)
+        at.addresses.take_back(address)
+    return token
+
+
+async def sign_in(request: Request, response: Response, name: str, password: str) -> None:
+    """Put the cookie on the response, or refuse with 401, 403, 429 or 503."""
+    if not (token := await _try_password(request, name, password)):
         raise Denied(401, "The name or the password is wrong.")
-    at.names.forget(key)
-    at.addresses.take_back(address)
     await sign_out(request, Response())
     response.set_cookie(
         COOKIE,

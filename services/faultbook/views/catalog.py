@@ -69,6 +69,7 @@ MENU = {
     "Knowledge": ("model", "history", "diff", "blame", "devices"),
     "Learning": ("sessions", "growth", "consistency", "what-if", "refinement"),
     "Plant": ("reliability", "roi", "outages", "machines", "cleanup"),
+    "Files": ("export",),
 }
 """The desk's pages. One that is not in the catalog is written by hand, for every reader."""
 

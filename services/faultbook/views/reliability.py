@@ -33,7 +33,7 @@ class CauseHours(NamedTuple):
 class ReportReliability(Question):
     """Give a period's failures, downtime, MTTR, MTBF and availability.
 
-    `faultbook outage list` shows the outages behind them.
+    The list of outages shows what is behind them.
 
     Example: faultbook replay reliability press --from 2026-03-01 --to 2026-04-01 --by cause
     """

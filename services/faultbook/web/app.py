@@ -18,12 +18,14 @@ from faultbook.web.desk import (
 )
 from faultbook.web.floor import board, machines, session, steps
 from faultbook.web.forms import Question
+from faultbook.web.office import api, exports, log, people
 from faultbook.web.page import page
 
 PAGES = (
     *(entrance, board, machines, session, steps),
     *(answers, model, editing, equipment, cleanup),
     *(corrections, proposals, restoring),
+    *(exports, log, people, api),
 )
 
 

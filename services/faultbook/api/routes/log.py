@@ -8,7 +8,7 @@ from pydantic import Field
 
 from faultbook.api.routing import TYPE, Limit, Offset, Routes, TypeName, as_json, json_response
 from faultbook.book import Faultbook
-from faultbook.log.verify import Checkpoint, Flaw, checkpoint, flaws
+from faultbook.log.verify import Checkpoint, Verified, verified
 from faultbook.service.access import AsAuditor
 from faultbook_schemas.events.catalog import FACTS
 from faultbook_schemas.events.envelope import Event, Fact
@@ -31,12 +31,6 @@ class Feed(Frozen):
     events: list[StoredEvent]
     next_after: int = Field(description="Give it as `after` in the next request")
     more: bool = Field(description="Whether to ask again at once, even if this page is empty")
-
-
-class Verified(Frozen):
-    sound: bool
-    flaws: tuple[Flaw, ...]
-    checkpoint: Checkpoint | None = Field(description="Keep it elsewhere, for the next check")
 
 
 routes = Routes("Log")
@@ -66,7 +60,4 @@ def events_after(
 @routes.job("/log/verify", "auditor")
 def verify_log(book: Faultbook, kept: Checkpoint | None = None) -> Verified:
     """Check every event against its digest, and against an earlier checkpoint if one is sent."""
-    book.log.reread()
-    ends = checkpoint(book.log.table, book.clock())
-    found = tuple(flaws(book.log.table, kept))
-    return Verified(sound=not found, flaws=found, checkpoint=None if found else ends)
+    return verified(book.log, book.clock(), kept)

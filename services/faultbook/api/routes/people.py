@@ -1,52 +1,23 @@
 """Accounts. Names go in the body, so that no log of addresses holds one."""
 
-from typing import Annotated
-
-from fastapi import Depends, Request
+from fastapi import Request, Response
+from pydantic.alias_generators import to_snake
 
 from faultbook.api.routing import Body, Limit, Offset, Page, Routes
 from faultbook.people.accounts import Accounts, Person
-from faultbook.service.access import AsAdmin, AsReader, visitor
-from faultbook.service.problems import Denied
-from faultbook_schemas.values import Frozen, Name, Role, Text
+from faultbook.people.changes import CHANGES, AddAccount, Change, IssueToken
+from faultbook.service.access import AsAdmin, AsAnybody, AsReader, administer, change_own_password
+from faultbook_schemas.values import Frozen, Text
 
 
-class Who(Body):
-    name: Name
-
-
-class NewRole(Who):
-    role: Role
-
-
-class NewAccount(NewRole):
-    password: Text | None = None
-
-
-class NewPassword(Who):
+class OwnPassword(Body):
     password: Text
-
-
-class NewToken(Who):
-    label: Name = "token"
-
-
-class TokenId(Body):
-    id: Name
+    new_password: Text
 
 
 class Issued(Frozen):
     token: str
 
-
-async def _accounts(request: Request, book: AsAdmin) -> Accounts:
-    """The accounts, for an admin. On an open service, no local program may make itself one."""
-    if visitor(request).unrestricted:
-        raise Denied(403, "The first account is made in a terminal on the service's host.")
-    return Accounts(book.people)
-
-
-Managed = Annotated[Accounts, Depends(_accounts)]
 
 routes = Routes("People")
 router = routes.router
@@ -64,43 +35,28 @@ def list_people(book: AsAdmin, offset: Offset = 0, limit: Limit = 100) -> Page[P
     return Page.of(Accounts(book.people).everyone(), offset, limit)
 
 
-@router.post("/people", status_code=204)
-def add_account(accounts: Managed, new: NewAccount) -> None:
-    """Make an account. One without a password is for a program, which needs a token."""
-    accounts.add(new.name, new.role, new.password)
+@router.post("/people/own-password", status_code=204)
+async def set_own_password(
+    request: Request, response: Response, _: AsAnybody, sent: OwnPassword
+) -> None:
+    """Change your own password. Your other browsers are signed out, and your tokens stay."""
+    await change_own_password(request, response, sent.password, sent.new_password)
 
 
-@router.post("/people/role", status_code=204)
-def set_role(accounts: Managed, new: NewRole) -> None:
-    """Give somebody another role."""
-    accounts.set_role(new.name, new.role)
+def _offer(path: str, kind: type[Change]) -> None:
+    async def endpoint(request: Request, _: AsAdmin, change: Change) -> Issued | None:
+        token = (await administer(request, change)).token
+        return Issued(token=token) if token else None
+
+    endpoint.__annotations__["change"] = kind
+    router.post(
+        path,
+        name=to_snake(kind.__name__),
+        description=kind.__doc__,
+        response_model=Issued if kind is IssueToken else None,
+        status_code=200 if kind is IssueToken else 204,
+    )(endpoint)
 
 
-@router.post("/people/password", status_code=204)
-def set_password(accounts: Managed, new: NewPassword) -> None:
-    """Set a password, and sign out every browser that used the old one."""
-    accounts.set_password(new.name, new.password)
-
-
-@router.post("/people/token")
-def issue_token(accounts: Managed, new: NewToken) -> Issued:
-    """Make a token for an account. It cannot be shown again."""
-    return Issued(token=accounts.issue_token(new.name, new.label))
-
-
-@router.post("/people/revoke-token", status_code=204)
-def revoke_token(accounts: Managed, token: TokenId) -> None:
-    """End one token."""
-    accounts.revoke_token(token.id)
-
-
-@router.post("/people/revoke", status_code=204)
-def revoke_account(accounts: Managed, who: Who) -> None:
-    """End an account's password, tokens and sign-ins."""
-    accounts.revoke(who.name)
-
-
-@router.post("/people/erase", status_code=204)
-def erase_person(accounts: Managed, who: Who) -> None:
-    """Revoke an account and forget the name for good. The log is not touched."""
-    accounts.erase(who.name)
+for word, kind in CHANGES.items():
+    _offer("/people" if kind is AddAccount else f"/people/{word}", kind)

@@ -1,13 +1,12 @@
 """`faultbook log`"""
 
-from contextlib import closing, suppress
-from functools import partial
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from pydantic import ValidationError
 
+from faultbook.backup import export_to
 from faultbook.book import Faultbook
 from faultbook.cli.arguments import Json
 from faultbook.cli.invocation import invocation
@@ -15,11 +14,10 @@ from faultbook.cli.output import say, say_either, say_json, say_table, warn
 from faultbook.importers.text_files import read_text
 from faultbook.log import transfer
 from faultbook.log import verify as checks
-from faultbook.log.contract import Log
 from faultbook.log.embedded import EmbeddedLog
 from faultbook.store.files import kind_of_copy
 from faultbook.whole_files import whole_file
-from faultbook_schemas.refusal import Damaged, Refusal, first_problem
+from faultbook_schemas.refusal import Damaged, Refusal
 
 
 def verify(
@@ -40,9 +38,8 @@ def verify(
     book = invocation(ctx).book
     if not (kept and book.log.table.database.path.exists()):  # Emptied, it fails the checkpoint.
         book.require_store()
-    book.log.reread()
-    flaws = list(checks.flaws(book.log.table, _read_checkpoint(kept) if kept else None))
-    ends = None if flaws else checks.checkpoint(book.log.table, book.clock())
+    found = checks.verified(book.log, book.clock(), _read_checkpoint(kept) if kept else None)
+    flaws, ends = found.flaws, found.checkpoint
     if deep and ends:
         from faultbook.cli.operations.deep_check import verify_deeply  # It loads the solvers.
 
@@ -62,13 +59,11 @@ def checkpoint(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
     Example: faultbook log checkpoint march.json
     """
     book = _existing(ctx)
-    book.log.reread()
-    ends = checks.checkpoint(book.log.table, book.clock())
     with whole_file(file, {"checkpoint": lambda _: True}) as out:
         # An earlier checkpoint is evidence, so it is replaced only by one that vouches for it.
-        for flaw in checks.flaws(book.log.table, _read_checkpoint(file) if file.exists() else None):
-            raise Damaged(f"{flaw} No checkpoint was written.")
-        out.write(ends.model_dump_json(indent=2).encode() + b"\n")
+        kept = _read_checkpoint(file) if file.exists() else None
+        ends = checks.verified(book.log, book.clock(), kept).vouched()
+        out.write(ends.as_file())
     show_ends(ends, as_json)
 
 
@@ -80,7 +75,7 @@ def export(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
     Example: faultbook log export log.jsonl
     """
     book = _existing(ctx)
-    show_ends(_export(book.log, file, book), as_json)
+    show_ends(export_to(file, book, book.log), as_json)
 
 
 def salvage(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
@@ -92,7 +87,7 @@ def salvage(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
     with closing(EmbeddedLog(book.folder, book.log.table.database.path.name)) as copy:
         if not copy.table.streams():
             raise Refusal(f"{book.folder} holds no events; try a host that has used the store.")
-        show_ends(_export(copy, file, book), as_json)
+        show_ends(export_to(file, book, copy), as_json)
 
 
 def import_(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
@@ -111,26 +106,13 @@ def import_(ctx: typer.Context, file: Path, as_json: Json = False) -> None:
     say_either(f"{added} events added.", {"added": added}, as_json)
 
 
-def _export(log: Log, path: Path, book: Faultbook) -> checks.Checkpoint:
-    unnoted = None
-    with suppress(Refusal, OSError):  # Whoever may read the log need not be let into that file.
-        unnoted = book.people.note()
-    with whole_file(path, {"log export": partial(transfer.continues_export, log)}) as file:
-        return transfer.export_log(log, file, book.clock(), unnoted)
-
-
 def _existing(ctx: typer.Context) -> Faultbook:
     invocation(ctx).book.require_store()
     return invocation(ctx).book
 
 
 def _read_checkpoint(path: Path) -> checks.Checkpoint:
-    """The checkpoint in a file. The last line of an export serves as one too."""
-    try:
-        return transfer.ExportEnd.model_validate_json(read_text(path, megabytes=10))
-    except ValidationError as error:
-        problem = first_problem(error)
-        raise Refusal(f"{path.name} is no sound checkpoint ({problem}); name another.") from None
+    return transfer.read_checkpoint(read_text(path, megabytes=10), path.name)
 
 
 def show_ends(ends: checks.Checkpoint, as_json: bool = False) -> None:

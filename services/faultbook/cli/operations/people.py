@@ -1,18 +1,29 @@
 """`faultbook people`: accounts, tokens, and the names behind the log's actors."""
 
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, TypeVar
 
 import typer
-from pydantic import TypeAdapter
 
 from faultbook.cli.arguments import Json
 from faultbook.cli.invocation import invocation
 from faultbook.cli.output import say, say_json, say_table, warn
+from faultbook.people import changes
 from faultbook.people.accounts import Accounts
-from faultbook_schemas.values import Name, Role
+from faultbook_schemas.values import Role
 
+F = TypeVar("F", bound=Callable[..., None])
 Who = Annotated[str, typer.Argument(metavar="NAME")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
+
+
+def _helped_by(kind: type[changes.Change], example: str) -> Callable[[F], F]:
+    def with_help(command: F) -> F:
+        command.__doc__ = f"{kind.__doc__}\n\nExample: faultbook people {example}"
+        return command
+
+    return with_help
 
 
 def add(
@@ -29,12 +40,10 @@ def add(
 
     Example: faultbook people add line-3-mes --role publisher --token
     """
-    name = _checked(name)
-    _accounts(ctx).add(name, role, None if program else _password())
+    account = changes.AddAccount(name=name, role=role, password=None if program else _password())
     if program:
-        token(ctx, name)
-    else:
-        say(f"{name} can now sign in, as {role}.")
+        account.make(_accounts(ctx))
+    _make(ctx, changes.IssueToken(name=name) if program else account)
 
 
 def list_people(ctx: typer.Context, as_json: Json = False) -> None:
@@ -55,73 +64,43 @@ def list_people(ctx: typer.Context, as_json: Json = False) -> None:
     )
 
 
+@_helped_by(changes.SetRole, "role line-3-mes auditor")
 def role(ctx: typer.Context, name: Who, role: Role) -> None:
-    """Give somebody another role. Past events keep the role that they were written with.
-
-    Example: faultbook people role line-3-mes auditor
-    """
-    _accounts(ctx).set_role(name, role)
-    say(f"{name} now has the role {role}.")
+    _make(ctx, changes.SetRole(name=name, role=role))
 
 
+@_helped_by(changes.SetPassword, "password shift-lead")
 def password(ctx: typer.Context, name: Who) -> None:
-    """Set a password, and sign out every browser that used the old one.
-
-    Example: faultbook people password shift-lead
-    """
-    _accounts(ctx).set_password(name, _password())
-    say("The password is changed.")
+    _make(ctx, changes.SetPassword(name=name, password=_password()))
 
 
+@_helped_by(changes.IssueToken, 'token line-3-mes --label "Second gateway"')
 def token(
     ctx: typer.Context,
     name: Who,
     label: Annotated[str, typer.Option(help="What it is for.")] = "token",
 ) -> None:
-    """Print a new token for an account. It acts with that account's role.
-
-    Example: faultbook people token line-3-mes --label "Second gateway"
-    """
-    say(_accounts(ctx).issue_token(name, _checked(label)))
-    warn("Keep this token safe; it cannot be shown again.")
+    _make(ctx, changes.IssueToken(name=name, label=label))
 
 
+@_helped_by(changes.RevokeToken, "revoke-token 9f3a01c2")
 def revoke_token(ctx: typer.Context, id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
-    """End one token, by the id that `people list` shows and that the token begins with.
-
-    Example: faultbook people revoke-token 9f3a01c2
-    """
-    _accounts(ctx).revoke_token(id)
-    say("The token no longer works.")
+    _make(ctx, changes.RevokeToken(id=id))
 
 
+@_helped_by(changes.RevokeAccount, "revoke line-3-mes")
 def revoke(ctx: typer.Context, name: Who) -> None:
-    """End an account's password, tokens and sign-ins at once. The name stays in the audit.
-
-    Example: faultbook people revoke line-3-mes
-    """
-    _accounts(ctx).revoke(name)
-    say(f"{name} can no longer use the service.")
+    _make(ctx, changes.RevokeAccount(name=name))
 
 
-def erase(
-    ctx: typer.Context,
-    name: Who,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
-) -> None:
-    """Revoke an account and forget the name for good. The events stay, under an opaque id.
-
-    Example: faultbook people erase line-3-mes --yes
-    """
+@_helped_by(changes.ErasePerson, "erase line-3-mes --yes")
+def erase(ctx: typer.Context, name: Who, yes: Yes = False) -> None:
     if not yes:
         typer.confirm("The name cannot be brought back. Erase it?", abort=True, err=True)
-    _accounts(ctx).erase(name)
-    say("The name is erased.")
+    _make(ctx, changes.ErasePerson(name=name))
 
 
-def start_over(
-    ctx: typer.Context, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False
-) -> None:
+def start_over(ctx: typer.Context, yes: Yes = False) -> None:
     """Go on without a people file that is lost for good. Everybody must still sign in.
 
     Earlier events stay, under opaque ids. If a file with other accounts is in place, those count.
@@ -141,8 +120,11 @@ def _accounts(ctx: typer.Context) -> Accounts:
     return Accounts(people)
 
 
-def _checked(name: str) -> str:
-    return TypeAdapter[str](Name).validate_python(name)
+def _make(ctx: typer.Context, change: changes.Change) -> None:
+    words, token = change.make(_accounts(ctx))
+    say(token or words)
+    if token:
+        warn(words)
 
 
 def _password() -> str:

@@ -61,6 +61,6 @@ def serve(
     server.serve(book, host, port, workers, tls, _announce)
 
 
-def _announce(address: str) -> None:
-    say(f"Faultbook is at {address}")
+def _announce(words: str) -> None:
+    say(words)
     sys.stdout.flush()
