@@ -30,7 +30,7 @@ def imported_modules():
 
 
 def test_every_package_that_is_imported_is_declared():
-    declared = names(REQUIRED + SETTINGS["project"]["optional-dependencies"]["pgmpy"])
+    declared = names(REQUIRED)
     own = {package.name for package in PACKAGES}
     foreign = {m.partition(".")[0] for m in imported_modules()} - own - sys.stdlib_module_names
     providers = packages_distributions()

@@ -9,9 +9,10 @@ import yaml
 from pydantic import ValidationError
 
 from faultbook.importers.networks.bif import bif_lines, read_bif
+from faultbook.importers.networks.flattening import Loss, flattened
 from faultbook.importers.networks.from_model import network_of
 from faultbook.importers.networks.hugin import net_lines, read_net
-from faultbook.importers.networks.network import NetworkFile, Unfit
+from faultbook.importers.networks.network import NetworkFile, NotFlat, Unfit
 from faultbook.importers.networks.to_model import model_of
 from faultbook.importers.networks.xdsl import read_xdsl, xdsl_lines
 from faultbook.importers.text_files import read_bytes, read_text
@@ -24,17 +25,15 @@ MAX_MEGABYTES = 50
 
 _YAML = (".yaml", ".yml")
 _NETWORK_WRITERS = {".bif": bif_lines, ".xdsl": xdsl_lines, ".net": net_lines}
-MODEL_ENDINGS = (".json", *_YAML, *_NETWORK_WRITERS)
+NETWORK_ENDINGS = tuple(_NETWORK_WRITERS)
+MODEL_ENDINGS = (".json", *_YAML, *NETWORK_ENDINGS)
 
 
 def read_model_file(path: Path, encoding: str | None = None) -> ModelFile:
     """The model in a file of any of the `MODEL_ENDINGS`. YAML and XDSL show their own encoding."""
     ending = _ending(path)
-    if ending in _NETWORK_WRITERS:
-        try:
-            return model_of(_network(path, ending, encoding))
-        except Unfit as reason:
-            raise Refusal(f"{path.name}: {reason}.") from None
+    if ending in NETWORK_ENDINGS:
+        return read_network(path, encoding)[0]
     content = load_yaml(path) if ending in _YAML else _json(path, encoding)
     if not isinstance(content, dict):
         raise Refusal(f"{path.name} holds no model; it needs 'causes', 'tests' and 'links'.")
@@ -46,11 +45,34 @@ def read_model_file(path: Path, encoding: str | None = None) -> ModelFile:
         raise Refusal(f"{path.name}{line}: {first_problem(error)}.") from None
 
 
+def read_network(
+    path: Path, encoding: str | None = None, *, flatten: bool = False
+) -> tuple[ModelFile, Loss | None]:
+    """The model in a network file and, if it had to be flattened, what that lost."""
+    try:
+        network = _network(path, _ending(path), encoding)
+        try:
+            return model_of(network), None
+        except NotFlat:
+            if not flatten:
+                raise
+        return flattened(network)
+    except NotFlat as reason:
+        raise Refusal(
+            f"{path.name}: {reason}. Faultbook takes two layers, causes and their tests",
+            terminal="import it with --flatten, and add --dry-run to see what that loses",
+            page='import it with "Flatten" ticked, and the preview shows what that loses',
+            api="import it with ?flatten=true, and add &dry_run=true to see what that loses",
+        ) from None
+    except Unfit as reason:
+        raise Refusal(f"{path.name}: {reason}.") from None
+
+
 def write_model_file(model: ModelFile, path: Path) -> None:
     """Write a model in the format that the path's ending names."""
     ending = _ending(path)
     content = model.written()
-    if ending in _NETWORK_WRITERS:
+    if ending in NETWORK_ENDINGS:
         lines = _NETWORK_WRITERS[ending](network_of(model, symmetric=ending == ".xdsl"))
         text = "\n".join(lines) + "\n"
     elif ending in _YAML:

@@ -10,7 +10,13 @@ from faultbook.importers.knowledge.assembly import Claim
 from faultbook.importers.knowledge.mapping import KnowledgeMapping
 from faultbook.importers.knowledge.sheet import read_knowledge_table
 from faultbook.importers.ledger import Fate
-from faultbook.importers.model_files import MODEL_ENDINGS, read_model_file
+from faultbook.importers.model_files import (
+    MODEL_ENDINGS,
+    NETWORK_ENDINGS,
+    read_model_file,
+    read_network,
+)
+from faultbook.importers.networks.flattening import Loss
 from faultbook.importers.report import TableAccount, source_of
 from faultbook_replay.history import History
 from faultbook_replay.imports import standing_imports
@@ -26,21 +32,32 @@ class ModelPlan:
     table: TableAccount | None
     filled: list[tuple[int, str, str]]
     """The row, column and value of each cell that was read as "as above"."""
+    flattening: Loss | None = None
 
 
 def plan_model_import(
-    history: History, path: Path, asked: KnowledgeMapping | None = None, *, fresh: bool = False
+    history: History,
+    path: Path,
+    asked: KnowledgeMapping | None = None,
+    *,
+    fresh: bool = False,
+    flatten: bool = False,
 ) -> ModelPlan:
     """Read a file and compare it with a history. `book.run(type, plan.command)` imports it."""
     asked, editor = asked or KnowledgeMapping(), Editor(history.model)
+    if flatten and path.suffix.lower() not in NETWORK_ENDINGS:
+        raise Refusal(f"{path.name} is no network; leave out --flatten.")
     if path.suffix.lower() in MODEL_ENDINGS:
         if asked != KnowledgeMapping(encoding=asked.encoding):
             raise Refusal(f"{path.name} is a model file and no table; leave out the table's flags.")
-        model = read_model_file(path, asked.encoding)
+        if flatten:
+            model, loss = read_network(path, asked.encoding, flatten=True)
+        else:
+            model, loss = read_model_file(path, asked.encoding), None
         merge_file(editor, model)
         file, sha256 = source_of(path)
         command = ImportModel(model=model, file=file, sha256=sha256)
-        return ModelPlan(command, changes_in(editor.facts), None, [])
+        return ModelPlan(command, changes_in(editor.facts), None, [], loss)
 
     earlier = [] if fresh else [i.mapping for i in standing_imports(history, "model") if i.mapping]
     sheet = read_knowledge_table(path, asked, map(KnowledgeMapping.model_validate, earlier))

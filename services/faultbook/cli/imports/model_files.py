@@ -1,5 +1,7 @@
 """`faultbook model import` and `model export`."""
 
+from typing import Annotated
+
 import typer
 
 from faultbook.cli.arguments import At, DryRun, Json, Type
@@ -10,6 +12,7 @@ from faultbook.cli.output import say, say_either, say_json, say_table
 from faultbook.importers.knowledge.mapping import KnowledgeMapping
 from faultbook.importers.model_files import write_model_file
 from faultbook.importers.model_import import ModelPlan, plan_model_import
+from faultbook.views.flattening import loss_in_words
 from faultbook_replay.model.export import model_file
 
 
@@ -24,6 +27,9 @@ def import_(
     equipment_type: Type,
     asked: KnowledgeMapping,
     file: shared.File,
+    flatten: Annotated[
+        bool, typer.Option("--flatten", help="Turn a deeper network into two layers.")
+    ] = False,
     fresh: shared.Fresh = False,
     strict: shared.Strict = False,
     dry_run: DryRun = False,
@@ -31,11 +37,11 @@ def import_(
 ) -> None:
     """Add a file's causes, tests and links to a model. Nothing is removed.
 
-    FILE is a model file (.json, .yaml), a two-layer network (.bif, .xdsl, .net), or an FMEA or
+    FILE is a model file (.json, .yaml), a network (.bif, .xdsl, .net), or an FMEA or
     troubleshooting table (CSV, TSV, Excel, .jsonl), whose obvious columns are recognised.
     """
     before = invocation(ctx).book.history_or_empty(equipment_type)
-    plan = plan_model_import(before, file, asked, fresh=fresh)
+    plan = plan_model_import(before, file, asked, fresh=fresh, flatten=flatten)
     if strict and plan.table:
         shared.refuse_rejections(file, plan.table)
     records = [] if dry_run else run(ctx, equipment_type, plan.command).records
@@ -46,7 +52,8 @@ def import_(
         filled = [dict(zip(("row", "column", "value"), cell, strict=True)) for cell in plan.filled]
         table = {**dict(plan.table), "filled": filled} if plan.table else {}
         preview = {"preview": plan.command.model.written()} if dry_run else {}
-        say_json({"import": batch, "dry_run": dry_run, "changes": plan.changes, **table, **preview})
+        done = {"import": batch, "dry_run": dry_run, "changes": plan.changes}
+        say_json({**done, "flattening": plan.flattening, **table, **preview})
         return
     if plan.table:
         shared.say_account(file, plan.table)
@@ -54,6 +61,8 @@ def import_(
         _say_preview(plan)
     elif plan.filled:
         say(f'Cells that are read as "as above": {len(plan.filled):,}; --dry-run shows them.')
+    if plan.flattening:
+        say("\n".join(loss_in_words(plan.flattening)))
     if changes := shared.in_words(plan.changes):
         say(f"Changes to the model: {changes}.")
     shared.say_outcome(before.stream, batch, dry_run)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from faultbook.importers.networks.layers import ONLY_TWO_LAYERS
 from faultbook.importers.networks.network import NetworkFile, Node, Unfit, numbers_of, rows_of
 from faultbook.importers.networks.tokens import Tokens
 
@@ -35,7 +34,7 @@ def _node(tokens: Tokens) -> Node:
         case ["node", name] | ["discrete", "node", name]:
             attributes = _attributes(tokens)
         case [*kind, name] if {"continuous", "decision", "utility", "function"} & set(kind):
-            raise Unfit(f"the node {name!r} is no discrete chance node. {ONLY_TWO_LAYERS}")
+            raise Unfit(f"the node {name!r} is no discrete chance node; remove it")
         case _:
             raise tokens.fault("expected a node or a potential before this")
     text = {key: "".join(words) or None for key, words in attributes.items()}

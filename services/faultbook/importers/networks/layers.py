@@ -13,12 +13,11 @@ from faultbook.importers.networks.network import (
     NetworkFile,
     Node,
     NoisyMax,
+    NotFlat,
     Unfit,
 )
 from faultbook.importers.networks.noisy_max import rounding_of
 from faultbook_schemas.knowledge import MAX_OUTCOMES
-
-ONLY_TWO_LAYERS = "Faultbook takes two layers, causes and their noisy-OR or noisy-MAX tests"
 
 _PART = re.compile(rf".+({SO_FAR}|{EFFECT})\d+")
 
@@ -31,47 +30,42 @@ class Layers:
 
 
 def layers_of(network: NetworkFile) -> Layers:
-    if not network:
-        raise Unfit("it holds no nodes; export it again")
+    check_numbers(network)
     children = defaultdict(list)
     for node in network.values():
-        _check_numbers(node)
         for parent in node.parents:
-            children[network[parent].id].append(node.id)
+            children[parent].append(node.id)
     parts = {n for n in network if _PART.fullmatch(n) and len(children[n]) == 1}
     for node in network.values():
         if node.parents and children[node.id] and node.id not in parts:
-            raise Unfit(
+            raise NotFlat(
                 f"the node {node.id!r} has both a parent, {node.parents[0]!r}, and a child, "
-                f"{children[node.id][0]!r}, which makes a third layer. {ONLY_TWO_LAYERS}"
+                f"{children[node.id][0]!r}, which makes a third layer"
             )
     causes, tests = [], []
     for node in network.values():
         if node.id in parts:
             continue
         if node.parents or (node.role == "observation" and not children[node.id]):
-            tests.append(_chain(network, _as_test(node), parts))
+            tests.append(_chain(network, as_test(node), parts))
         else:
             causes.append(_as_cause(node))
     if loose := parts - {part.id for chain in tests for part in chain}:
-        raise Unfit(f"the node {min(loose)!r} leads to no test. {ONLY_TWO_LAYERS}")
+        raise NotFlat(f"the node {min(loose)!r} leads to no test")
     return Layers(causes, tests)
 
 
 def _as_cause(node: Node) -> Node:
     if node.role == "observation":
-        raise Unfit(f"the node {node.id!r} is an observation with children. {ONLY_TWO_LAYERS}")
+        raise NotFlat(f"the node {node.id!r} is an observation with children")
     if len(node.states) != 2:
-        raise Unfit(
-            f"the node {node.id!r} has {len(node.states)} states, and a cause is either present "
-            "or absent; make a node of each fault"
-        )
+        raise NotFlat(f"the node {node.id!r} has {len(node.states)} states, and a cause has two")
     return node
 
 
-def _as_test(node: Node) -> Node:
+def as_test(node: Node) -> Node:
     if node.role == "fault":
-        raise Unfit(f"the node {node.id!r} is a fault with parents. {ONLY_TWO_LAYERS}")
+        raise NotFlat(f"the node {node.id!r} is a fault with parents")
     if not 2 <= len(node.states) <= MAX_OUTCOMES:
         raise Unfit(f"the node {node.id!r} needs 2 to {MAX_OUTCOMES} states to be a test")
     return node
@@ -82,14 +76,21 @@ def _chain(network: NetworkFile, test: Node, parts: set[str]) -> list[Node]:
     for node in chain:
         chain += [network[parent] for parent in node.parents if parent in parts]
         if len(node.states) != len(test.states):
-            raise Unfit(f"the node {node.id!r} lacks the states of {test.id!r}. {ONLY_TWO_LAYERS}")
+            raise NotFlat(f"the node {node.id!r} lacks the states of {test.id!r}")
     causes = [parent for node in chain for parent in node.parents]
     if len(set(causes)) < len(causes):
         raise Unfit(f"the node {test.id!r} has the same parent twice; remove one")
     return chain
 
 
-def _check_numbers(node: Node) -> None:
+def check_numbers(network: NetworkFile) -> None:
+    if not network:
+        raise Unfit("it holds no nodes; export it again")
+    for node in network.values():
+        _check_table(node)
+
+
+def _check_table(node: Node) -> None:
     if node.table is None:
         raise Unfit(f"the node {node.id!r} has no probabilities; give it a table")
     noisy = node.table if isinstance(node.table, NoisyMax) else None

@@ -24,6 +24,10 @@ class Unfit(Exception):
     """A network that cannot be read, or is not of Faultbook's form. Names the node or the line."""
 
 
+class NotFlat(Unfit):
+    """A sound network that has not Faultbook's two layers, and can be flattened."""
+
+
 @dataclass(frozen=True)
 class NoisyMax:
     """A node's distribution by each parent alone. Its last state is the normal one."""

@@ -34,10 +34,7 @@ def factors_of(table: Chances, rounding: float) -> list[Chances] | None:
     leak = at_most[(0,) * causes]
     factors, product, slack = [leak], leak, np.full_like(leak, error)
     for cause in range(causes):
-        alone = at_most[tuple(int(axis == cause) for axis in range(causes))]
-        # An outcome that the leak always exceeds says nothing of the cause: any value fits.
-        ratio = np.divide(alone, leak, out=np.ones_like(leak), where=leak > 0).clip(0, 1)
-        factor = np.minimum.accumulate(ratio[::-1])[::-1]
+        factor = factor_of(at_most[tuple(int(axis == cause) for axis in range(causes))], leak)
         factors.append(factor)
         # Each factor brings the rounding of two rows into the product.
         factor_error = error * (1 + factor) / leak.clip(error)
@@ -46,6 +43,17 @@ def factors_of(table: Chances, rounding: float) -> list[Chances] | None:
     if np.any(np.abs(product - at_most) > slack + error):
         return None
     return [np.diff(factor, prepend=0) for factor in factors]
+
+
+def factor_of(alone: Chances, leak: Chances) -> Chances:
+    """A cause's strength(≤ k), from P(outcome ≤ k) with that cause alone and with none."""
+    # An outcome that the leak always exceeds says nothing of the cause: any value fits.
+    ratio = np.divide(alone, leak, out=np.ones_like(leak), where=leak > 0).clip(0, 1)
+    return np.minimum.accumulate(ratio[::-1])[::-1]
+
+
+def normalised(table: Chances) -> Chances:
+    return np.asarray(table / table.sum(-1, keepdims=True))
 
 
 def _error_of_sums(table: Chances, rounding: float) -> float:

@@ -1,4 +1,4 @@
-"""Models as pgmpy networks, under their own names. Needs the extra `faultbook[pgmpy]`."""
+"""Models as pgmpy networks, under their own names."""
 
 from typing import Any
 
@@ -13,11 +13,8 @@ from faultbook_schemas.refusal import Refusal
 
 def to_pgmpy(model: ModelFile) -> Any:
     """A `DiscreteBayesianNetwork`. A test that is named like a cause gets " (test)" added."""
-    try:
-        from pgmpy.factors.discrete import TabularCPD
-        from pgmpy.models import DiscreteBayesianNetwork
-    except ImportError:
-        raise Refusal("pgmpy is not installed; install faultbook[pgmpy].") from None
+    from pgmpy.factors.discrete import TabularCPD
+    from pgmpy.models import DiscreteBayesianNetwork
 
     network = network_of(model)
     tests = (node.id for node in network.values() if node.role == "observation")

@@ -16,18 +16,20 @@ from urllib.parse import unquote
 import numpy as np
 from pydantic import ValidationError
 
-from faultbook.importers.networks.layers import ONLY_TWO_LAYERS, Layers, layers_of
+from faultbook.importers.networks.layers import Layers, layers_of
 from faultbook.importers.networks.network import (
     NAMESAKE,
     Chances,
     NetworkFile,
     Node,
     NoisyMax,
+    NotFlat,
     Unfit,
 )
 from faultbook.importers.networks.noisy_max import (
     TOLERANCE,
     factors_of,
+    normalised,
     rounding_of,
     without_earlier_part,
     worst_of,
@@ -50,14 +52,14 @@ def model_of(network: NetworkFile) -> ModelFile:
 
 
 def _model(layers: Layers, healthy_words: set[str]) -> ModelFile:
-    healthy = {c.id: _healthy_state(c, _prior(c), healthy_words) for c in layers.causes}
-    causes = _entries(layers.causes)
+    healthy = {c.id: healthy_state(c, _prior(c), healthy_words) for c in layers.causes}
+    causes = entries(layers.causes)
     for node in layers.causes:
         cause, fault = causes[node.id], 1 - healthy[node.id]
         cause["prior"] = float(_prior(node)[fault])
         if node.states[fault].lower() in _DENIALS | _OPPOSITES:
             cause["name"] = f"{cause['name']}: {node.states[fault]}"
-    tests = _entries([chain[0] for chain in layers.tests])
+    tests = entries([chain[0] for chain in layers.tests])
     links = []
     for chain in layers.tests:
         test = tests[chain[0].id]
@@ -65,20 +67,22 @@ def _model(layers: Layers, healthy_words: set[str]) -> ModelFile:
         outcomes = tuple(chain[0].states[state] for state in order)
         if outcomes != PLAIN_OUTCOMES and not test.keys() & {"outcomes", "limits"}:
             test["outcomes"] = outcomes
-        test["leak"] = _abnormal(leak)
+        test["leak"] = _written(leak)
         links += [
-            {"cause": causes[cause]["name"], "test": test["name"], "strength": _abnormal(effect)}
+            {"cause": causes[cause]["name"], "test": test["name"], "strength": _written(effect)}
             for cause, effect in effects.items()
         ]
+    return validated([*causes.values()], [*tests.values()], links)
+
+
+def validated(causes: list[Any], tests: list[Any], links: list[Any]) -> ModelFile:
     try:
-        return ModelFile.model_validate(
-            {"causes": [*causes.values()], "tests": [*tests.values()], "links": links}
-        )
+        return ModelFile.model_validate({"causes": causes, "tests": tests, "links": links})
     except ValidationError as error:
         raise Unfit(first_problem(error)) from None
 
 
-def _entries(nodes: list[Node]) -> dict[str, dict[str, Any]]:
+def entries(nodes: list[Node]) -> dict[str, dict[str, Any]]:
     """What each node says besides its numbers. A label that was edited in another tool counts."""
     entries = {node.id: _details(node) for node in nodes}
     names = {node.id: _name(node, entries[node.id].get("name")) for node in nodes}
@@ -103,14 +107,10 @@ def _details(node: Node) -> dict[str, Any]:
 
 def _prior(cause: Node) -> Chances:
     table = cause.table.leak if isinstance(cause.table, NoisyMax) else np.asarray(cause.table)
-    return table if np.isclose(table.sum(), 1, rtol=0, atol=1e-12) else _normalised(table)
+    return table if np.isclose(table.sum(), 1, rtol=0, atol=1e-12) else normalised(table)
 
 
-def _normalised(table: Chances) -> Chances:
-    return np.asarray(table / table.sum(-1, keepdims=True))
-
-
-def _healthy_state(node: Node, chances: Chances, healthy_words: set[str]) -> int:
+def healthy_state(node: Node, chances: Chances, healthy_words: set[str] = _HEALTHY) -> int:
     if node.healthy in node.states:
         return node.states.index(node.healthy)
     named = [n for n, state in enumerate(node.states) if state.lower() in healthy_words]
@@ -127,12 +127,12 @@ def _parameters(
     if not any(isinstance(node.table, NoisyMax) for node in chain):
         first = chain[-1]
         at_rest = np.asarray(first.table)[tuple(healthy[cause] for cause in first.parents)]
-        for order in _orders(test, _healthy_state(test, at_rest, healthy_words)):
+        for order in orders(test, healthy_state(test, at_rest, healthy_words)):
             if found := _of_tables(chain, order, healthy):
                 return order, *found
-    raise Unfit(
+    raise NotFlat(
         f"the table of {test.id!r} is no noisy-OR or noisy-MAX: its parents do not each make it "
-        f"abnormal on their own. {ONLY_TWO_LAYERS}"
+        "abnormal on their own"
     )
 
 
@@ -150,7 +150,7 @@ def _of_noisy_node(
     return list(range(len(test.states)))[::-1], table.leak[::-1], effects
 
 
-def _orders(test: Node, normal: int) -> Iterator[list[int]]:
+def orders(test: Node, normal: int) -> Iterator[list[int]]:
     """The ways to rank the abnormal states. A table does not say which wins over which."""
     abnormal = [state for state in range(len(test.states)) if state != normal]
     for order in permutations(abnormal) if len(abnormal) <= 4 else (abnormal, abnormal[::-1]):
@@ -169,7 +169,7 @@ def _of_tables(
         for axis, parent in reversed(list(enumerate(node.parents))):
             if parent not in healthy and table is not None:
                 table = without_earlier_part(np.moveaxis(table, axis, 0), rounding)
-        factors = None if table is None else factors_of(_normalised(table), rounding)
+        factors = None if table is None else factors_of(normalised(table), rounding)
         if factors is None:
             return None
         leak = worst_of(leak, factors[0])
@@ -177,7 +177,11 @@ def _of_tables(
     return leak, effects
 
 
-def _abnormal(distribution: Chances) -> float | tuple[float, ...]:
+def abnormal(distribution: Chances) -> tuple[float, ...]:
     """The chances of the abnormal outcomes, rid of the last digits that arithmetic disturbed."""
-    chances = tuple(round(float(p), 14) for p in _normalised(distribution).clip(0, 1)[1:])
+    return tuple(round(float(p), 14) for p in normalised(distribution).clip(0, 1)[1:])
+
+
+def _written(distribution: Chances) -> float | tuple[float, ...]:
+    chances = abnormal(distribution)
     return chances[0] if len(chances) == 1 else chances

@@ -7,7 +7,6 @@ import numpy as np
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
-from faultbook.importers.networks.layers import ONLY_TWO_LAYERS
 from faultbook.importers.networks.network import (
     MAX_DEPTH,
     Chances,
@@ -27,7 +26,7 @@ def read_xdsl(content: bytes) -> NetworkFile:
     if root.tag != "smile":
         raise Unfit(f"its root is <{root.tag[:40]}> and not <smile>; save it from GeNIe as XDSL")
     if root.find("dynamic") is not None:
-        raise Unfit(f"it is a dynamic network. {ONLY_TWO_LAYERS}")
+        raise Unfit("it is a dynamic network; unroll it in GeNIe")
     labels = {n.get("id"): n.findtext("name") for n in root.iterfind("extensions/genie//node")}
     # In GeNIe's tables the last parent changes fastest; aGrUM 2.0 and 3.3 write the first so.
     from_agrum = any(g.get("app", "").startswith("aGrUM") for g in root.iterfind("extensions/*"))
@@ -62,7 +61,7 @@ def _parsed(content: bytes) -> Element:
 def _node(element: Element, label: str | None) -> Node:
     name = element.get("id", "")
     if element.tag not in ("cpt", "noisymax", "deterministic"):
-        raise Unfit(f"the node {name!r} is of the kind <{element.tag[:40]}>. {ONLY_TWO_LAYERS}")
+        raise Unfit(f"the node {name!r} is of the kind <{element.tag[:40]}>; make it a general one")
     states = {state.get("id", ""): state for state in element.findall("state")}
     node = Node(name, tuple(states), tuple(_words(element, "parents")), label=label)
     node.details = element.findtext("property[@id='faultbook']")
