@@ -1,0 +1,1 @@
+"""How alike two texts are, in any language and with no language model."""
