@@ -60,8 +60,8 @@ def likes(words: Sequence[str], vocabulary: Sequence[str]) -> Iterator[dict[str,
     for n, word in enumerate(words):
         # Only these can pass one of the rules, and they are few.
         near = (in_order[n] >= np.clip(np.minimum(sizes, len(word)) - 1, 3, 5)) | (at_start[n] >= 4)
-        found = ((vocabulary[i], likeness(word, vocabulary[i])) for i in np.flatnonzero(near))
-        yield {other: how for other, how in found if how} | {word: 1.0}
+        others = (vocabulary[i] for i in np.flatnonzero(near).tolist())
+        yield {other: how for other in others if (how := likeness(word, other))} | {word: 1.0}
 
 
 def likeness(one: str, other: str) -> float:
