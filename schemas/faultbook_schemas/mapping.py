@@ -1,7 +1,7 @@
 """A mapping file: how a plant's existing JSON messages become downs and ups.
 
 Each setting is a constant, a path into the message such as `$.asset.name`, or a lookup that
-translates what a path finds.
+translates what a path finds. `[*]` in a path goes through a whole list.
 """
 
 import json
@@ -32,11 +32,12 @@ from faultbook_schemas.zones import zone_named
 EVENTS = {"down": MachineDown.TYPE, "up": MachineUp.TYPE, "ignore": None}
 PER_SECOND = {"seconds": 1, "milliseconds": 1000}
 KEY = "$key"
-_STEP = re.compile(r'\.([^.\[\]]+)|\[([0-9]{1,9})\]|\["([^"]+)"\]')
+_STEP = re.compile(r'\.([^.\[\]]+)|\[([0-9]{1,9})\]|\["([^"]+)"\]|\[\*\]')
 
 
 @cache
 def _steps(path: str) -> tuple[str | int, ...]:
+    """A path's keys and indices. The empty key stands for `[*]`."""
     return tuple(int(index) if index else a or b for a, index, b in _STEP.findall(path))
 
 
@@ -120,8 +121,9 @@ class MessageMapping(Frozen):
     planned: Setting | None = None
     device: Setting | None = None
     readings: Setting | None = None
+    alarms: Setting | None = None
 
-    @field_validator("id", "machine", "outage", "readings")
+    @field_validator("id", "machine", "outage", "readings", "alarms")
     @classmethod
     def _not_a_forgotten_path(cls, setting: object) -> object:
         """Refuse a constant: `machine: name` would give every outage to a machine "name"."""
@@ -163,6 +165,8 @@ class MessageMapping(Frozen):
         data = {f: v for f, field in fields if (v := value(f, field.is_required())) is not None}
         if event == "up" or "readings" not in data:
             data = {f: v for f, v in data.items() if f not in ("device", "readings")}
+        if event == "up":
+            data.pop("alarms", None)
         time = self._instant(value("time", needed=True))
         id = value("id", needed=True) if self.id else "hashed below"
         envelope = {"specversion": "1.0", "id": id, "source": self.source, "type": EVENTS[event]}
@@ -193,8 +197,13 @@ class MessageMapping(Frozen):
 
 def _find(path: str, message: Any, key: str | None) -> object:
     """The value at a path. Null, empty text and a missing key all give None."""
-    found = key if path == KEY else message
-    for step in _steps(path):
+    return _follow(_steps(path), key if path == KEY else message)
+
+
+def _follow(steps: tuple[str | int, ...], found: Any) -> object:
+    for n, step in enumerate(steps, 1):
+        if step == "":
+            return [_follow(steps[n:], each) for each in found] if isinstance(found, list) else None
         if isinstance(step, int):
             found = found[step] if isinstance(found, list) and step < len(found) else None
         else:

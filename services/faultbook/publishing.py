@@ -91,7 +91,7 @@ def publish(book: Faultbook, events: Sequence[Inbound]) -> Published:
             *_put_away(book, streams),
             *_dropped(events),
             *_ahead(book, events),
-            *_diagnose(book, [event for event in events if event.data.readings]),
+            *_diagnose(book, [event for event in events if event.data.device]),
         ),
     )
 
@@ -134,9 +134,12 @@ def _put_away(book: Faultbook, streams: Streams) -> Iterator[str]:
             yield f"Put away, so the events are stored but shown nowhere: {names}."
 
 
-def _dropped(events: Sequence[Inbound]) -> list[str]:
+def _dropped(events: Sequence[Inbound]) -> Iterator[str]:
     fields = {field for event in events for field in event.dropped}
-    return [f"Unknown fields in data, which are not stored: {_named(fields)}."] if fields else []
+    if unknown := fields - {"alarms"}:
+        yield f"Unknown fields in data, which are not stored: {_named(unknown)}."
+    if "alarms" in fields:
+        yield "Alarms are not stored unless they are a list of codes, each a text or a number."
 
 
 def _named(names: Iterable[str]) -> str:

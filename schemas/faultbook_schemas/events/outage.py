@@ -10,6 +10,7 @@ from faultbook_schemas.values import Instant, Name, Text
 MAX_READINGS = 10_000
 Reading = StrictBool | StrictInt | float | Annotated[Name, Strict()] | None
 Readings = Annotated[dict[Name, Reading], Field(max_length=MAX_READINGS)]
+Alarms = Annotated[tuple[Name, ...], Field(max_length=MAX_READINGS)]
 
 
 class MachineReport(Fact):
@@ -23,11 +24,17 @@ class MachineReport(Fact):
     symptom: Name | None = None
     planned: bool | None = None
     device: Name | None = None
-    readings: Readings | None = None
+    readings: Readings | None = Field(None, description="Without a device: the controller's tags")
+    alarms: Alarms | None = Field(None, description="The codes of all the alarms that are on")
 
 
 class MachineDown(MachineReport, type="machine.down.v1"):
     """A machine stopped. A later one with the same ticket corrects `planned` and `symptom`."""
+
+    @property
+    def tags(self) -> Readings:
+        """The readings that are not a device's."""
+        return {} if self.device else self.readings or {}
 
 
 class MachineUp(MachineReport, type="machine.up.v1"):

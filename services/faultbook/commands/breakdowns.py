@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from faultbook.commands.command import Command, Draft, Informed
 from faultbook.commands.fleet import Fleet
@@ -16,7 +16,14 @@ from faultbook_replay.history import History
 from faultbook_replay.reliability.outages import events_of, outage_at, outages_at, outages_of
 from faultbook_schemas.equipment import Machine
 from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent, Fact, machine_subject
-from faultbook_schemas.events.outage import MachineDown, MachineUp, OutageCorrected, OutageImported
+from faultbook_schemas.events.outage import (
+    Alarms,
+    MachineDown,
+    MachineUp,
+    OutageCorrected,
+    OutageImported,
+    Readings,
+)
 from faultbook_schemas.inbound import Inbound
 from faultbook_schemas.refusal import Clash, Overtaken, Refusal
 from faultbook_schemas.times import CLOCK_SLACK
@@ -65,8 +72,12 @@ class _Mark(Informed):
 class MarkDown(_Mark):
     """Say that a machine stopped, now or earlier."""
 
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     symptom: Name | None = Field(None, description="What is wrong")
     planned: bool = Field(False, description="It is no failure")
+    alarms: Alarms | None = Field(None, description="The codes of all the alarms that are on")
+    readings: Readings | None = Field(None, description="The controller's tags, with their values")
 
     def _facts(
         self, history: History, machine: Machine, when: datetime, current: Outage | None
@@ -74,8 +85,8 @@ class MarkDown(_Mark):
         # A down from before the last up would only stretch the outage that the up ended.
         if self.seen is not None and (ran := last_up(history, machine.id)) and when < ran:
             raise Clash(f"{machine.name} ran again at {_clock(ran, history)}; give a later time.")
-        if self.seen is None or not current:
-            details = self.model_dump(include={"symptom", "planned"})
+        if self.seen is None or not current or self.alarms or self.readings:
+            details = self.model_dump(include={"symptom", "planned", "alarms", "readings"})
             yield MachineDown(equipment_type=history.stream, machine=machine.name, **details)
         elif self.planned != current.planned or when < current.down - CLOCK_SLACK:
             yield self._correction(history, machine, when, current)

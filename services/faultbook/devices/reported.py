@@ -17,10 +17,7 @@ def diagnose_downs(book: Faultbook, events: Iterable[AnyEvent]) -> list[str]:
     warnings = []
     for event in events:
         down = event.data
-        if not (isinstance(down, MachineDown) and down.readings):
-            continue
-        if not down.device:
-            warnings.append("Readings were not diagnosed, since their event names no `device`.")
+        if not (isinstance(down, MachineDown) and down.device and down.readings):
             continue
         if diagnosis_of(book.history(event.stream), event.position):
             continue

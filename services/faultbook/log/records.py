@@ -9,6 +9,7 @@ from pydantic_core import to_json
 
 from faultbook_schemas.events.catalog import decode
 from faultbook_schemas.events.envelope import AnyEvent, Fact
+from faultbook_schemas.events.outage import MachineReport
 from faultbook_schemas.refusal import Damaged, first_problem
 from faultbook_schemas.values import Role
 
@@ -29,7 +30,10 @@ class NewEvent(NamedTuple):
     command: str | None = None
 
     def repeats(self, other: "NewEvent | AnyEvent") -> bool:
-        return self.time == other.time and self.data == other.data
+        data = self.data
+        if isinstance(other.data, MachineReport) and other.data.alarms is None:
+            data = data.model_copy(update={"alarms": None})  # Release 0.1 dropped them.
+        return self.time == other.time and data == other.data
 
 
 class Head(NamedTuple):
