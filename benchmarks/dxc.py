@@ -29,7 +29,7 @@ def tally_of(bench: Path) -> Counter[str]:
         readings = doctor.instruments.take(scenario["readings"]).readings
         answer = doctor.diagnose(readings, "smallest", Budget.of(SECONDS, time.thread_time)).answer
         listed = ranked(answer.candidates, odds) if answer.complete else []
-        found = [circuit.named(candidate) for candidate, _ in listed]
+        found = [circuit.named(candidate) for candidate, _, _ in listed]
         in_time = answer.complete and time.thread_time() - start <= SECONDS
         too_many = not answer.complete and len(answer.candidates) == MAX_CANDIDATES
         tally.update(["Scenarios", COLUMNS[1 if in_time else 2 if too_many else 3]])

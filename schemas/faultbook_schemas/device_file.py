@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from faultbook_schemas.device import MAX_COMPONENTS, MAX_PORTS, Band
-from faultbook_schemas.values import Frozen, Name, Text
+from faultbook_schemas.values import Frozen, Minutes, Name, Text
 
 MAX_VALUES = 32
+MAX_WAYS = 12
 
 
 def _switch(value: object) -> object:
@@ -22,6 +23,8 @@ Value = Annotated[Name, BeforeValidator(_switch)]
 Values = Annotated[tuple[Value, ...], Field(min_length=2, max_length=MAX_VALUES)]
 NetNames = Annotated[tuple[Name, ...], BeforeValidator(_listed), Field(max_length=MAX_PORTS)]
 Whole = Annotated[int, Field(ge=-(2**31), le=2**31)]
+Rows = Annotated[tuple[tuple[Value, ...], ...], Field(max_length=1024)]
+Weight = Annotated[float, Field(ge=1e-6, le=1e6)]
 
 
 class _Entry(Frozen):
@@ -38,6 +41,21 @@ class NetEntry(_Entry):
     unit: Name | None = None
     tag: Name | None = None
     measurable: bool = True
+    description: Name | None = None
+    minutes: Minutes | None = None
+    warning: Name | None = None
+    volts: float | None = Field(None, ge=0)
+    settable: bool = False
+    normal: Value | None = None
+    cause: Name | None = None
+    weight: Weight = 1.0
+
+
+class WayEntry(_Entry):
+    """A way to fail. Its rows go before the part's own, so it lists only what is different."""
+
+    weight: Weight = 1.0
+    table: Rows = Field(min_length=1)
 
 
 class PartEntry(_Entry):
@@ -48,7 +66,8 @@ class PartEntry(_Entry):
 
     inputs: dict[Name, Values] = Field(min_length=1)
     outputs: dict[Name, Values] = Field(min_length=1)
-    table: tuple[tuple[Value, ...], ...] = Field(max_length=1024)
+    table: Rows
+    ways: dict[Name, WayEntry] = Field({}, max_length=MAX_WAYS)
 
 
 class ComponentEntry(_Entry):
@@ -60,7 +79,8 @@ class ComponentEntry(_Entry):
     part: Name
     detects: Annotated[tuple[Value, ...], BeforeValidator(_listed)] = ()
     cause: Name | None = None
-    weight: float = Field(1.0, ge=1e-6, le=1e6)
+    weight: Weight = 1.0
+    ways: dict[Name, Weight | Literal[0]] = Field({}, description="Its own weights for these ways")
 
     @property
     def ports(self) -> dict[str, tuple[str, ...]]:

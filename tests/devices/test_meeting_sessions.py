@@ -68,8 +68,8 @@ def test_a_repair_teaches_the_network_and_the_device_through_a_rename(cli, start
     cli("model", "rename", "press", "cause", "Stop button faulty", "Stop button stuck")
     down("P-2")
     after = start(cli, "P-2")
-    assert suspects(before)["S0"] == pytest.approx(1 / 8.5)
-    assert suspects(after)["S0"] == pytest.approx(2 / 9.5)
+    assert suspects(before)["S0"] == pytest.approx(0.8 / 7.7)  # 8 in 10 faults open a contact
+    assert suspects(after)["S0"] == pytest.approx(1.6 / 8.5)
     assert chances(after)["Stop button stuck"] > chances(before)["Stop button faulty"]
     assert cli.json("device", "show", "press", "starter")["device"]["uncovered_repairs"] == []
 

@@ -93,11 +93,11 @@ def test_an_active_low_signal_is_on_in_its_lower_range(tmp_path):
 def test_readings_go_by_name_or_tag_and_may_be_missing():
     circuit = Circuit(read_device("motor-starter"))
     given = {"iw64": 20, " Mains": "Live", "I0.0": True, "I0.1": "off", "I0.2": None, "IW68": 1.2}
-    readings, ignored = Instruments(circuit).take(given)
+    readings, outside, ignored = Instruments(circuit).take(given)
     recorded = {"control_voltage": "live", "stop_pressed": 1, "start_pressed": 0, "mains": "live"}
     assert by_name(circuit, readings) == recorded
     assert Instruments(circuit).take(recorded).readings == readings
-    assert ignored == {"IW68": "is 1.2, which lies in none of its ranges"}
+    assert (outside, ignored) == ({circuit.net_number["motor_current"]: 1.2}, {})
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,9 @@ from faultbook.importers.devices.sources import read_device
 from faultbook_engines.devices.budget import Budget
 from faultbook_engines.devices.circuit import Circuit, members
 from faultbook_engines.devices.memory import Memory, is_p_rule
-from faultbook_engines.devices.ranking import failure_odds, next_measurement, ranked
+from faultbook_engines.devices.moves import next_moves
+from faultbook_engines.devices.observation import Observation
+from faultbook_engines.devices.ranking import failure_odds, ranked
 from faultbook_engines.devices.static import TooLarge, compile_rules
 from faultbook_engines.devices.strategies import Diagnostician
 from faultbook_engines.devices.wording import in_words
@@ -126,9 +128,11 @@ def test_static_is_proven_only_where_every_reading_was_tried():
 def test_the_polybox_is_best_measured_at_x():
     doctor = doctor_of("polybox")
     ranking = ranked(diagnose(doctor, POLYBOX).answer.candidates, failure_odds([1] * 5))
-    assert [p for _, p in ranking] == pytest.approx([100 / 202, 100 / 202, 1 / 202, 1 / 202])
+    assert [one.probability for one in ranking] == pytest.approx(
+        [100 / 202, 100 / 202, 1 / 202, 1 / 202]
+    )
     readings = doctor.instruments.take(POLYBOX).readings
-    net, bits = next_measurement(doctor.compiled, readings, ranking)
+    net, bits, *_ = next_moves(doctor.compiled, [Observation(readings)], ranking)[0]
     x_is_4 = 100 / 202  # only if M1 is broken
     assert doctor.circuit.nets[net].name == "x"
     assert bits == pytest.approx(-x_is_4 * log2(x_is_4) - (1 - x_is_4) * log2(1 - x_is_4))
@@ -139,8 +143,8 @@ def test_a_long_chain_is_best_measured_in_its_middle(tmp_path):
     (tmp_path / "chain.bench").write_text("INPUT(n0)\n" + gates)
     doctor, readings = doctor_of(tmp_path / "chain.bench", "mbd"), {0: 0, 1000: 1}
     candidates = doctor.diagnose(readings, "smallest", Budget()).answer.candidates
-    net, _ = next_measurement(doctor.compiled, readings, ranked(candidates, [0.01] * 1000))
-    assert 480 <= net <= 520
+    moves = next_moves(doctor.compiled, [Observation(readings)], ranked(candidates, [0.01] * 1000))
+    assert 480 <= moves[0].net <= 520
 
 
 def test_a_motor_that_runs_unbidden_may_be_sealed_in_but_not_with_stop_pressed():

@@ -17,7 +17,7 @@ from faultbook_engines.devices.behaviour import (
     Sum,
     inferences,
 )
-from faultbook_schemas.device import GATES, Component, Device, Net
+from faultbook_schemas.device import GATES, STUCK, Component, Device, Net
 
 Readings = Mapping[int, int]
 """The value of each net that was read."""
@@ -29,6 +29,14 @@ class Part(NamedTuple):
     name: str
     behaviour: Behaviour
     nets: tuple[int, ...]  # one for each port
+
+
+class KnownWay(NamedTuple):
+    """A way to fail: the part as it then behaves, and this way's share of its known failures."""
+
+    name: str
+    share: float
+    part: Part
 
 
 def members(mask: int) -> Iterator[int]:
@@ -48,6 +56,8 @@ def domain_of(net: Net) -> range:
 
 
 class Circuit:
+    """A device's nets and parts. After the components comes a part for each supply."""
+
     def __init__(self, device: Device) -> None:
         self.device = device
         described = {net.name: net for net in device.nets}
@@ -60,6 +70,9 @@ class Circuit:
             Part(c.name, _behaviour(c, tables), self._numbered((*c.inputs, *c.outputs)))
             for c in device.components
         ]
+        for name, supply in device.supplies.items():
+            allowed = domain_of(supply) if supply.normal is None else [supply.normal]
+            self.parts.append(_source(name, self.net_number[supply.name], allowed))
         self.part_number = {part.name: number for number, part in enumerate(self.parts)}
         self.driver = {
             self.net_number[net]: number
@@ -77,6 +90,40 @@ class Circuit:
                 attached[net].append((number, port))
         return attached
 
+    @cached_property
+    def source(self) -> dict[int, int]:
+        """For each net, the part that gives it its value: its driver, or its supply."""
+        supplies = range(len(self.device.components), len(self.parts))
+        return self.driver | {self.parts[number].nets[0]: number for number in supplies}
+
+    @cached_property
+    def ways(self) -> dict[int, list[KnownWay]]:
+        """The known ways to fail, for each component that has any."""
+        of_table = {
+            table.name: [(w, Lookup(table.ports, frozenset(w.rows))) for w in table.ways or ()]
+            for table in self.device.tables
+        }
+        stated = {failure.component: failure.ways for failure in self.device.failures}
+        found = {}
+        for number, component in enumerate(self.device.components):
+            part, own = self.parts[number], stated.get(component.name, {})
+            ways = [
+                (way.name, own.get(way.name, way.weight), part._replace(behaviour=behaviour))
+                for way, behaviour in of_table.get(component.part, ())
+            ]
+            if own and component.part in GATES:
+                stuck = (_source(part.name, part.nets[-1], [value]) for value in (0, 1))
+                ways = [(n, own.get(n, 0), gate) for n, gate in zip(STUCK, stuck, strict=True)]
+            if total := sum(weight for _, weight, _ in ways):
+                found[number] = [KnownWay(n, weight / total, p) for n, weight, p in ways if weight]
+        return found
+
+    def inputs_of(self, number: int) -> list[int]:
+        """The nets that feed a part. A supply has none."""
+        components = self.device.components
+        fed = len(components[number].inputs) if number < len(components) else 0
+        return list(self.parts[number].nets[:fed])
+
     def inferences(self, component: int, port: int) -> dict[Ports, Inference]:
         part = self.parts[component]
         return inferences(part.behaviour, port, self.domains[part.nets[port]])
@@ -89,6 +136,11 @@ class Circuit:
 
     def _numbered(self, nets: Iterable[str]) -> tuple[int, ...]:
         return tuple(self.net_number[net] for net in nets)
+
+
+def _source(name: str, net: int, values: Iterable[int]) -> Part:
+    """A part with no inputs, which gives a net one of these values."""
+    return Part(name, Lookup(("out",), frozenset((value,) for value in values)), (net,))
 
 
 def _behaviour(component: Component, tables: Mapping[str, Lookup]) -> Behaviour:

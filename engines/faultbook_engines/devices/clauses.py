@@ -23,14 +23,20 @@ class Formula:
         self._false = self._variable()
         self.clauses.append([-self._false])
         self._circuit = circuit
-        self._bits = [self._vector(net) for net in range(len(circuit.nets))]
+        self._new_nets()
         for number in components:
             unless = [-self.healthy[number]] if number in self.healthy else []
-            self.clauses += [clause + unless for clause in self._behaviour(circuit.parts[number])]
+            self._require(circuit.parts[number], unless)
 
     def equals(self, net: int, value: int) -> list[int]:
         """The literals that give a net a value."""
         return [bit if value >> place & 1 else -bit for place, bit in enumerate(self._bits[net])]
+
+    def _new_nets(self) -> None:
+        self._bits = [self._vector(net) for net in range(len(self._circuit.nets))]
+
+    def _require(self, part: Part, unless: list[int]) -> None:
+        self.clauses += [clause + unless for clause in self._behaviour(part)]
 
     def _variable(self) -> int:
         self.top += 1

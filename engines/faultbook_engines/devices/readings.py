@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import Generic, NamedTuple, TypeVar
 
 from faultbook_engines.devices.circuit import Circuit, Readings, domain_of
+from faultbook_engines.devices.observation import Observation
 from faultbook_schemas.device import Net, Reading
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import name_key
@@ -35,6 +36,8 @@ class NameFinder(Generic[T]):
 
 class Taken(NamedTuple):
     readings: dict[int, int]
+    outside: dict[int, float]
+    """The analogue readings that lie in none of their ranges."""
     ignored: dict[str, str]
     """The readings that could not be used, each with the reason."""
 
@@ -43,13 +46,20 @@ class Instruments:
     """Takes readings by net name or by PLC tag."""
 
     def __init__(self, circuit: Circuit) -> None:
-        self._nets = circuit.nets
+        self._circuit, self._nets = circuit, circuit.nets
         tags = [(net.tag, number) for number, net in enumerate(circuit.nets) if net.tag]
         self._names = NameFinder([*tags, *circuit.net_number.items()])
 
+    def observe(self, given: Iterable[Mapping[str, Reading]]) -> list[Observation]:
+        """The observations that these sets of readings make."""
+        return [self.observation(self.take(readings)) for readings in given]
+
+    def observation(self, taken: Taken) -> Observation:
+        return Observation.of(self._circuit, taken.readings, taken.outside)
+
     def take(self, given: Mapping[str, Reading], strict: bool = True) -> Taken:
         """Turn readings into values. One that makes no sense is refused if `strict`, or ignored."""
-        taken = Taken({}, {})
+        taken = Taken({}, {}, {})
         for name, reading in given.items():
             try:
                 self._take(name, reading, taken)
@@ -67,10 +77,12 @@ class Instruments:
         if reading is None or (isinstance(reading, str) and not reading.strip()):
             return
         value = value_of(self._nets[number], reading)
-        if value is None:
-            taken.ignored[name] = f"is {reading}, which lies in none of its ranges"
-        elif taken.readings.setdefault(number, value) != value:
+        if value != taken.readings.get(number, None if number in taken.outside else value):
             raise ValueError(f"contradicts another reading of {self._nets[number].name}")
+        if value is None:
+            taken.outside[number] = _number(name_key(str(reading)), self._nets[number]) or 0.0
+        else:
+            taken.readings[number] = value
 
 
 def value_of(net: Net, reading: Reading) -> int | None:
@@ -82,7 +94,7 @@ def value_of(net: Net, reading: Reading) -> int | None:
     named = {name_key(name): value for value, name in enumerate(net.values)}
     if word in (words := named or ({} if net.span else SWITCH)):
         return words[word]
-    number = _number(word)
+    number = _number(word, net)
     if number is not None and net.bands:
         return next((v for v, band in enumerate(net.bands) if _holds(band, number)), None)
     if number is not None and not named and number.is_integer() and int(number) in domain_of(net):
@@ -99,9 +111,15 @@ def by_name(circuit: Circuit, readings: Readings) -> dict[str, str | int]:
     return {circuit.nets[n].name: shown(circuit.nets[n], readings[n]) for n in sorted(readings)}
 
 
-def _number(word: str) -> float | None:
+def recorded(circuit: Circuit, observation: Observation) -> dict[str, str | int]:
+    """An observation's readings by name, with those out of range as their numbers."""
+    outside = {circuit.nets[net].name: repr(number) for net, number in observation.outside.items()}
+    return by_name(circuit, observation.readings) | outside
+
+
+def _number(word: str, net: Net) -> float | None:
     try:
-        number = float(word)
+        number = float(word.removesuffix(name_key(net.unit or "")))
     except ValueError:
         return None
     return number if math.isfinite(number) else None

@@ -25,7 +25,7 @@ _MAX_LANES = 60_000
 Instruction = tuple[int, int, tuple[int, ...], int]  # operation, first input, the others, output
 
 
-def _run(program: Sequence[Instruction], inversions: Sequence[int], values: list[int]) -> None:
+def run(program: Sequence[Instruction], inversions: Sequence[int], values: list[int]) -> None:
     for (operation, first, others, output), inversion in zip(program, inversions, strict=True):
         value = values[first]
         if operation == AND:
@@ -42,10 +42,9 @@ def _run(program: Sequence[Instruction], inversions: Sequence[int], values: list
 
 def simulator_for(circuit: Circuit, read: Collection[int]) -> "Simulator | None":
     """A simulator for when these nets are read, if they settle every gate that bears on them."""
-    fed_by = [
-        [circuit.net_number[name] for name in component.inputs]
-        for component in circuit.device.components
-    ]
+    if any(net.normal is not None for net in circuit.nets):
+        return None
+    fed_by = map(circuit.inputs_of, range(len(circuit.device.components)))
     unread = [[net for net in nets if net not in read] for nets in fed_by]
     needs = {
         number: [circuit.driver[net] for net in nets if net in circuit.driver]
@@ -79,18 +78,18 @@ class Simulator:
         self.gates = gates
         """The gates that bear on a reading, each after the ones that feed it."""
         self._circuit = circuit
-        self._place = {number: place for place, number in enumerate(gates)}
+        self.place = {number: place for place, number in enumerate(gates)}
         self._inverted = [gate.inverted for gate in gates.values()]
-        self._program: list[Instruction] = []
-        self._compared: list[tuple[int, int, int]] = []  # gate, its net, where its result is put
+        self.program: list[Instruction] = []
+        self.compared: list[tuple[int, int, int]] = []  # gate, its net, where its result is put
         for number, gate in gates.items():
             first, *others, output = circuit.parts[number].nets
             if output in read:
-                self._compared.append((number, output, len(circuit.nets) + len(self._compared)))
-                output = self._compared[-1][2]
-            self._program.append((gate.operation, first, tuple(others), output))
-        self._slots = len(circuit.nets) + len(self._compared)
-        self._top = {number: number for number, _, _ in self._compared}
+                self.compared.append((number, output, len(circuit.nets) + len(self.compared)))
+                output = self.compared[-1][2]
+            self.program.append((gate.operation, first, tuple(others), output))
+        self.slots = len(circuit.nets) + len(self.compared)
+        self._top = {number: number for number, _, _ in self.compared}
         for number in reversed(gates):
             for feeder in needs[number]:
                 if self._top.setdefault(feeder, self._top[number]) != self._top[number]:
@@ -107,8 +106,8 @@ class Simulator:
         inversions = [ones if inverted else 0 for inverted in self._inverted]
         for lane, candidate in enumerate(candidates):
             for number in candidate:
-                if number in self._place:
-                    inversions[self._place[number]] ^= 1 << lane
+                if number in self.place:
+                    inversions[self.place[number]] ^= 1 << lane
         return self._pass(readings, inversions, ones)
 
     def up_to_two(self, readings: Readings, budget: Budget) -> list[Candidate] | None:
@@ -139,13 +138,13 @@ class Simulator:
             yield from map(tuple, map(sorted, product(*options)))
 
     def _pass(self, readings: Readings, inversions: list[int], ones: int) -> tuple[int, list[int]]:
-        values = [0] * self._slots
+        values = [0] * self.slots
         for net, value in readings.items():
             if value:
                 values[net] = ones
-        _run(self._program, inversions, values)
+        run(self.program, inversions, values)
         wrong = 0
-        for _, net, result in self._compared:
+        for _, net, result in self.compared:
             wrong |= values[net] ^ values[result]
         return ones ^ wrong, values
 
@@ -157,7 +156,7 @@ class Simulator:
         """Inversions that break one top after another, from each of the lanes `starts`."""
         inversions = [ones if inverted else 0 for inverted in self._inverted]
         for lane, top in enumerate(self._tops):
-            inversions[self._place[top]] ^= starts << lane
+            inversions[self.place[top]] ^= starts << lane
         return inversions
 
     def _singles(self, top: int, values: list[int]) -> list[int]:
@@ -166,10 +165,10 @@ class Simulator:
     def _conflict(self, readings: Readings, values: list[int]) -> list[int]:
         """The tops behind one wrong output of the healthy circuit: few, and one is broken."""
         healthy = len(self._tops)
-        wrong = [n for n, net, got in self._compared if (values[net] ^ values[got]) >> healthy]
+        wrong = [n for n, net, got in self.compared if (values[net] ^ values[got]) >> healthy]
         behind, waiting = {wrong[0]}, wrong[:1]
         while waiting:
-            operation, first, others, _ = self._program[self._place[waiting.pop()]]
+            operation, first, others, _ = self.program[self.place[waiting.pop()]]
             inputs = [first, *others]
             if operation != XOR:
                 controlling = [net for net in inputs if values[net] >> healthy == operation]
@@ -190,7 +189,7 @@ class Simulator:
             ones = (1 << width * len(firsts)) - 1
             inversions = self._each_top(ones // block, ones)
             for row, first in enumerate(firsts):
-                inversions[self._place[first]] ^= block << row * width
+                inversions[self.place[first]] ^= block << row * width
             for lane in members(self._pass(readings, inversions, ones)[0]):
                 found.add(tuple(sorted((firsts[lane // width], tops[lane % width]))))
         return sorted(found)
@@ -212,15 +211,15 @@ class Simulator:
         program, inversions, inputs = self._cone_program(top)
         ones = (2 << len(cone)) - 1
         local = [ones if values[net] & lane else 0 for net in inputs] + [0] * len(cone)
-        _run(program, inversions, local)
+        run(program, inversions, local)
         changed = local[-1] ^ ones if local[-1] >> len(cone) else local[-1]
         return [cone[place] for place in members(changed)]
 
     def _cone_program(self, top: int) -> tuple[list[Instruction], list[int], list[int]]:
         """A cone alone, with a lane for each of its gates and a last one without a fault."""
         if top not in self._cone_programs:
-            places = [self._place[number] for number in self.cones[top]]
-            gates = [self._program[place] for place in places]
+            places = [self.place[number] for number in self.cones[top]]
+            gates = [self.program[place] for place in places]
             outputs = [output for _, _, _, output in gates]
             inputs = sorted({n for _, first, rest, _ in gates for n in (first, *rest)} - {*outputs})
             slot = {net: place for place, net in enumerate(inputs + outputs)}

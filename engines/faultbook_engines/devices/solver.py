@@ -6,14 +6,14 @@ al.; Morgado et al.): assume that everything is healthy, and each time that fail
 fault among just the assumptions that were to blame.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from pysat.card import ITotalizer
 from pysat.solvers import Minisat22
 
 from faultbook_engines.devices.budget import Budget
-from faultbook_engines.devices.circuit import Candidate, Readings, mask_of
+from faultbook_engines.devices.circuit import Candidate, Readings, mask_of, members
 from faultbook_engines.devices.clauses import Formula
 from faultbook_schemas.rules import Asked
 
@@ -47,56 +47,64 @@ class Suspension(Solver):
     def consistent(self, readings: Readings, candidate: Candidate, budget: Budget) -> bool:
         return self._core([*self._pinned(readings), *self._healthy(candidate)], budget) is None
 
-    def refutation(
-        self, readings: Readings, candidate: Candidate, budget: Budget
-    ) -> tuple[int, dict[int, int]]:
-        """A conflict that an inconsistent candidate misses, with the readings that it needs."""
-        pinned, healthy = self._pinned(readings), self._healthy(candidate)
-        core = self._core([*pinned, *healthy], budget)
+    def conflict(self, readings: Readings, candidate: Candidate, budget: Budget) -> int | None:
+        """A minimal conflict that a candidate misses, or None if the candidate is consistent."""
+        pinned, healthy = list(self._pinned(readings)), self._healthy(candidate)
+        core = self._minimal_core(pinned, list(healthy), budget)
+        return None if core is None else mask_of(healthy[bit] for bit in core)
+
+    def needed(self, readings: Readings, conflict: int, budget: Budget) -> dict[int, int]:
+        """The readings that a conflict rests on. The fewer they are, the wider its rule."""
+        pinned, healthy = self._pinned(readings), self._formula.healthy
+        core = self._minimal_core([healthy[c] for c in members(conflict)], list(pinned), budget)
         assert core is not None
-        # The fewer components, the sharper the conflict; the fewer readings, the wider the rule.
-        for bit in [bit for bit in (*healthy, *pinned) if bit in core]:
-            if bit in core:
-                kept = core if bit in pinned else [*pinned, *(b for b in core if b in healthy)]
-                core = self._core([b for b in kept if b != bit], budget) or core
-        needed = sorted({pinned[bit] for bit in core if bit in pinned})
-        conflict = mask_of(healthy[bit] for bit in core if bit in healthy)
-        return conflict, {net: readings[net] for net in needed}
+        return {net: readings[net] for net in sorted({pinned[bit] for bit in core})}
+
+    def _minimal_core(self, fixed: list[int], bits: list[int], budget: Budget) -> set[int] | None:
+        """Some of `bits` that cannot hold with `fixed`, none of which can be spared."""
+        if (core := self._core([*fixed, *bits], budget)) is None:
+            return None
+        kept = set(core).intersection(bits)
+        bits = [bit for bit in bits if bit in kept]
+        for bit in bits:
+            if bit in kept:
+                others = [other for other in bits if other in kept and other != bit]
+                if (core := self._core([*fixed, *others], budget)) is not None:
+                    kept = set(core).intersection(others)
+        return kept
 
     def _healthy(self, suspended: Candidate) -> dict[int, int]:
         return {bit: c for c, bit in self._formula.healthy.items() if c not in suspended}
 
 
-class CandidateSolver(Solver):
-    """Lists the candidates for one set of readings."""
+class FewestFaults(Solver):
+    """Lists a formula's models by rising cost: how many of the literals `hoped` are false."""
 
-    def __init__(self, formula: Formula, readings: Readings) -> None:
+    def __init__(self, formula: Formula, readings: Readings, hoped: Iterable[int]) -> None:
         super().__init__(formula)
         self.size = 0
-        """Every candidate smaller than this has been listed."""
+        """Every model that costs less than this has been listed."""
         self.needed: set[int] = set()
         """The nets whose readings the proof of that has used."""
         self._readings = self._pinned(readings)
         self._top = formula.top
-        # An assumption is a healthy component, or a bound on the faults that a counter counts.
-        self._assumed: dict[int, tuple[Any, int] | None] = dict.fromkeys(formula.healthy.values())
+        # An assumption is a hoped literal, or a bound on the faults that a counter counts.
+        self._assumed: dict[int, tuple[Any, int] | None] = dict.fromkeys(hoped)
 
-    def candidates(self, asked: Asked, budget: Budget) -> Iterator[Candidate]:
-        healthy = self._formula.healthy
-        found = False
+    def models(self, enough: Callable[[], bool], budget: Budget) -> Iterator[list[int]]:
+        """The caller must `forbid` each one. `enough` is asked before the cost goes up."""
         while True:
             while (core := self._core([*self._readings, *self._assumed], budget)) is None:
-                model = self._sat.get_model()
-                broken = [c for c, bit in healthy.items() if model[bit - 1] < 0]
-                found = True
-                yield tuple(sorted(broken))
-                self._sat.add_clause([healthy[c] for c in broken])
+                yield self._sat.get_model()
             self.needed.update(self._readings[bit] for bit in core if bit in self._readings)
             blamed = [bit for bit in core if bit in self._assumed]
-            if not blamed or (found and asked == "smallest"):
+            if not blamed or enough():
                 return
             self._allow_one_more(blamed)
             self.size += 1
+
+    def forbid(self, together: Iterable[int]) -> None:
+        self._sat.add_clause([-bit for bit in together])
 
     def _allow_one_more(self, blamed: list[int]) -> None:
         for bit in blamed:
@@ -115,3 +123,19 @@ class CandidateSolver(Solver):
         self._top = max(self._top, counter.top_id)
         if faults < len(counter.rhs):
             self._assumed[-counter.rhs[faults]] = (counter, faults)
+
+
+class CandidateSolver(FewestFaults):
+    """Lists the candidates for one set of readings."""
+
+    def __init__(self, formula: Formula, readings: Readings) -> None:
+        super().__init__(formula, readings, formula.healthy.values())
+
+    def candidates(self, asked: Asked, budget: Budget) -> Iterator[Candidate]:
+        healthy = self._formula.healthy
+        found = False
+        for model in self.models(lambda: found and asked == "smallest", budget):  # noqa: B023
+            broken = [c for c, bit in healthy.items() if model[bit - 1] < 0]
+            found = True
+            yield tuple(sorted(broken))
+            self.forbid([-healthy[c] for c in broken])

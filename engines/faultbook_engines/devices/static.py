@@ -38,7 +38,7 @@ def compile_rules(circuit: Circuit, budget: Budget) -> Compiled:
     nets = sorted(circuit.usually_read)
     domains = [circuit.domains[net] for net in nets]
     tried = [_stand_ins(domain) for domain in domains]
-    if len(circuit.parts) > SMALL or prod(map(len, tried)) > MAX_CASES:
+    if len(circuit.device.components) > SMALL or prod(map(len, tried)) > MAX_CASES:
         raise TooLarge(f"{SMALL} components and {MAX_CASES:,} ways to read its inputs and outputs")
     proven = all(len(domain) <= _MAX_VALUES for domain in domains)
     teacher = Diagnostician(circuit)

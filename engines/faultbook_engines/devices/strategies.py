@@ -12,6 +12,7 @@ On a large device, firing p-rules costs more than simulating every fault. There 
 aside unless the solver is needed, and then it offers the solver's earlier proofs.
 """
 
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from copy import copy
 from random import Random
@@ -20,12 +21,14 @@ from typing import NamedTuple
 from faultbook_engines.devices.budget import Answer, Budget, OutOfBudget
 from faultbook_engines.devices.circuit import Candidate, Circuit, Readings, mask_of
 from faultbook_engines.devices.compiled import CompiledCircuit, simulated, within
-from faultbook_engines.devices.hitting_sets import hitting_sets
+from faultbook_engines.devices.hitting_sets import hitting_sets, hitting_sets_on_demand, minimal
 from faultbook_engines.devices.learning import RuleLearner
 from faultbook_engines.devices.memory import Memory
+from faultbook_engines.devices.observation import Observation
 from faultbook_engines.devices.propagation import Propagation
 from faultbook_engines.devices.readings import Instruments
 from faultbook_engines.devices.rules import CompiledRules, Conflicts
+from faultbook_engines.devices.together import Together
 from faultbook_schemas.rules import Asked, Lesson
 
 SMALL = 30
@@ -42,6 +45,30 @@ class Outcome(NamedTuple):
     lesson: Lesson
 
 
+def from_the_model(
+    compiled: CompiledCircuit, observations: Sequence[Observation], asked: Asked, budget: Budget
+) -> Answer:
+    """MBD: the candidates that explain every observation, found without any rule."""
+    if _is_plain(observations):
+        return compiled.diagnose(observations[0].readings, asked, budget)
+    return _searched(Together(compiled, observations, budget), observations, (), asked, budget)
+
+
+def _is_plain(observations: Sequence[Observation]) -> bool:
+    return len(observations) == 1 and not observations[0].outside
+
+
+def _searched(
+    together: Together,
+    observations: Sequence[Observation],
+    known: Iterable[int],
+    asked: Asked,
+    budget: Budget,
+) -> Answer:
+    origins = (origin for observation in observations for origin in observation.origins)
+    return hitting_sets_on_demand(minimal([*known, *origins]), together.missed_by, asked, budget)
+
+
 class Diagnostician:
     """Diagnoses one version of a device, and keeps what it learns. It serves one thread."""
 
@@ -50,7 +77,7 @@ class Diagnostician:
         self.compiled = CompiledCircuit(circuit)
         self.instruments = Instruments(circuit)
         self.rules = CompiledRules(circuit)
-        self.small = len(circuit.parts) <= SMALL
+        self.small = len(circuit.device.components) <= SMALL
         self.resume(memory or Memory())
 
     def resume(self, memory: Memory) -> None:
@@ -70,6 +97,30 @@ class Diagnostician:
             outcome = self._sparing_rules(readings, asked, budget)
         self.memory.count_answer(checked=outcome.answer.route != "rules")
         return outcome if outcome.lesson is _NOTHING else self._absorbed(outcome)
+
+    def diagnose_together(
+        self, observations: Sequence[Observation], asked: Asked, budget: Budget
+    ) -> Outcome:
+        """The candidates that explain all of these. Only one plain observation can go unchecked."""
+        if _is_plain(observations):
+            return self.diagnose(observations[0].readings, asked, budget)
+        self.memory.count_answer(checked=True)
+        if self.memory.strategy.name == "mbd" or not self.small:
+            return Outcome(from_the_model(self.compiled, observations, asked, budget), _NOTHING)
+        fired: Conflicts = {}
+        for observation in observations:
+            conflicts = self.rules.conflicts(observation.readings).items()
+            fired |= {c: id for c, id in conflicts if not c & observation.excused}
+        useful = minimal(fired)
+        together = Together(self.compiled, observations, budget)
+        answer = _searched(together, observations, useful, asked, budget)
+        answer.route = "checked rules"
+        learner = RuleLearner(self.circuit, self.rules)
+        with suppress(OutOfBudget):
+            for readings, conflict in together.solved:
+                self._learn(readings, conflict, budget, learner)
+        hits = dict.fromkeys(fired[conflict] for conflict in useful)
+        return self._absorbed(Outcome(answer, learner.lesson(self.memory, hits)))
 
     def due_for_check(self, answer: Answer) -> bool:
         """Whether the answer just given is in the seeded sample that the model goes over."""
@@ -177,7 +228,25 @@ class Diagnostician:
         if propagation.conflicts:
             learner.learn_conflicts(propagation, readings)
         else:
-            learner.learn_core(*self.compiled.suspension.refutation(readings, wrong, budget))
+            conflict = self.compiled.suspension.conflict(readings, wrong, budget)
+            assert conflict is not None
+            learner.learn_core(
+                conflict, self.compiled.suspension.needed(readings, conflict, budget)
+            )
+
+    def _learn(
+        self, readings: Readings, conflict: int, budget: Budget, learner: RuleLearner
+    ) -> None:
+        """Learn a rule that finds this conflict: from a derivation, if propagation has one."""
+
+        def is_found() -> bool:
+            return any(known & conflict == known for known in self.rules.conflicts(readings))
+
+        budget.check()
+        if not (is_found() or (self.study(readings, learner) and is_found())):
+            learner.learn_core(
+                conflict, self.compiled.suspension.needed(readings, conflict, budget)
+            )
 
     def _proposal(
         self, conflicts: Conflicts, asked: Asked, budget: Budget, learner: RuleLearner

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from math import fsum
 
+from faultbook_engines.devices.ranking import failure_odds
 from faultbook_replay.devices.projection import KnownDevice
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
@@ -13,11 +14,11 @@ from faultbook_schemas.values import MAX_NAME
 
 
 def cause_names(device: KnownDevice) -> dict[str, str]:
-    """By component: the cause that the device file names, or else `DEVICE COMPONENT`."""
+    """By component or supply: the cause that the file names, or else `DEVICE COMPONENT`."""
     stated = {failure.component: failure.cause for failure in device.design.failures}
     return {
-        part.name: stated.get(part.name) or f"{device.name} {part.name}"[-MAX_NAME:].strip()
-        for part in device.design.components
+        part: stated.get(part) or f"{device.name} {part}"[-MAX_NAME:].strip()
+        for part in device.design.fallible
     }
 
 
@@ -38,11 +39,12 @@ def confirmed_failures(history: History, device: KnownDevice) -> dict[str, float
     return {part: repairs[cause.id] / sharing[cause.id] for part, cause in causes.items()}
 
 
-def frequencies(history: History, device: KnownDevice) -> list[float]:
-    """How often each component fails, in order: its starting weight and its confirmed failures."""
+def odds_of(history: History, device: KnownDevice) -> list[float]:
+    """The odds of each component and supply, from its weight and its confirmed failures."""
     weights = {failure.component: failure.weight for failure in device.design.failures}
     failed = confirmed_failures(history, device)
-    return [weights.get(c.name, 1.0) + failed.get(c.name, 0.0) for c in device.design.components]
+    frequencies = [weights.get(part, 1) + failed.get(part, 0) for part in device.design.fallible]
+    return failure_odds(frequencies, len(device.design.components))
 
 
 def likelihoods(

@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import NamedTuple, Self
 
 from faultbook_engines.devices.memory import RELEARNING, Memory
+from faultbook_engines.devices.revisions import normal_values
 from faultbook_replay.projection import Projection
 from faultbook_schemas.device import Device
 from faultbook_schemas.events import device as facts
@@ -62,9 +63,16 @@ class KnownDevice:
                 self.diagnoses += 1
                 self.memory.count_answer(checked=route != "rules")
                 self.unchecked += (position,) * to_check
-            case facts.DiagnosisChecked(diagnosis=diagnosis, wrong=wrong):
-                self.memory.count_check(wrong)
+            case facts.DiagnosisChecked(diagnosis=diagnosis, wrong=wrong, undecided=undecided):
+                if not undecided:
+                    self.memory.count_check(wrong)
                 self.unchecked = tuple(at for at in self.unchecked if at != diagnosis)
+
+    def revise(self, design: Device, digest: str) -> None:
+        if normal_values(design) != normal_values(self.design):
+            # The rules are still true, but there are conflicts now that they could not have met.
+            self.memory.proven, self.unchecked = False, ()
+        self.design, self.digest = design, digest
 
     def note(self, session: str, noted: SuspectsNoted) -> None:
         self.sessions[session] = Cleared(noted.diagnosis, noted.cleared)
@@ -84,7 +92,7 @@ class KnownDevice:
 
 @dataclass
 class Devices(Projection):
-    VERSION = 2
+    VERSION = 3
     FOLDS = (facts.DeviceFact, SuspectsNoted, RepairConfirmed, RepairWithdrawn)
 
     devices: dict[str, KnownDevice] = field(default_factory=dict)
@@ -122,6 +130,9 @@ class Devices(Projection):
 
     def _replace(self, imported: facts.DeviceImported, version: int) -> None:
         digest = sha256(imported.design.model_dump_json().encode()).hexdigest()
+        if imported.revision:
+            self.require(imported.device).revise(imported.design, digest)
+            return
         device = KnownDevice(imported.device, version, imported.design, digest, Memory())
         if former := self.find(imported.device):
             device.memory.choose(former.memory.strategy)

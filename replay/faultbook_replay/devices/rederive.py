@@ -4,17 +4,20 @@ A complete answer must equal the model's. One that rules gave alone must follow 
 it names. One that ran out of budget must hold only true candidates.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from math import isclose
 from typing import Literal
 
 from faultbook_engines.devices.budget import Budget, OutOfBudget
-from faultbook_engines.devices.circuit import Candidate, Circuit, Readings
+from faultbook_engines.devices.circuit import Candidate, Circuit, mask_of
 from faultbook_engines.devices.compiled import CompiledCircuit
 from faultbook_engines.devices.hitting_sets import hitting_sets
-from faultbook_engines.devices.ranking import ranked
+from faultbook_engines.devices.observation import Observation
+from faultbook_engines.devices.ranking import rank
 from faultbook_engines.devices.readings import Instruments
 from faultbook_engines.devices.rules import CompiledRules
+from faultbook_engines.devices.strategies import from_the_model
+from faultbook_engines.devices.together import Together
 from faultbook_replay.devices.record import digest_of, leading_of
 from faultbook_replay.history import History
 from faultbook_schemas.device import Device
@@ -37,7 +40,8 @@ def rederive(history: History, new_budget: Callable[[], Budget]) -> Iterator[Red
     for event in history.events(DeviceFact):
         fact = event.data
         if isinstance(fact, DeviceImported):
-            versions[event.subject] = _Version(fact.design)
+            kept = versions[event.subject].rules if fact.revision else {}
+            versions[event.subject] = _Version(fact.design, kept)
         elif isinstance(fact, Taught) and fact.lesson:
             versions[event.subject].rules |= fact.lesson.learned
         if isinstance(fact, DeviceDiagnosed):
@@ -54,46 +58,59 @@ def rederive(history: History, new_budget: Callable[[], Budget]) -> Iterator[Red
 
 
 class _Version:
-    def __init__(self, design: Device) -> None:
-        self.rules: dict[str, Rule] = {}
+    def __init__(self, design: Device, rules: dict[str, Rule]) -> None:
+        self.rules = rules
         self._circuit = Circuit(design)
         self._compiled = CompiledCircuit(self._circuit)
         self._instruments = Instruments(self._circuit)
 
     def difference(self, recorded: DeviceDiagnosed, budget: Budget) -> str | None:
-        readings = self._instruments.take(recorded.readings).readings
+        observations = self._instruments.observe(recorded.observations)
         if recorded.route == "rules":
             hits = recorded.lesson.hits if recorded.lesson else ()
             fired = CompiledRules(self._circuit, ((id, self.rules[id]) for id in hits))
-            found = hitting_sets(fired.conflicts(readings), recorded.asked)
-            return self._compare(recorded, found)
+            found = hitting_sets(fired.conflicts(observations[0].readings), recorded.asked)
+            return self._compare(recorded, observations, found, budget)
         if not recorded.complete:
-            return self._false_candidate(recorded, readings, budget)
+            return self._false_candidate(recorded, observations, budget)
         room = Budget(budget.expired, max(budget.candidates, recorded.count))
-        answer = self._compiled.diagnose(readings, recorded.asked, room)
+        answer = from_the_model(self._compiled, observations, recorded.asked, room)
         if not answer.complete and len(answer.candidates) < room.candidates:
             raise OutOfBudget
-        return self._compare(recorded, answer.candidates)
+        return self._compare(recorded, observations, answer.candidates, budget)
 
-    def _compare(self, recorded: DeviceDiagnosed, found: list[Candidate]) -> str | None:
+    def _compare(
+        self,
+        recorded: DeviceDiagnosed,
+        observations: Sequence[Observation],
+        found: list[Candidate],
+        budget: Budget,
+    ) -> str | None:
         if len(found) != recorded.count:
             return f"it has {recorded.count} candidates, and there are {len(found)}"
         if digest_of(found) != recorded.digest:
             return "its candidates are not the right ones"
-        odds = {name: suspect.prior_odds for name, suspect in recorded.suspects.items()}
-        ranking = ranked(found, [odds.get(part.name, 1.0) for part in self._circuit.parts])
-        leading = leading_of(self._circuit, ranking)
+        stated = {name: suspect.prior_odds for name, suspect in recorded.suspects.items()}
+        odds = [stated.get(part.name, 1.0) for part in self._circuit.parts]
+        if not recorded.weighed:
+            return None
+        ranking = rank(self._circuit, observations, found, odds, budget)
+        if not ranking.complete:
+            raise OutOfBudget
+        leading = leading_of(self._circuit, ranking.explanations)
         agree = len(leading) == len(recorded.leading) and all(
-            one.components == other.components and isclose(one.probability, other.probability)
+            one.text == other.text and isclose(one.probability, other.probability)
             for one, other in zip(leading, recorded.leading, strict=True)
         )
         return None if agree else "its leading candidates are not the likeliest"
 
     def _false_candidate(
-        self, recorded: DeviceDiagnosed, readings: Readings, budget: Budget
+        self, recorded: DeviceDiagnosed, observations: Sequence[Observation], budget: Budget
     ) -> str | None:
+        together = Together(self._compiled, observations, budget)
+        origins = [origin for seen in observations for origin in seen.origins]
         for suspect in recorded.leading:
-            candidate = self._circuit.candidate(suspect.components)
-            if not self._compiled.suspension.consistent(readings, candidate, budget):
+            broken = mask_of(self._circuit.candidate(suspect.components))
+            if together.missed_by(broken) or not all(origin & broken for origin in origins):
                 return f"{{{', '.join(suspect.components)}}} does not explain the readings"
         return None

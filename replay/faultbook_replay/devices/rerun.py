@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from faultbook_engines.devices.budget import Answer, Budget
-from faultbook_engines.devices.circuit import Circuit, Readings
+from faultbook_engines.devices.circuit import Circuit
 from faultbook_engines.devices.compiled import CompiledCircuit
 from faultbook_engines.devices.memory import Memory, is_p_rule
+from faultbook_engines.devices.observation import Observation
 from faultbook_engines.devices.readings import Instruments
 from faultbook_engines.devices.static import COMPILING_SECONDS, compile_rules
-from faultbook_engines.devices.strategies import Diagnostician
+from faultbook_engines.devices.strategies import Diagnostician, from_the_model
 from faultbook_replay.devices.projection import Devices
 from faultbook_replay.devices.record import digest_of
 from faultbook_replay.history import History
@@ -24,8 +25,8 @@ from faultbook_schemas.refusal import NotFound
 from faultbook_schemas.rules import Asked, Strategy
 from faultbook_schemas.values import Frozen
 
-Problem = tuple[Readings, Asked, str | None]
-"""Readings, what was asked of them, and the digest of the exact answer if that was found."""
+Problem = tuple[list[Observation], Asked, str | None]
+"""Observations, what was asked of them, and the digest of the exact answer if that was found."""
 
 
 class Rerun(Frozen):
@@ -56,9 +57,9 @@ class Rerunner:
         problems: list[Problem] = []
         events = history.events(DeviceDiagnosed, after=device.version)
         for fact in (e.data for e in events if e.subject == device_subject(device.name)):
-            readings = instruments.take(fact.readings).readings
-            exact = oracle.diagnose(readings, fact.asked, Budget.of(seconds, clock))
-            problems.append((readings, fact.asked, _if_exact(exact)))
+            seen = instruments.observe(fact.observations)
+            exact = from_the_model(oracle, seen, fact.asked, Budget.of(seconds, clock))
+            problems.append((seen, fact.asked, _if_exact(exact)))
         if not problems:
             raise NotFound(f"{device.name!r} has no diagnosis to run again; diagnose it first.")
         return Rerunner(circuit, problems, clock, seconds)
@@ -68,12 +69,17 @@ class Rerunner:
         diagnostician = Diagnostician(self.circuit, self._first_memory(strategy))
         spent = self.clock() - start
         judged = right = unchecked = 0
-        for readings, asked, exact in self.problems:
+        for seen, asked, exact in self.problems:
             start = self.clock()
-            answer = diagnostician.diagnose(readings, asked, self._budget()).answer
+            answer = diagnostician.diagnose_together(seen, asked, self._budget()).answer
             if diagnostician.due_for_check(answer):
-                second = diagnostician.second_opinion(readings, asked, self._budget()).answer
-                diagnostician.memory.count_check(_if_exact(second) != digest_of(answer.candidates))
+                second = diagnostician.second_opinion(
+                    seen[0].readings, asked, self._budget()
+                ).answer
+                if second.complete:
+                    diagnostician.memory.count_check(
+                        _if_exact(second) != digest_of(answer.candidates)
+                    )
             spent += self.clock() - start
             unchecked += answer.route == "rules"
             judged += exact is not None

@@ -16,10 +16,13 @@ class DeviceFact(Fact):
 class DeviceImported(DeviceFact, type="device.imported.v1"):
     """A device, or a new version of it, was imported.
 
-    Its rule cache starts empty, and the event's position is its version.
+    Its rule cache starts empty, and the event's position is its version, unless it is a revision.
     """
 
     design: Device
+    revision: bool = Field(
+        False, description="The same parts are wired as before, so the version and its rules stay"
+    )
 
 
 class StrategyChosen(DeviceFact, type="device.strategy-chosen.v1"):
@@ -47,15 +50,51 @@ class Suspicion(Frozen):
 
 
 class Measurement(Frozen):
+    """A move that tells the suspects apart: read a net, perhaps after changing an input."""
+
     net: str
     tag: str | None = None
     information: float = Field(description="In bits")
+    description: str | None = None
+    minutes: float | None = None
+    warning: str | None = Field(None, description="To be shown wherever the move is")
+    setting: dict[str, str | int] = Field(
+        {}, description="Inputs to change first. What is then read is a new observation"
+    )
+    observation: int | None = Field(
+        None, description="An earlier observation, from 1, to bring about again and add this to"
+    )
+
+    @property
+    def text(self) -> str:
+        """The move as an instruction, without its warning."""
+        point = self.net + (f" ({self.tag})" if self.tag else "")
+        point += f": {self.description.rstrip('.')}" if self.description else ""
+        if self.setting:
+            changes = " and ".join(f"{net} to {value}" for net, value in self.setting.items())
+            return f"Set {changes}, then read {point}"
+        if self.observation:
+            return f"With the inputs as in observation {self.observation}, measure {point}"
+        return f"Measure {point}"
+
+
+class Finding(Frozen):
+    """A reading that is wrong in itself: in none of its ranges, or not an input's normal value."""
+
+    net: str
+    text: str
 
 
 class DeviceDiagnosed(Taught, type="device.diagnosed.v1"):
     """Readings were diagnosed. Only the leading candidates are kept; the rest can be derived."""
 
-    readings: dict[str, str | int] = Field(description="By net, with analogue ones as their range")
+    readings: dict[str, str | int] = Field(
+        description="By net, with analogue ones as their range, or as the number if it is in none"
+    )
+    earlier: tuple[dict[str, str | int], ...] = Field(
+        (), description="Other observations of the same fault, in order"
+    )
+    findings: tuple[Finding, ...] = ()
     ignored: dict[str, str] = Field({}, description="Readings that were of no use, and why")
     report: int | None = Field(None, description="The position of the down that carried them")
     asked: Asked
@@ -68,15 +107,22 @@ class DeviceDiagnosed(Taught, type="device.diagnosed.v1"):
     digest: str = Field(description="Of all the candidates, whatever their order")
     leading: tuple[Suspect, ...]
     suspects: dict[str, Suspicion] = Field(description="Each component of any candidate")
+    weighed: bool = Field(True, description="False if the search for the ways was cut short")
     measure_next: Measurement | None = None
+    other_moves: tuple[Measurement, ...] = Field((), description="The next best, in order")
     to_check: bool = Field(False, description="It is in the sample that the model goes over")
+
+    @property
+    def observations(self) -> list[dict[str, str | int]]:
+        return [*self.earlier, self.readings]
 
 
 class DiagnosisChecked(Taught, type="device.diagnosis-checked.v1"):
     """An answer that rules alone had given was checked against the device's model."""
 
     diagnosis: int = Field(description="The position of the diagnosis")
-    wrong: bool = Field(description="The exact candidates differ, or were not found in time")
+    wrong: bool = Field(description="The exact candidates differ, or in release 0.1 came too late")
+    undecided: bool = Field(False, description="The check ran out of time, and does not count")
 
 
 def device_subject(device: str) -> str:

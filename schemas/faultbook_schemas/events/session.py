@@ -1,5 +1,6 @@
 """What happens in a troubleshooting session. The subject of each event is the session."""
 
+from itertools import zip_longest
 from typing import Literal
 
 from pydantic import Field
@@ -85,8 +86,17 @@ class NoteLeft(Fact, type="session.note-left.v1"):
 
 
 class Suspect(Frozen):
+    """Components whose failure would explain a device's readings."""
+
     components: tuple[str, ...]
     probability: float
+    ways: tuple[str, ...] = Field((), description="How each one has failed; empty where not known")
+
+    @property
+    def text(self) -> str:
+        """As in "K1 welded + F1 blown"."""
+        faults = zip_longest(self.components, self.ways, fillvalue="")
+        return " + ".join(f"{component} {way}".strip() for component, way in faults)
 
 
 class SuspectsNoted(Fact, type="session.suspects-noted.v1"):

@@ -9,9 +9,10 @@ from hashlib import sha256
 from faultbook.commands.command import Command, Draft
 from faultbook.commands.editor import Editor
 from faultbook.commands.suspects import diagnosis_of, request_of, tell_open_sessions
+from faultbook_engines.devices.revisions import keeps_rules
 from faultbook_replay.devices.projection import Devices, KnownDevice
 from faultbook_replay.history import History
-from faultbook_schemas.device import Device
+from faultbook_schemas.device import Device, Table
 from faultbook_schemas.events import device as facts
 from faultbook_schemas.events.device import device_subject
 from faultbook_schemas.events.envelope import OWN_SOURCE, Fact, own_id
@@ -32,12 +33,33 @@ class ImportDevice(Command):
         if former and former.design == self.design:
             return
         name = former.name if former else self.name
-        yield Draft(facts.DeviceImported(device=name, design=self.design), device_subject(name))
+        revision = former is not None and keeps_rules(former.design, self.design)
+        imported = facts.DeviceImported(device=name, design=self.design, revision=revision)
+        yield Draft(imported, device_subject(name))
         editor = Editor(history.model)
         for failure in self.design.failures:
             if failure.cause and not editor.model.causes.known_as(failure.cause):
                 editor.add_cause(CauseEntry(name=failure.cause, weight=failure.weight))
         yield from editor.facts
+
+
+class AddWays(Command):
+    """Give a design from before parts had ways to fail those of the shipped parts that it uses."""
+
+    name: Name
+    shipped: tuple[Table, ...]
+
+    def decide(self, history: History) -> Iterator[Draft]:
+        device = history.fold(Devices).require(self.name)
+        today = {table.model_copy(update={"ways": None}): table for table in self.shipped}
+        tables = tuple(
+            today.get(table) or table.model_copy(update={"ways": table.ways or ()})
+            for table in device.design.tables
+        )
+        if tables != device.design.tables:
+            design = device.design.model_copy(update={"tables": tables})
+            revised = facts.DeviceImported(device=device.name, design=design, revision=True)
+            yield Draft(revised, device_subject(device.name))
 
 
 class ChooseStrategy(Command):
@@ -69,9 +91,11 @@ class RecordRules(Command):
 
 class RecordDiagnosis(Command):
     diagnosed: facts.DeviceDiagnosed
+    design: str | None = None
+    """The digest of the design that was diagnosed, since a revision keeps the version."""
 
     def decide(self, history: History) -> Iterator[Draft]:
-        device, report = _unchanged(history, self.diagnosed), self.diagnosed.report
+        device, report = _unchanged(history, self.diagnosed, self.design), self.diagnosed.report
         subject = device_subject(device.name)
         if report is None:
             yield Draft(self.diagnosed, subject)
@@ -82,7 +106,8 @@ class RecordDiagnosis(Command):
 
     def signature(self) -> str:
         """A hash of the question alone, since a repeat finds the cache changed."""
-        question = self.diagnosed.model_dump_json(include={"device", "readings", "asked"})
+        fields = {"device", "readings", "earlier", "asked"}
+        question = self.diagnosed.model_dump_json(include=fields, exclude_defaults=True)
         return f"recorddiagnosis:{sha256(question.encode()).hexdigest()[:12]}"
 
 
@@ -95,8 +120,8 @@ class RecordCheck(Command):
             yield Draft(self.checked, device_subject(device.name))
 
 
-def _unchanged(history: History, fact: facts.Taught) -> KnownDevice:
+def _unchanged(history: History, fact: facts.Taught, design: str | None = None) -> KnownDevice:
     device = history.fold(Devices).require(fact.device)
-    if device.version != fact.version:
+    if device.version != fact.version or design not in (None, device.digest):
         raise Clash(f"{device.name!r} got a new design meanwhile; try again.")
     return device

@@ -1,1 +1,1 @@
-"""Running the device solver for a store: always outside the lock, and once."""
+"""The shipped parts, and running the device solver for a store: outside the lock, and once."""

@@ -4,33 +4,32 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from faultbook.book import Faultbook
-from faultbook.commands.devices import RecordCheck, RecordDiagnosis
+from faultbook.commands.devices import AddWays, RecordCheck, RecordDiagnosis
+from faultbook.devices.part_tables import shipped_tables
 from faultbook_engines.devices.budget import MAX_CANDIDATES, Answer, Budget
-from faultbook_engines.devices.circuit import Circuit, Readings
-from faultbook_engines.devices.ranking import (
-    Ranked,
-    failure_odds,
-    next_measurement,
-    ranked,
-    suspicion,
-)
-from faultbook_engines.devices.readings import by_name
+from faultbook_engines.devices.circuit import Circuit
+from faultbook_engines.devices.moves import next_moves
+from faultbook_engines.devices.ranking import rank, suspicion
+from faultbook_engines.devices.readings import recorded
 from faultbook_engines.devices.strategies import Diagnostician
-from faultbook_replay.devices.failures import frequencies
+from faultbook_replay.devices.failures import odds_of
 from faultbook_replay.devices.projection import Devices, KnownDevice
-from faultbook_replay.devices.record import digest_of, leading_of
+from faultbook_replay.devices.record import digest_of, findings_of, leading_of, measurement_of
+from faultbook_replay.history import History
 from faultbook_schemas.device import Reading
 from faultbook_schemas.events.device import (
     DeviceDiagnosed,
     DiagnosisChecked,
+    Finding,
     Measurement,
     Suspicion,
 )
+from faultbook_schemas.events.session import Suspect
 from faultbook_schemas.rules import Asked, Lesson
 from faultbook_schemas.values import Frozen
 
@@ -38,26 +37,54 @@ SECONDS = 2.0
 MOST_UNCHECKED = 20
 """The most checks that may wait. Past this, the next diagnosis does them first."""
 
+MAX_OBSERVATIONS = 1_000
+MAX_READINGS = 100_000
+
 
 class Question(Frozen):
-    readings: Annotated[dict[str, Reading], Field(max_length=100_000)]
+    readings: dict[str, Reading] | Annotated[list[dict[str, Reading]], Field(min_length=1)] = Field(
+        description="One observation, or a list of observations of one fault, the latest last"
+    )
     asked: Asked | None = Field(
         None, description="By default all, or on a large device the smallest"
     )
     seconds: float = Field(SECONDS, gt=0, le=3600, description="Of computing, for the search")
     most: int = Field(MAX_CANDIDATES, ge=1, le=10 * MAX_CANDIDATES, description="Candidates")
 
+    @property
+    def observations(self) -> list[dict[str, Reading]]:
+        return self.readings if isinstance(self.readings, list) else [self.readings]
+
+    @model_validator(mode="after")
+    def _fits_an_event(self) -> Self:
+        sizes = list(map(len, self.observations))
+        if len(sizes) > MAX_OBSERVATIONS or sum(sizes) > MAX_READINGS:
+            limit = f"{MAX_OBSERVATIONS:,} observations and {MAX_READINGS:,} readings"
+            raise ValueError(f"one diagnosis takes up to {limit}; give fewer")
+        return self
+
 
 class Diagnosis(Frozen):
     candidates: list[tuple[str, ...]] = Field(description="The likeliest first")
     complete: bool = Field(description="It is proven that these are all that were asked for")
     probabilities: list[float]
+    leading: tuple[Suspect, ...] = Field(description="The likeliest explanations, with their ways")
+    findings: tuple[Finding, ...]
     asked: Asked
     checked: bool = Field(description="False where rules answered alone; some may be too general")
     complete_below: int | None = Field(description="If incomplete: no smaller candidate is missing")
     measure_next: Measurement | None
+    other_moves: tuple[Measurement, ...]
     ignored: dict[str, str]
     position: int
+
+
+class WorkedOut(NamedTuple):
+    """A diagnosis as the log will keep it, and all of its candidates with their probabilities."""
+
+    diagnosed: DeviceDiagnosed
+    candidates: list[tuple[str, ...]]
+    probabilities: list[float]
 
 
 def budget_of(seconds: float = SECONDS, most: int = MAX_CANDIDATES) -> Budget:
@@ -77,51 +104,77 @@ def diagnose(
 
     Call `check_answers` once the answer is on its way.
     """
-    if len(book.history(equipment_type).fold(Devices).require(name).unchecked) > MOST_UNCHECKED:
-        check_answers(book, equipment_type, name)
-    history = book.history(equipment_type)
+    history = made_ready(book, equipment_type, name)
     device = history.fold(Devices).require(name)
-    odds = failure_odds(frequencies(history, device))
-    with diagnostician_for(device) as diagnostician:
-        circuit = diagnostician.circuit
-        readings, ignored = diagnostician.instruments.take(question.readings, strict=report is None)
-        asked = question.asked or ("all" if diagnostician.small else "smallest")
-        answer, lesson = diagnostician.diagnose(
-            readings, asked, budget_of(question.seconds, question.most)
-        )
-        ranking = ranked(answer.candidates, odds)
-        diagnosed = DeviceDiagnosed(
-            device=device.name,
-            version=device.version,
-            lesson=_if_any(lesson),
-            readings=by_name(circuit, readings),
-            ignored=ignored,
-            report=report,
-            asked=asked,
-            route=answer.route,
-            complete=answer.complete,
-            complete_below=_how_far(answer),
-            count=len(ranking),
-            digest=digest_of(answer.candidates),
-            leading=leading_of(circuit, ranking),
-            suspects={
-                circuit.parts[part].name: Suspicion(probability=chance, prior_odds=odds[part])
-                for part, chance in suspicion(ranking).items()
-            },
-            measure_next=_measurement(diagnostician, readings, ranking),
-            to_check=diagnostician.due_for_check(answer),
-        )
-    receipt = book.run(equipment_type, RecordDiagnosis(diagnosed=diagnosed), request)
+    diagnosed, candidates, probabilities = work_out(history, device, question, report)
+    command = RecordDiagnosis(diagnosed=diagnosed, design=device.digest)
+    receipt = book.run(equipment_type, command, request)
+    shared = Diagnosis.model_fields.keys() & DeviceDiagnosed.model_fields.keys()
     return Diagnosis(
-        candidates=[circuit.named(candidate) for candidate, _ in ranking],
-        complete=answer.complete,
-        probabilities=[probability for _, probability in ranking],
-        asked=asked,
-        checked=answer.route != "rules",
-        complete_below=diagnosed.complete_below,
-        measure_next=diagnosed.measure_next,
-        ignored=ignored,
+        candidates=candidates,
+        probabilities=probabilities,
+        checked=diagnosed.route != "rules",
         position=receipt.records[0].position if receipt.records else receipt.position,
+        **{field: getattr(diagnosed, field) for field in shared},
+    )
+
+
+def made_ready(book: Faultbook, equipment_type: str, name: str) -> History:
+    """The history, once the device has its ways to fail and few enough checks are waiting."""
+    device = book.history(equipment_type).fold(Devices).require(name)
+    if len(device.unchecked) > MOST_UNCHECKED:
+        check_answers(book, equipment_type, name)
+    if any(table.ways is None for table in device.design.tables):
+        book.run(equipment_type, AddWays(name=name, shipped=shipped_tables(device.design)))
+    return book.history(equipment_type)
+
+
+def work_out(
+    history: History, device: KnownDevice, question: Question, report: int | None = None
+) -> WorkedOut:
+    """Diagnose readings, and record nothing. A senseless reading of a down is set aside."""
+    odds = odds_of(history, device)
+    with diagnostician_for(device) as diagnostician:
+        circuit, instruments = diagnostician.circuit, diagnostician.instruments
+        taken = [instruments.take(given, strict=report is None) for given in question.observations]
+        seen = list(map(instruments.observation, taken))
+        asked = question.asked or ("all" if diagnostician.small else "smallest")
+        budget = budget_of(question.seconds, question.most)
+        answer, lesson = diagnostician.diagnose_together(seen, asked, budget)
+        ranking = rank(circuit, seen, answer.candidates, odds, budget_of(question.seconds))
+        moves = next_moves(diagnostician.compiled, seen, ranking.explanations)
+        to_check = diagnostician.due_for_check(answer)
+    *earlier, latest = (recorded(circuit, observation) for observation in seen)
+    measurements = [measurement_of(circuit, move) for move in moves]
+    diagnosed = DeviceDiagnosed(
+        device=device.name,
+        version=device.version,
+        lesson=_if_any(lesson),
+        readings=latest,
+        earlier=tuple(earlier),
+        findings=findings_of(circuit, seen),
+        ignored={name: why for one in taken for name, why in one.ignored.items()},
+        report=report,
+        asked=asked,
+        route=answer.route,
+        complete=answer.complete,
+        complete_below=_how_far(answer),
+        count=len(answer.candidates),
+        digest=digest_of(answer.candidates),
+        leading=leading_of(circuit, ranking.explanations),
+        suspects={
+            circuit.parts[part].name: Suspicion(probability=chance, prior_odds=odds[part])
+            for part, chance in suspicion(ranking.explanations).items()
+        },
+        weighed=ranking.complete,
+        measure_next=next(iter(measurements), None),
+        other_moves=tuple(measurements[1:]),
+        to_check=to_check,
+    )
+    return WorkedOut(
+        diagnosed,
+        [circuit.named(one.candidate) for one in ranking.candidates],
+        [one.probability for one in ranking.candidates],
     )
 
 
@@ -144,7 +197,8 @@ def check_answers(book: Faultbook, equipment_type: str, name: str) -> list[Diagn
                 version=device.version,
                 lesson=_if_any(lesson),
                 diagnosis=device.unchecked[0],
-                wrong=not exact.complete or digest_of(exact.candidates) != first.digest,
+                wrong=exact.complete and digest_of(exact.candidates) != first.digest,
+                undecided=not exact.complete,
             )
         )
         book.run(equipment_type, RecordCheck(checked=checks[-1]))
@@ -177,12 +231,3 @@ def _if_any(lesson: Lesson) -> Lesson | None:
 
 def _how_far(answer: Answer) -> int | None:
     return None if answer.complete or answer.route == "rules" else answer.complete_below
-
-
-def _measurement(
-    diagnostician: Diagnostician, readings: Readings, ranking: list[Ranked]
-) -> Measurement | None:
-    if best := next_measurement(diagnostician.compiled, readings, ranking):
-        net = diagnostician.circuit.nets[best[0]]
-        return Measurement(net=net.name, tag=net.tag, information=best[1])
-    return None

@@ -1,6 +1,5 @@
 """`faultbook device`: import, set up and diagnose."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -12,13 +11,12 @@ from faultbook.cli.output import progress, say, say_done, say_json, say_table, w
 from faultbook.devices import diagnosing, setting_up
 from faultbook.devices.diagnosing import SECONDS, Diagnosis, Question
 from faultbook.importers.devices.readings_file import read_readings
-from faultbook.importers.devices.sources import read_device
+from faultbook.importers.devices.sources import SHIPPED, read_device
 from faultbook.views.formats import share
 from faultbook_engines.devices.budget import MAX_CANDIDATES
 from faultbook_replay.devices.projection import Devices
+from faultbook_schemas.device import Reading
 from faultbook_schemas.rules import Asked, Strategy
-
-SHOWN = 10
 
 
 def import_(
@@ -27,14 +25,11 @@ def import_(
     device: DeviceName,
     file: Annotated[
         str,
-        typer.Argument(
-            help="A .bench or .yaml file, or one of polybox, adder-N, motor-starter and "
-            "pneumatic-clamp."
-        ),
+        typer.Argument(help=f"A .bench or .yaml file, or one of {', '.join(SHIPPED)} and adder-N."),
     ],
     as_json: Json = False,
 ) -> None:
-    """Add a device. Another design under the same name is a new version, with no rules yet.
+    """Add a device. Other parts or wiring under the same name are a new version, with no rules.
 
     Example: faultbook device import press starter motor-starter
     """
@@ -75,6 +70,9 @@ def diagnose(
         list[str] | None,
         typer.Option(metavar="NET=VALUE", help="A reading, added to each line; may be repeated."),
     ] = None,
+    together: Annotated[
+        bool, typer.Option("--together", help="All lines are one fault, and get one answer.")
+    ] = False,
     smallest: Annotated[bool, typer.Option("--smallest", help="Only the fewest faults.")] = False,
     every: Annotated[bool, typer.Option("--all", help="Every minimal candidate.")] = False,
     seconds: Annotated[float, typer.Option(help="The time for each search.")] = SECONDS,
@@ -92,22 +90,23 @@ def diagnose(
     if not (readings or read) or any("=" not in option for option in read or ()):
         raise typer.BadParameter("give --readings FILE or --read NET=VALUE")
     asked: Asked | None = "smallest" if smallest else "all" if every else None
-    typed = {net: value for net, _, value in (option.rpartition("=") for option in read or ())}
+    typed: dict[str, Reading] = {
+        net: value for net, _, value in (option.rpartition("=") for option in read or ())
+    }
     known = history(ctx, equipment_type).fold(Devices).require(device)
     with diagnosing.diagnostician_for(known) as diagnostician:
         diagnostician.instruments.take(typed)
         lines = read_readings(readings, diagnostician.instruments, typed) if readings else [typed]
     run = invocation(ctx)
-    for number, line in enumerate(progress(lines, "Diagnosing") if as_json else lines, start=1):
-        question = Question(readings=line, asked=asked, seconds=seconds, most=most)
+    faults = [lines] if together else [[line] for line in lines]
+    for number, fault in enumerate(progress(faults, "Diagnosing") if as_json else faults, start=1):
+        question = Question(readings=fault, asked=asked, seconds=seconds, most=most)
         request = run.request and f"{run.request}.{number}"
         found = diagnosing.diagnose(run.writer, equipment_type, device, question, request)
-        for name, why in found.ignored.items():
-            warn(f"The reading {name!r} {why}, so it counts as missing.")
         if as_json:
             say_json(found)
         else:
-            _show(found, f"Readings {number}: " if len(lines) > 1 else "")
+            _show(found, f"Readings {number}: " if len(faults) > 1 else "")
         for check in diagnosing.check_answers(run.writer, equipment_type, device):
             if check.wrong:
                 warn(f"The model does not confirm the answer at position {check.diagnosis}.")
@@ -120,7 +119,9 @@ def _show(found: Diagnosis, title: str) -> None:
         count = len(found.candidates)
         kind = "smallest" if found.asked == "smallest" else "minimal"
         say(f"{title}{count:,} {kind} candidate{'s' * (count != 1)}")
-        _show_candidates(found.candidates, found.probabilities)
+        _show_suspects(found)
+    for finding in found.findings:
+        say(finding.text)
     if not found.checked:
         say("Unchecked: rules gave this answer alone, and it may be too general.")
     elif not found.complete:
@@ -128,14 +129,15 @@ def _show(found: Diagnosis, title: str) -> None:
             f"Incomplete: candidates of {found.complete_below} or more components may be missing. "
             "Raise --seconds or --most, or add readings."
         )
-    if point := found.measure_next:
-        tag = f" ({point.tag})" if point.tag else ""
-        say(f"Measure next: {point.net}{tag}, worth {point.information:.2f} bits.")
+    for n, move in enumerate(filter(None, (found.measure_next, *found.other_moves))):
+        worth = f"{move.information:.2f} bits in {move.minutes:g} min"
+        say(f"{'Or' if n else 'Next'}: {move.text} ({worth}).")
+        if move.warning:
+            say(f"  WARNING: {move.warning}")
 
 
-def _show_candidates(candidates: Sequence[tuple[str, ...]], chances: Sequence[float]) -> None:
-    rows = [(" + ".join(c), share(p, 1)) for c, p in zip(candidates[:SHOWN], chances, strict=False)]
-    if len(candidates) > SHOWN:
-        rows.append((f"({len(candidates) - SHOWN:,} more)", share(sum(chances[SHOWN:]), 1)))
+def _show_suspects(found: Diagnosis) -> None:
+    rows = [(suspect.text, share(suspect.probability, 1)) for suspect in found.leading]
+    rest = 1 - sum(suspect.probability for suspect in found.leading)
     if rows:
-        say_table(["Broken", ">Probability"], rows)
+        say_table(["Broken", ">Probability"], rows + [("(others)", share(rest, 1))] * (rest > 1e-9))

@@ -1,17 +1,16 @@
 """A device from a .bench netlist, from a device file, or from among those that are shipped."""
 
 import re
-from functools import cache
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
+from faultbook.devices.part_tables import Mistake, shipped_parts
 from faultbook.importers.devices.bench import read_bench
-from faultbook.importers.devices.part_tables import Mistake
 from faultbook.importers.devices.wiring import Wiring
 from faultbook.importers.yaml_text import line_of, load_yaml
 from faultbook_schemas.device import Component, Device
-from faultbook_schemas.device_file import DeviceFile, PartEntry
+from faultbook_schemas.device_file import DeviceFile
 from faultbook_schemas.refusal import NotFound, Refusal, first_place, first_problem
 
 _HERE = Path(__file__).parent
@@ -73,7 +72,7 @@ def _read_device_file(path: Path) -> Device:
     try:
         if not isinstance(document := load_yaml(path), dict):
             raise Mistake((), "a device file lists its parts under `components:`")
-        return Wiring(DeviceFile.model_validate(document), _library()).device()
+        return Wiring(DeviceFile.model_validate(document), shipped_parts()).device()
     except ValidationError as error:
         line = line_of(path, first_place(error))
         raise Refusal(f"{path.name}, line {line}: {first_problem(error)}.") from None
@@ -82,8 +81,3 @@ def _read_device_file(path: Path) -> Device:
         where = f"{path.name}, line {line_of(path, mistake.place)}"
         problem = " ".join(f"{place and place + ':'} {mistake.problem}".split())
         raise Refusal(f"{where}: {problem}.") from None
-
-
-@cache
-def _library() -> dict[str, PartEntry]:
-    return TypeAdapter(dict[str, PartEntry]).validate_python(load_yaml(_HERE / "parts.yaml"))

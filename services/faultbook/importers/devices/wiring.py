@@ -4,17 +4,18 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise, product
 from math import inf, prod
 
-from faultbook.importers.devices.part_tables import (
+from faultbook.devices.part_tables import (
     ON_OFF,
     Mistake,
     Place,
     number_of,
     port_values,
+    sensor_table,
     table_of,
     tidy,
 )
 from faultbook_engines.devices.readings import SWITCH, NameFinder
-from faultbook_schemas.device import ARITHMETIC, GATES, Component, Device, Failure, Net, Table
+from faultbook_schemas.device import ARITHMETIC, GATES, STUCK, Component, Device, Failure, Net
 from faultbook_schemas.device_file import ComponentEntry, DeviceFile, NetEntry, PartEntry
 from faultbook_schemas.values import name_key
 
@@ -36,6 +37,7 @@ class Wiring:
         self._nets = {self._net(n): _declared(n, entry) for n, entry in file.nets.items()}
         if len(self._nets) < len(file.nets):
             raise Mistake(("nets",), "two nets differ only in letter case or spacing; rename one")
+        self._entries = {self._net(name): entry for name, entry in file.nets.items()}
         self._values = {name: net.values for name, net in self._nets.items() if net.values}
         self._spans = {name: net.span for name, net in self._nets.items() if net.span}
 
@@ -49,23 +51,38 @@ class Wiring:
         driven = _sources(wired)
         fed = dict.fromkeys(net for component in wired.values() for net in component.inputs)
         every = fed | dict.fromkeys(driven)
-        self._check_declared(every)
+        self._check_declared(every, driven)
         nets = [self._settled(name) for name in every]
         usual = [n.name for n in nets if n.name in driven and (n.tag or n.name not in fed)]
         parts = {component.part for component in wired.values()}
-        return Device(
+        device = Device(
             description=self._file.description,
             inputs=tuple(net for net in fed if net not in driven),
             outputs=self._outputs(driven) or tuple(usual),
             components=tuple(wired.values()),
             nets=tuple(net for net in nets if net != Net(name=net.name)),
             tables=tuple(table for name, table in self._tables.items() if name in parts),
-            failures=tuple(
-                Failure(component=name, cause=entry.cause, weight=entry.weight)
-                for name, entry in entries.items()
-                if entry.cause or entry.weight != 1
-            ),
         )
+        failures = [
+            Failure(component=n, cause=e.cause, weight=e.weight, ways=self._ways(wired[n], e))
+            for n, e in entries.items()
+        ]
+        for name, net in device.supplies.items():
+            entry = self._entries[net.name]
+            failures.append(Failure(component=name, cause=entry.cause, weight=entry.weight))
+        stated = (f for f in failures if f != Failure(component=f.component))
+        return device.model_copy(update={"failures": tuple(stated)})
+
+    def _ways(self, component: Component, entry: ComponentEntry) -> dict[str, float]:
+        known: tuple[str, ...] = STUCK if component.part in GATES else ()
+        if table := self._tables.get(component.part):
+            known = tuple(way.name for way in table.ways or ())
+        if entry.ways and not known:
+            raise Mistake(("components", component.name, "ways"), "its part has no ways to weigh")
+        return {
+            known[number_of(word, known, ("components", component.name, "ways"))]: weight
+            for word, weight in entry.ways.items()
+        }
 
     def _net(self, name: str) -> str:
         return self._spelling.setdefault(name_key(name), name)
@@ -135,10 +152,9 @@ class Wiring:
         self._fit(component.outputs[0], ON_OFF, place)
         detects = self._file.components[component.name].detects
         detected = {number_of(word, values, (*place, "detects")) for word in detects}
-        rows = tuple((value, int(value in detected)) for value in range(len(values)))
-        name = "sensor " + "".join(str(signal) for _, signal in rows)
-        self._tables[name] = Table(name=name, ports=("in", "out"), rows=rows)
-        return component.model_copy(update={"part": name})
+        table = sensor_table([int(value in detected) for value in range(len(values))])
+        self._tables[table.name] = table
+        return component.model_copy(update={"part": table.name})
 
     def _fit(self, net: str, wanted: tuple[str, ...], place: Place) -> None:
         has = self._values.setdefault(net, wanted)
@@ -155,17 +171,27 @@ class Wiring:
         net = self._nets.get(name) or Net(name=name)
         values = self._values.get(name, ())
         plain = values == ON_OFF and not net.bands
-        return net.model_copy(
-            update={"values": () if plain else values, "span": self._spans.get(name)}
-        )
+        settled: dict[str, object] = {"values": () if plain else values}
+        if normal := self._entries.get(name, NetEntry()).normal:
+            settled["normal"] = number_of(normal, values, ("nets", name, "normal"))
+        return net.model_copy(update=settled | {"span": self._spans.get(name)})
 
-    def _check_declared(self, every: dict[str, None]) -> None:
+    def _check_declared(self, every: dict[str, None], driven: dict[str, str]) -> None:
         taken = {name_key(net): net for net in every}
         for name, net in self._nets.items():
             if name not in every:
                 raise Mistake(("nets", name), "no component is on this net; check its spelling")
             if net.tag and (other := taken.setdefault(name_key(net.tag), name)) != name:
                 raise Mistake(("nets", name, "tag"), f"this already names {other!r}; change one")
+            entry = self._entries[name]
+            for key in sorted(entry.model_fields_set & {"settable", "normal", "cause", "weight"}):
+                place = ("nets", name, key)
+                if name in driven:
+                    raise Mistake(place, f"this is for inputs, and {driven[name]} drives this net")
+                if name in self._spans:
+                    raise Mistake(place, "an integer cannot have this; give the net `ranges`")
+                if key in ("cause", "weight") and not (entry.normal or entry.ranges):
+                    raise Mistake(place, "to be at fault, an input needs `normal` or `ranges`")
 
     def _outputs(self, driven: dict[str, str]) -> tuple[str, ...]:
         outputs = tuple(map(self._net, self._file.outputs or ()))
@@ -207,6 +233,6 @@ def _declared(name: str, entry: NetEntry) -> Net:
     values = tidy(entry.values or order, place)
     if order and values == ON_OFF and SWITCH[name_key(order[0])]:
         order.reverse()  # The signal is active low.
-    details = entry.model_dump(include={"unit", "tag", "measurable"})
+    details = entry.model_dump(include=Net.model_fields.keys() - {"values", "normal"})
     bands = tuple(ranges[value] for value in order)
     return Net(name=name, values=values, bands=bands, span=entry.integer, **details)

@@ -1,12 +1,16 @@
 """Part types that are given by table, and the mistakes that a device file can hold."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import product
 from math import prod
+from pathlib import Path
+
+import yaml
 
 from faultbook_engines.devices.readings import SWITCH
-from faultbook_schemas.device import Table
-from faultbook_schemas.device_file import ComponentEntry, PartEntry
+from faultbook_schemas.device import Device, Table, Way
+from faultbook_schemas.device_file import ComponentEntry, PartEntry, Rows
 from faultbook_schemas.values import name_key
 
 MAX_COMBINATIONS = 512
@@ -14,11 +18,27 @@ MAX_TABLE_PORTS = 7
 ON_OFF = ("off", "on")
 
 Place = tuple[str | int, ...]
+Row = tuple[int, ...]
 
 
 class Mistake(Exception):
     def __init__(self, place: Place, problem: str) -> None:
         self.place, self.problem = place, problem
+
+
+@cache
+def shipped_parts() -> dict[str, PartEntry]:
+    entries = yaml.load(Path(__file__).with_name("parts.yaml").read_bytes(), yaml.CSafeLoader)
+    return {name: PartEntry.model_validate(entry) for name, entry in entries.items()}
+
+
+def shipped_tables(device: Device) -> tuple[Table, ...]:
+    """The shipped parts that a device may be built of, with their ways to fail."""
+    sensors = (table for table in device.tables if table.name.startswith("sensor "))
+    return (
+        *(table_of(name, part, ()) for name, part in shipped_parts().items()),
+        *(sensor_table([row[-1] for row in table.rows]) for table in sensors),
+    )
 
 
 def is_switch(values: Iterable[str]) -> bool:
@@ -53,9 +73,41 @@ def port_values(part: PartEntry, place: Place) -> dict[str, tuple[str, ...]]:
 
 
 def table_of(name: str, part: PartEntry, place: Place) -> Table:
+    ports = port_values(part, place)
+    healthy = _outputs_for(part, part.table, place)
+    for inputs in product(*(range(len(ports[port])) for port in part.inputs)):
+        if inputs not in healthy:
+            case = ", ".join(f"{p} = {ports[p][v]}" for p, v in zip(ports, inputs, strict=False))
+            raise Mistake((*place, "table"), f"no row covers {case}; add one")
+    ways = []
+    for called, way in part.ways.items():
+        here = (*place, "ways", called)
+        rows = _rows(healthy | _outputs_for(part, way.table, here))
+        if set(rows) <= set(_rows(healthy)):
+            raise Mistake(here, "a healthy part may do just the same; give rows that differ")
+        ways.append(Way(name=called, weight=way.weight, rows=rows))
+    return Table(name=name, ports=tuple(ports), rows=_rows(healthy), ways=tuple(ways))
+
+
+def sensor_table(signals: Sequence[int]) -> Table:
+    """A sensor that gives these signals for the values of the net that it watches."""
+
+    def stuck(name: str, weight: float, signal: int) -> Way:
+        return Way(name=name, weight=weight, rows=tuple((n, signal) for n in range(len(signals))))
+
+    return Table(
+        name="sensor " + "".join(map(str, signals)),
+        ports=("in", "out"),
+        rows=tuple(enumerate(signals)),
+        ways=(stuck("dead", 3, 0), stuck("shorted", 1, 1)),
+    )
+
+
+def _outputs_for(part: PartEntry, table: Rows, place: Place) -> dict[Row, tuple[Row, ...]]:
+    """For each combination of inputs that a table covers, the outputs that its first row allows."""
     ports, split = port_values(part, place), len(part.inputs)
-    outputs_for: dict[tuple[int, ...], tuple[tuple[int, ...], ...]] = {}
-    for n, row in enumerate(part.table):
+    outputs_for: dict[Row, tuple[Row, ...]] = {}
+    for n, row in enumerate(table):
         here = (*place, "table", n)
         if len(row) != len(ports):
             raise Mistake(here, f"a row needs a value for each of {', '.join(ports)}")
@@ -67,9 +119,8 @@ def table_of(name: str, part: PartEntry, place: Place) -> Table:
         if not new:
             raise Mistake(here, "the rows above leave nothing for this one; move or remove it")
         outputs_for |= dict.fromkeys(new, tuple(product(*cells[split:])))
-    for inputs in product(*(range(len(ports[port])) for port in part.inputs)):
-        if inputs not in outputs_for:
-            case = ", ".join(f"{p} = {ports[p][v]}" for p, v in zip(ports, inputs, strict=False))
-            raise Mistake((*place, "table"), f"no row covers {case}; add one")
-    rows = sorted(inputs + outputs for inputs in outputs_for for outputs in outputs_for[inputs])
-    return Table(name=name, ports=tuple(ports), rows=tuple(rows))
+    return outputs_for
+
+
+def _rows(outputs_for: dict[Row, tuple[Row, ...]]) -> tuple[Row, ...]:
+    return tuple(sorted(given + result for given in outputs_for for result in outputs_for[given]))

@@ -1,0 +1,204 @@
+"""What to do next to tell the explanations apart (de Kleer and Williams).
+
+A move reads one net: as things stand, as they stood in an earlier observation, or after a person
+has changed one or two inputs. What it tells is
+
+    bits = H(value) − Σ P(explanation) × H(value | explanation)
+
+where an explanation that does not settle the net leaves each of its values equally likely. The best
+move has the most bits for its minutes.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from copy import copy
+from functools import cache
+from itertools import accumulate, chain, combinations, islice, pairwise, zip_longest
+from math import fsum, log2
+from typing import NamedTuple
+
+from faultbook_engines.devices.behaviour import Lookup
+from faultbook_engines.devices.circuit import Candidate, Circuit, mask_of
+from faultbook_engines.devices.compiled import CompiledCircuit
+from faultbook_engines.devices.dangers import MOVING, warnings_of
+from faultbook_engines.devices.observation import Observation
+from faultbook_engines.devices.propagation import Propagation
+from faultbook_engines.devices.ranking import Ranked
+from faultbook_engines.devices.simulation import Simulator
+from faultbook_engines.devices.ways import UNKNOWN
+
+AT_THE_PLC, WITH_A_METER, IN_DANGER, TO_SET = 0.5, 2.0, 10.0, 1.0
+"""The minutes of a move, where the device file gives none."""
+
+MOVES = 3
+_WEIGHED = 128  # explanations, which stand for all when a move is chosen
+_AFFORDABLE = 20_000  # explanations times components, for each observation tried
+_OBSERVATIONS = 4  # the latest, to which a reading may be added
+
+Setting = tuple[tuple[int, int], ...]
+"""Inputs to change, each with its new value."""
+
+Predicted = dict[int, tuple[int | None, ...]]
+"""For each net, its value under each explanation."""
+
+
+class Move(NamedTuple):
+    net: int
+    bits: float
+    minutes: float
+    warning: str | None
+    setting: Setting = ()
+    observation: int | None = None
+    """An earlier observation to go back to."""
+
+
+class _Situation(NamedTuple):
+    """A state that the device can be put in, and the inputs that have to change for it."""
+
+    seen: Observation
+    changed: Sequence[int] = ()
+    setting: Setting = ()
+    observation: int | None = None
+
+
+def next_moves(
+    compiled: CompiledCircuit, observations: Sequence[Observation], ranking: Sequence[Ranked]
+) -> list[Move]:
+    """The best few moves, in order. None tells the same as a better one does."""
+    if all(one.candidate == ranking[0].candidate for one in ranking):
+        return []
+    circuit, dangers = compiled.circuit, warnings_of(compiled.circuit)
+    simulated = not circuit.ways and compiled.simulator(observations[-1].readings)
+    affordable = _WEIGHED if simulated else _AFFORDABLE // len(circuit.parts)
+    weighed = _representatives(ranking, max(4, min(_WEIGHED, affordable)))
+
+    @cache
+    def bits(values: tuple[int | None, ...], choices: int) -> float:
+        return round(_information(values, [one.probability for one in weighed], choices), 9)
+
+    moves = []
+    situations = islice(_situations(circuit, observations), max(_OBSERVATIONS, affordable // 32))
+    for seen, changed, setting, number in situations:
+        simulator = compiled.simulator(seen.readings) if simulated and not seen.outside else None
+        if simulator and not setting:
+            predicted = _simulated(simulator, circuit, seen, weighed, len(observations) > 1)
+        else:
+            predicted = _propagated(circuit, seen, weighed)
+        if setting:  # Not one that leaves even a healthy device's answer open, as both commands do.
+            healthy = _world(circuit, seen, Ranked((), 1))
+            predicted = {net: predicted[net] for net in predicted if healthy[net] is not None}
+        effort = fsum(circuit.nets[net].minutes or TO_SET for net in changed)
+        cautions = [circuit.nets[net].warning or MOVING for net in changed]
+        for net in sorted(predicted.keys() - seen.readings.keys() - seen.outside.keys()):
+            point, gain = circuit.nets[net], bits(predicted[net], len(circuit.domains[net]))
+            if point.measurable and gain > 0:
+                usual = IN_DANGER if net in dangers else AT_THE_PLC if point.tag else WITH_A_METER
+                warning = " ".join(dict.fromkeys([*cautions, dangers.get(net, "")])).strip()
+                minutes = effort + (point.minutes or usual)
+                move = Move(net, gain, minutes, warning or None, setting, number)
+                moves.append((move, predicted[net]))
+    moves.sort(key=lambda pair: (-pair[0].bits / pair[0].minutes, bool(pair[0].warning)))
+    best: dict[tuple[int | None, ...], Move] = {}
+    for move, values in moves:
+        if len(best) < MOVES:
+            split = tuple(None if value is None else values.index(value) for value in values)
+            best.setdefault(split, move)
+    return list(best.values())
+
+
+def _situations(circuit: Circuit, observations: Sequence[Observation]) -> Iterator[_Situation]:
+    latest = observations[-1]
+
+    def inputs(seen: Observation) -> dict[int, int]:
+        return {net: value for net, value in seen.readings.items() if net not in circuit.driver}
+
+    yield _Situation(latest)
+    now = inputs(latest)
+    for number in reversed(range(len(observations))[-_OBSERVATIONS:-1]):
+        changed = [net for net, value in inputs(observations[number]).items() - now.items()]
+        # A supply that was at fault then cannot be made so again.
+        supplies = (net for net in changed if net in circuit.source)
+        if all(circuit.nets[net].settable for net in supplies):
+            yield _Situation(observations[number], sorted(changed), observation=number)
+    tried = [inputs(seen) for seen in observations]
+    outside = {net: number for net, number in latest.outside.items() if net not in circuit.driver}
+    settable = [net for net in sorted(now) if circuit.nets[net].settable]
+    changes = [(net, v) for net in settable for v in circuit.domains[net] if v != now[net]]
+    for setting in chain(combinations(changes, 1), combinations(changes, 2)):
+        changed = list(dict(setting))
+        if len(changed) == len(setting) and (then := now | dict(setting)) not in tried:
+            yield _Situation(Observation.of(circuit, then, outside), changed, setting)
+
+
+def _representatives(ranking: Sequence[Ranked], count: int) -> Sequence[Ranked]:
+    """The leading explanations as they are, and others at even steps of the rest's probability."""
+    if len(ranking) <= count:
+        return ranking
+    half = count // 2
+    reached = list(accumulate(one.probability for one in ranking[half:]))
+    step = reached[-1] / half
+    places = (half + bisect_left(reached, (n + 0.5) * step) for n in range(half))
+    return [*ranking[:half], *(ranking[place]._replace(probability=step) for place in places)]
+
+
+def _simulated(
+    simulator: Simulator, circuit: Circuit, seen: Observation, weighed: Sequence[Ranked], idle: bool
+) -> Predicted:
+    """With `idle`, some broken gates may show in other observations only: the fewest are tried."""
+
+    def tried(broken: Candidate) -> list[Candidate]:
+        parts = chain.from_iterable(combinations(broken, size) for size in range(len(broken)))
+        return [*islice(parts, 31 * idle), broken]
+
+    options = [tried(one.candidate) for one in weighed]
+    passed, values = simulator.trial(seen.readings, list(chain.from_iterable(options)))
+    ends = list(accumulate(map(len, options), initial=0))
+    lanes = [next((n for n in range(a, z) if passed >> n & 1), None) for a, z in pairwise(ends)]
+    spread = cache(lambda value: tuple(None if n is None else value >> n & 1 for n in lanes))
+    nets = (circuit.parts[gate].nets[-1] for gate in simulator.gates)
+    return {net: spread(values[net]) for net in nets}
+
+
+def _propagated(circuit: Circuit, seen: Observation, weighed: Sequence[Ranked]) -> Predicted:
+    worlds = [_world(circuit, seen, one) for one in weighed]
+    return {net: tuple(world[net] for world in worlds) for net in range(len(circuit.nets))}
+
+
+def _world(circuit: Circuit, seen: Observation, explanation: Ranked) -> list[int | None]:
+    """The values that follow from the readings, if this is what is broken."""
+    free, failing = seen.excused, copy(circuit)
+    failing.parts = list(circuit.parts)
+    fixed = list(range(len(circuit.device.components), len(circuit.parts)))
+    for component, way in zip_longest(explanation.candidate, explanation.ways, fillvalue=UNKNOWN):
+        if way == UNKNOWN:
+            free |= 1 << component
+        else:
+            failing.parts[component] = circuit.ways[component][way].part
+            fixed.append(component)
+    # Propagation starts from readings only, so what a part gives whatever it is fed counts as read.
+    constants = {
+        net: value
+        for part in (failing.parts[number] for number in fixed if not free >> number & 1)
+        if isinstance(part.behaviour, Lookup)
+        for port, net in enumerate(part.nets)
+        for value in part.behaviour.cases(port, ()).values()
+    }
+    stuck = mask_of(number for number in fixed if len(failing.parts[number].nets) == 1)
+    values = Propagation(failing, constants | dict(seen.readings), free | stuck, single=True).values
+    return [known[0].value if known else None for known in values]
+
+
+def _information(values: Sequence[int | None], weights: Sequence[float], choices: int) -> float:
+    mass: dict[int | None, float] = defaultdict(float)
+    total = fsum(weights)
+    for value, weight in zip(values, weights, strict=True):
+        mass[value] += weight / total
+    unsettled = mass.pop(None, 0.0)
+    each = unsettled / choices
+    entropy = sum(_surprise(p + each) for p in mass.values())
+    return entropy + (choices - len(mass)) * _surprise(each) - unsettled * log2(choices)
+
+
+def _surprise(probability: float) -> float:
+    return -probability * log2(probability) if probability else 0.0
