@@ -1,4 +1,4 @@
-"""Which imports hold which rows of outage tables.
+"""Which imports hold which rows of tables.
 
 Exports overlap, and a row is stored only by the first import that brings it. Each later one notes
 that it holds the row too. A row stands until every import that holds it is undone.

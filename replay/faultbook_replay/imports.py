@@ -1,17 +1,17 @@
 """The imports of an equipment type, and the rows of outage tables that stand."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from pydantic import JsonValue
 
 from faultbook_replay.history import History
 from faultbook_replay.holdings import holdings, row_stands
+from faultbook_schemas.events.cases import CaseImported
 from faultbook_schemas.events.envelope import Event
 from faultbook_schemas.events.equipment import MachineAdded, MachineEdited
-from faultbook_schemas.events.imports import ImportFinished, ImportStarted, RowsHeld
+from faultbook_schemas.events.imports import ImportFinished, ImportKind, ImportStarted, RowsHeld
 from faultbook_schemas.events.outage import (
     MachineReport,
     OutageAmended,
@@ -21,9 +21,9 @@ from faultbook_schemas.events.outage import (
 )
 from faultbook_schemas.events.session import SessionStarted
 from faultbook_schemas.refusal import NotFound
-from faultbook_schemas.values import Frozen, name_key
+from faultbook_schemas.values import Frozen
 
-NO_CAUSE = {"unknown", "other", "no fault found", "unbekannt", "sonstiges"}
+ROWS = OutageImported, CaseImported
 
 RowEvents = Iterable[Event[OutageImported]]
 
@@ -32,7 +32,7 @@ class Import(Frozen):
     """One import of a file. Its id is the position where it started."""
 
     id: int
-    kind: Literal["downtime", "model"]
+    kind: ImportKind
     file: str
     sha256: str
     time: datetime
@@ -96,7 +96,7 @@ def require_import(history: History, id: int) -> Import:
     raise NotFound(f"There is no import {id}; look in the list of imports.")
 
 
-def standing_imports(history: History, kind: Literal["downtime", "model"]) -> list[Import]:
+def standing_imports(history: History, kind: ImportKind) -> list[Import]:
     """The imports of one kind that were not undone, newest first."""
     return [i for i in reversed(imports_of(history)) if i.kind == kind and i.status != "undone"]
 
@@ -137,32 +137,15 @@ def rows_kept(history: History, batch: int) -> int:
     """How many of an undone import's rows stand, since other imports hold them."""
     if not holdings(history):
         return 0
-    own = (e for e in history.events(OutageImported, after=batch) if e.data.batch == batch)
+    rows = cast(Iterable[Event[OutageImported | CaseImported]], history.events(*ROWS, after=batch))
+    own = (event for event in rows if event.data.batch == batch)
     return sum(row_stands(history, event.position, batch) for event in own)
-
-
-def past_causes(history: History, rows: Iterable[StoredRow]) -> Counter[str]:
-    """How often each cause failed before the first session. From then on, sessions count them."""
-    first = next((event.time for event in history.events(SessionStarted)), None)
-    return Counter(
-        row.cause
-        for row in rows
-        if row.cause
-        and row.is_failure
-        and name_key(row.cause) not in NO_CAUSE
-        and (not first or row.down < first)
-    )
-
-
-def seeds_priors(history: History, without: int | None = None) -> bool:
-    imports = standing_imports(history, "downtime")
-    return any(i.mapping.get("seed_priors") for i in imports if i.id != without)
 
 
 def imported_machines(history: History) -> set[str]:
     """The machines that joined the fleet with the rows of a table, and in no other way."""
     added_by = {event.data.machine.id: event.request for event in history.events(MachineAdded)}
-    with_rows = {event.request for event in history.events(OutageImported, RowsHeld)}
+    with_rows = {event.request for event in history.events(*ROWS, RowsHeld)}
     return {machine for machine, request in added_by.items() if request in with_rows}
 
 
@@ -172,12 +155,15 @@ def machines_in_use(history: History, without: int, after: int = 0) -> set[str]:
     used = {machine for held in holdings(history, without) for machine in held.machines}
     if after and any(history.events(RowsHeld, after=after)):
         after = 0
-    kinds = OutageImported, MachineReport, SessionStarted, MachineEdited
+    kinds = *ROWS, MachineReport, SessionStarted, MachineEdited
     for event in history.events(*kinds, after=after):
         match event.data:
             case OutageImported(batch=batch):
                 if row_stands(history, event.position, batch, without):
                     used.add(event.machine or "")
+            case CaseImported(batch=batch, order=order):
+                if row_stands(history, event.position, batch, without):
+                    used.add(order.machine or "")
             case MachineEdited(machine=edited):
                 used |= {edited.id} if edited.status != "undone" else set()
             case SessionStarted(machine=machine):

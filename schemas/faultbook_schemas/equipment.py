@@ -47,6 +47,7 @@ Zone = Annotated[str, AfterValidator(_known_zone)]
 class Machine(Entry):
     in_service_from: Instant | None = None
     in_service_until: Instant | None = None
+    from_cases: bool = Field(False, description="Work orders brought it; it may be long gone")
 
 
 class TypeSettings(Frozen):

@@ -129,7 +129,7 @@ class Cause(Entry):
 
     prior: Probability | None = Field(None, description="As imported; otherwise `weight` counts")
     weight: float = Field(1.0, gt=0, description="Starting frequency; an average cause has 1")
-    past_repairs: int = Field(0, ge=0, description="Repairs known from before the log")
+    past_repairs: int = Field(0, ge=0, description="Of outage tables, as release 0.1 counted")
     remedies: tuple[Remedy, ...] = ()
 
 

@@ -17,6 +17,7 @@ from uuid import uuid4
 from faultbook.commands.command import Command, Draft
 from faultbook.commands.learning import KeepLearning
 from faultbook.commands.sessions import RecordAdvice, StartSession, Step
+from faultbook.commands.teaching import teach
 from faultbook.commands.types import CreateType
 from faultbook.log.contract import StalePosition
 from faultbook.log.notes import refuse_if_half_restored
@@ -129,7 +130,21 @@ class Faultbook:
         """Carry out a command, durably. A repeat of its request id returns the first answer."""
         receipt = self._commit(equipment_type, command, request)
         self._keep_learning(equipment_type, receipt)
+        if command.CHANGES_CASES:
+            self.teach(equipment_type)
         return receipt
+
+    def teach(self, equipment_type: str) -> None:
+        """Bring the model up to date with its past cases."""
+        records: list[Record] = []
+
+        def run(command: Command) -> int:
+            receipt = self._commit(equipment_type, command, None)
+            records.extend(receipt.records)
+            return receipt.position
+
+        teach(lambda: self.history(equipment_type), run)
+        self._keep_learning(equipment_type, Receipt(0, records))
 
     def _keep_learning(self, equipment_type: str, receipt: Receipt) -> int:
         """Follow a write with a new default policy or tuning, if one is due. Gives the position.

@@ -11,8 +11,9 @@ from faultbook import Faultbook, Refusal
 from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.session_edits import AddCause
 from faultbook.commands.sessions import StartSession
-from faultbook.importers.downtime.importing import import_downtime, plan_downtime_import
+from faultbook.importers.downtime.importing import plan_downtime_import
 from faultbook.importers.downtime.mapping import OutageMapping
+from faultbook.importers.table_import import import_table
 from faultbook.store import folds
 
 ROWS = 1200
@@ -38,7 +39,7 @@ def imports(book, name):
     rows = (f"{name},{down},{down + timedelta(minutes=5)}\n" for down in downs)
     table.write_text("machine,down,up\n" + "".join(rows))
     plan = plan_downtime_import(book.history_or_empty("press"), table, OutageMapping())
-    import_downtime(book, "press", plan)
+    import_table(book, "press", plan)
     yield name
 
 

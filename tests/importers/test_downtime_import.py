@@ -6,10 +6,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from faultbook import Faultbook
-from faultbook.commands.downtime_import import ImportOutages
+from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.sessions import StartSession
-from faultbook.importers.downtime.importing import import_downtime, plan_downtime_import
+from faultbook.commands.table_import import ImportOutages
+from faultbook.importers.downtime.importing import plan_downtime_import
 from faultbook.importers.downtime.mapping import OutageMapping
+from faultbook.importers.table_import import import_table
 from faultbook_replay.imports import imports_of, standing_rows
 from faultbook_schemas.events.outage import OutageImported
 from faultbook_schemas.refusal import Clash
@@ -192,21 +194,22 @@ def test_past_causes_seed_the_priors_once_however_exports_overlap(table, cli):
     assert list(priors(cli)) == ["Worn seal"]
 
 
-def test_a_failure_since_the_first_session_is_left_to_the_sessions(table, book, clock):
-    clock.now = datetime(2025, 2, 5, tzinfo=UTC)
-    book.start("press", StartSession(machine="P-3", symptom="Jam"))
+def test_a_failure_that_a_session_repaired_is_left_to_the_session(table, book, clock):
+    clock.now = datetime(2025, 2, 10, 9, tzinfo=UTC)
+    session = book.start("press", StartSession(machine="P-3", symptom="Jam")).session
+    book.step(ConfirmRepair(session=session, causes=("Guide",), add_cause=True))
     assert table(FEBRUARY, "--timezone", "UTC", "--seed-priors")["new_causes"] == ["Worn seal"]
 
 
 def test_a_technician_works_between_the_chunks_of_an_import(book, tmp_path):
     def with_sessions(chunks, doing, total=None):
-        for chunk in chunks:
+        for n, chunk in enumerate(chunks):
             yield chunk
-            book.start("press", StartSession(machine=f"New {chunk}", symptom="Jam"))
+            book.start("press", StartSession(machine=f"New {n}", symptom="Jam"))
 
     path = saved(tmp_path, many(1200))
     plan = plan_downtime_import(book.history_or_empty("press"), path, OutageMapping())
-    import_downtime(book, "press", plan, with_sessions)
+    import_table(book, "press", plan, with_sessions)
     assert (len(hours(book)), len(fleet(book))) == (1200, 7 + 3)
 
 
@@ -295,7 +298,8 @@ def test_a_row_in_the_future_or_without_a_real_machine_is_rejected(table, cli):
 
 def test_seeded_priors_follow_a_voided_or_corrected_outage(table, cli, book):
     def seeded():
-        return {cause.name: cause.past_repairs for cause in book.history("press").model.causes}
+        model = book.history("press").model
+        return {cause.name: model.repairs for cause in model.causes}
 
     text = ONE_STOP.format(month="01", up=12) + "P1,2025-01-20 10:00,2025-01-20 12:00,Unknown\n"
     table(text, "--timezone", "UTC", "--seed-priors")
@@ -303,11 +307,11 @@ def test_seeded_priors_follow_a_voided_or_corrected_outage(table, cli, book):
     assert seeded() == {"Belt": 1}
     cli("outage", "void", "press", outage)
     table(text.replace("15 12:00", "15 13:00"))
-    assert seeded() == {"Belt": 0}
+    assert seeded() == {}
     cli("outage", "correct", "press", outage)
     assert seeded() == {"Belt": 1}
     cli("outage", "correct", "press", outage, "--planned")
-    assert seeded() == {"Belt": 0}
+    assert seeded() == {}
 
 
 def test_a_table_that_is_mostly_rejected_is_refused_whole(cli, store, tmp_path):

@@ -4,8 +4,9 @@ from itertools import count
 import pytest
 
 from faultbook.commands.breakdowns import Publish
-from faultbook.importers.downtime.importing import import_downtime, plan_downtime_import
+from faultbook.importers.downtime.importing import plan_downtime_import
 from faultbook.importers.downtime.mapping import OutageMapping
+from faultbook.importers.table_import import import_table
 from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_replay.reliability.listing import outage_lines
 from faultbook_replay.reliability.summary import reliability
@@ -61,7 +62,7 @@ class Presses:
         """The id of the import."""
         history, file = self.book.history_or_empty("press"), self.saved(*rows)
         plan = plan_downtime_import(history, file, OutageMapping(**options))
-        return import_downtime(self.book, "press", plan)
+        return import_table(self.book, "press", plan)
 
     def breakdowns(self, at=None):
         return Breakdowns(self.book.history("press", at))

@@ -5,9 +5,10 @@ from datetime import timedelta
 
 import pytest
 
-from faultbook.commands.downtime_import import HoldRows
-from faultbook.importers.downtime.importing import import_downtime, plan_downtime_import
+from faultbook.commands.table_import import HoldRows
+from faultbook.importers.downtime.importing import plan_downtime_import
 from faultbook.importers.downtime.mapping import OutageMapping
+from faultbook.importers.table_import import import_table
 from faultbook.importers.undoing import undo_import
 from faultbook_replay.board import LiveBoard
 from faultbook_schemas.refusal import Clash
@@ -24,11 +25,13 @@ def test_undoing_january_keeps_it_while_a_later_table_holds_it(presses, cli, boo
     first = presses.table(*JANUARY, seed_priors=True)
     second = presses.table(*JANUARY, *FEBRUARY)
     before = presses.lines()
-    assert "hold 2 of its outages" in cli.run("imports", "undo", "press", first)[2]
+    assert "hold 2 of its rows" in cli.run("imports", "undo", "press", first)[2]
     assert presses.lines() == before
     history = book.history("press")
     assert [machine.name for machine in history.equipment.machines] == ["P1", "P2", "P3"]
-    assert {c.name: c.past_repairs for c in history.model.causes} == {"Belt": 2, "Seal": 1}
+    assert {
+        history.model.causes[t.causes[0]].name: t.sessions for t in history.model.tallies.values()
+    } == {"Belt": 2, "Seal": 1}
     cli("imports", "undo", "press", second)
     assert (presses.lines(), list(book.history("press").equipment.machines)) == ([], [])
 
@@ -86,7 +89,7 @@ def test_an_import_stops_if_the_rows_that_it_knew_are_undone_meanwhile(presses, 
     plan = plan_downtime_import(book.history("press"), file, OutageMapping())
     undo_import(book, "press", first)
     with pytest.raises(Clash, match="run this import again"):
-        import_downtime(book, "press", plan)
+        import_table(book, "press", plan)
     presses.table(*JANUARY, *FEBRUARY)
     assert counted(presses) == [("P1", 2), ("P2", 1), ("P3", 4)]
 

@@ -70,7 +70,8 @@ EXPECTED = [
         POST /api/v1/T/ proposals proposals/accept proposals/reject
         POST /api/v1/T/machines/ rename merge unmerge service put-away bring-back
         POST /api/v1/T/model/ cause test link unlink rename merge retire policy revert rollback
-        POST /api/v1/T/imports/ model downtime undo
+        POST /api/v1/T/cases/ accept pass-over
+        POST /api/v1/T/imports/ model downtime cases undo
         POST /api/v1/T/devices/ import shipped strategy
         GET /T/ revert rollback outage
         POST /S/correct

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from faultbook_replay.cases.examples import standing_repairs
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.policies.estimates import Estimate, Source
-from faultbook_schemas.events.envelope import Event
-from faultbook_schemas.events.session import Case, RepairConfirmed, RepairWithdrawn
+from faultbook_schemas.events.session import Case
 from faultbook_schemas.refusal import NotFound, Refusal
 from faultbook_schemas.values import Frozen
 
@@ -92,11 +92,6 @@ def _results(model: Model, case: Case) -> dict[str, int | None]:
         return {**case.results}
     only_way = 1 if len(model.tests[case.symptom].outcomes) == 2 else None
     return {case.symptom: case.symptom_level or only_way, **case.results}
-
-
-def standing_repairs(history: History) -> list[Event[RepairConfirmed]]:
-    withdrawn = {event.data.repair for event in history.events(RepairWithdrawn)}
-    return [event for event in history.events(RepairConfirmed) if event.position not in withdrawn]
 
 
 def number_with_cases(

@@ -197,7 +197,8 @@ class _Reversal:
         """The causes that would go, and that repairs have confirmed since."""
         undone, found = {edit.id for edit in self.edits if not exists(edit.after)}, set()
         for key, tally in self.now.tallies.items():
-            if tally.sessions > self.before.tallies.get(key, Tally(tally.causes)).sessions:
+            before = self.before.tallies.get(key, Tally(tally.causes))
+            if tally.sessions > before.sessions and not tally.past:
                 found |= undone.intersection(tally.causes)
         return sorted(self.now.causes.entries[id].name for id in found)
 

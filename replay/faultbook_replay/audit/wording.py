@@ -12,7 +12,7 @@ from faultbook_replay.audit.edits import Edit, Moment, Rule, exists
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.register import Register
-from faultbook_schemas.events import device, imports, outage
+from faultbook_schemas.events import cases, device, imports, outage
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.events.equipment import MachineAdded, TypeCreated
@@ -152,6 +152,8 @@ def _change_words(fact: ModelChange, edits: list[Edit], model: Model) -> str:
             opening = _adopted(fact.policy)
         case ModelRestored(point=int(point)):
             opening = f"Rolled back to position {point}{_because(fact.reason)}."
+        case ModelRestored(reverts=None):
+            opening = "Removed what only past cases had brought."
         case ModelRestored():
             opening = f"Reverted the change at position {fact.reverts}{_because(fact.reason)}."
         case _:
@@ -247,6 +249,12 @@ def _equipment_words(fact: Fact, machine: str) -> str | None:
             return f"Imported the device {fact.device!r}."
         case device.DeviceDiagnosed():
             return f"Diagnosed {fact.device!r}, with {counted(fact.count, 'candidate')}."
+        case cases.CaseImported():
+            return f"Imported a work order{_because(fact.order.problem[:80])}."
+        case cases.CasesTaught():
+            did, examples = ("Learned from", fact.taught) if fact.taught else ("Unlearned", ())
+            count = sum(len(example.cases) for example in examples or fact.withdrawn)
+            return f"{did} {counted(count, 'past case')}."
         case imports.ImportStarted():
             return f"Began to import {fact.file!r}."
         case imports.RowsHeld(runs=()):

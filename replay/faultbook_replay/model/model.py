@@ -11,6 +11,7 @@ from faultbook_replay.model.policies.estimates import Estimates
 from faultbook_replay.model.tally import count
 from faultbook_replay.projection import Projection
 from faultbook_schemas.events import model as changes
+from faultbook_schemas.events.cases import CasesTaught
 from faultbook_schemas.events.envelope import AnyEvent, Fact
 from faultbook_schemas.events.refinement import RefinementAccepted
 from faultbook_schemas.events.session import RepairConfirmed, RepairWithdrawn
@@ -20,8 +21,14 @@ from faultbook_schemas.values import name_key
 
 @dataclass
 class Model(Knowledge, Projection):
-    VERSION = 3
-    FOLDS = (changes.ModelChange, changes.PolicyTuned, RepairConfirmed, RepairWithdrawn)
+    VERSION = 4
+    FOLDS = (
+        changes.ModelChange,
+        changes.PolicyTuned,
+        RepairConfirmed,
+        RepairWithdrawn,
+        CasesTaught,
+    )
 
     policy: str = DEFAULT_POLICY
     policy_is_chosen: bool = False
@@ -71,6 +78,10 @@ class Model(Knowledge, Projection):
                 count(self.tallies, case)
             case RepairWithdrawn(case=case):
                 count(self.tallies, case, -1)
+            case CasesTaught():
+                for sign, examples in ((-1, fact.withdrawn), (1, fact.taught)):
+                    for example in examples:
+                        count(self.tallies, example, sign)
             case changes.Linked():
                 self._link(fact)
             case changes.Unlinked():

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from faultbook_schemas.events.cases import Example
 from faultbook_schemas.events.session import Case
 
 Counts = dict[str, tuple[int, ...]]
@@ -11,37 +12,42 @@ Counts = dict[str, tuple[int, ...]]
 
 @dataclass(frozen=True, slots=True)
 class Tally:
-    """The sessions that confirmed just these causes. Ids are as recorded, before any merge."""
+    """The repairs of just these causes. Ids are as recorded, before any merge."""
 
     causes: tuple[str, ...]
+    past: bool = False
+    """Whether they are past cases, and not sessions."""
     sessions: int = 0
     novel: int = 0
     results: Counts = field(default_factory=dict)
     openings: Counts = field(default_factory=dict)
     """The symptoms that opened them. Level 0 counts those whose case does not give the level."""
 
-    def counting(self, case: Case, sign: int) -> "Tally":
+    def counting(self, case: Case | Example, times: int) -> "Tally":
+        opening = {case.symptom: case.symptom_level or 0} if case.symptom else {}
         return Tally(
             self.causes,
-            self.sessions + sign,
-            self.novel + sign * case.novel,
-            _adding(self.results, case.results, sign),
-            _adding(self.openings, {case.symptom: case.symptom_level or 0}, sign),
+            self.past,
+            self.sessions + times,
+            self.novel + times * case.novel,
+            _adding(self.results, case.results, times),
+            _adding(self.openings, opening, times),
         )
 
 
-def count(tallies: dict[str, Tally], case: Case, sign: int = 1) -> None:
+def count(tallies: dict[str, Tally], case: Case | Example, sign: int = 1) -> None:
     """Add a case to the tally of its causes, or take it out with a sign of -1."""
-    causes = tuple(sorted(fix.cause for fix in case.fixes))
-    key = "+".join(causes)
-    tallies[key] = tallies.get(key, Tally(causes)).counting(case, sign)
+    causes, past = tuple(sorted(case.causes)), isinstance(case, Example)
+    key = "+".join(causes) + (" past" if past else "")
+    times = sign * len(case.cases) if isinstance(case, Example) else sign
+    tallies[key] = tallies.get(key, Tally(causes, past)).counting(case, times)
 
 
-def _adding(before: Counts, levels: Mapping[str, int], sign: int) -> Counts:
+def _adding(before: Counts, levels: Mapping[str, int], times: int) -> Counts:
     after = dict(before)
     for test, level in levels.items():
         counts = list(after.get(test, ()))
         counts += [0] * (level + 1 - len(counts))
-        counts[level] += sign
+        counts[level] += times
         after[test] = tuple(counts)
     return after

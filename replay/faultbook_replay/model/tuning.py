@@ -16,6 +16,7 @@ from faultbook_engines.bayes.scoring import Solved, log_losses
 from faultbook_replay.model.knowledge import Knowledge, Pair
 from faultbook_replay.model.policies.cases_2 import Learner
 from faultbook_replay.model.tally import count
+from faultbook_schemas.events.cases import Example
 from faultbook_schemas.events.session import Case
 from faultbook_schemas.knowledge import Tuning
 
@@ -48,7 +49,7 @@ def due_at(repairs: int) -> int:
     return last
 
 
-def tune(known: Knowledge, cases: Sequence[Case]) -> Tuning:
+def tune(known: Knowledge, cases: Sequence[Case | Example]) -> Tuning:
     """The best settings for what people stated and these cases, oldest first."""
     cases = cases[-MOST_CASES:]
     parts = [_part(known, cases, part) for part in range(PARTS)]
@@ -60,7 +61,7 @@ def tune(known: Knowledge, cases: Sequence[Case]) -> Tuning:
         )
 
     best, before = Tuning(), None
-    while cases and best != before:
+    while any(held for _, held in parts) and best != before:
         before = best
         for name in VALUES:
             best = _best_along(best, name, losses)
@@ -85,13 +86,15 @@ def _best_along(start: Tuning, name: str, losses: Callable[[Tuning], Floats]) ->
     return best if sure_gain(best) > CLEAR_GAIN else start
 
 
-def _part(known: Knowledge, cases: Sequence[Case], part: int) -> tuple[Learner, list[Solved]]:
+def _part(
+    known: Knowledge, cases: Sequence[Case | Example], part: int
+) -> tuple[Learner, list[Solved]]:
     """What the other parts teach, and this part's cases."""
     solved = [_solved(known, case) for case in cases]
     # A link that was guessed in a held-out session would give that session's cause away.
     first: dict[tuple[Pair, bool], int] = {}
     for n, (case, each) in enumerate(zip(cases, solved, strict=True)):
-        for shown in _shown(each, known.tests.today(case.symptom)):
+        for shown in _shown(each, known.tests.today(case.symptom or "")):
             first.setdefault(shown, n)
     given_away = {pair for (pair, _), n in first.items() if n % PARTS == part}
     links = {
@@ -103,12 +106,12 @@ def _part(known: Knowledge, cases: Sequence[Case], part: int) -> tuple[Learner, 
     for n, case in enumerate(cases):
         if n % PARTS != part:
             count(others.tallies, case)
-    return Learner(others), solved[part::PARTS]
+    return Learner(others), [each for each in solved[part::PARTS] if each.levels]
 
 
-def _solved(known: Knowledge, case: Case) -> Solved:
-    levels = {**case.results, case.symptom: case.symptom_level or 1}
-    causes = frozenset(known.causes.today(fix.cause) for fix in case.fixes)
+def _solved(known: Knowledge, case: Case | Example) -> Solved:
+    levels = case.results | ({case.symptom: case.symptom_level or 1} if case.symptom else {})
+    causes = frozenset(map(known.causes.today, case.causes))
     return Solved(causes, {known.tests.today(test): level for test, level in levels.items()})
 
 

@@ -10,6 +10,7 @@ from faultbook_engines.reliability.periods import ALWAYS, DAY, Period
 from faultbook_engines.reliability.working_time import Calendar, Shift
 from faultbook_replay.equipment import EquipmentType
 from faultbook_replay.history import History
+from faultbook_replay.holdings import holdings
 from faultbook_replay.reliability.causes import Causes
 from faultbook_replay.reliability.outages import OUTAGE_FACTS, outages_of
 from faultbook_replay.reliability.sources import covered, other_rows
@@ -71,11 +72,16 @@ class Breakdowns:
     @cached_property
     def fleet(self) -> FleetHistory:
         settings, now = self.equipment.settings, self.history.now
+        # A machine that only work orders name may be long gone, and would add nothing but uptime.
+        seen = {outage.machine for outage in self.log.outages}
+        running = (machine for held in holdings(self.history) for machine in held.machines)
+        seen.update(map(self.equipment.machines.today, running))
         service = {
             machine.id: Period(
                 machine.in_service_from or ALWAYS.start, machine.in_service_until or ALWAYS.end
             )
             for machine in self.equipment.machines
+            if not machine.from_cases or machine.id in seen or machine.in_service_from
         }
         fleet = history_of(
             self.log.outages,

@@ -5,7 +5,16 @@ from typing import cast
 
 from pydantic import ValidationError
 
-from faultbook_schemas.events import device, equipment, imports, model, outage, refinement, session
+from faultbook_schemas.events import (
+    cases,
+    device,
+    equipment,
+    imports,
+    model,
+    outage,
+    refinement,
+    session,
+)
 from faultbook_schemas.events.envelope import AnyEvent, Event, Fact
 from faultbook_schemas.events.store import NOTES
 from faultbook_schemas.refusal import Damaged, first_problem
@@ -18,6 +27,7 @@ FAMILIES = (
     session,
     device,
     imports,
+    cases,
 )
 
 FACTS: dict[str, type[Fact]] = {

@@ -7,11 +7,13 @@ from pydantic import Field, JsonValue
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.values import Instant, Name, Text
 
+ImportKind = Literal["downtime", "model", "cases"]
+
 
 class ImportStarted(Fact, type="import.started.v1"):
     """An import began. Its position identifies it."""
 
-    kind: Literal["downtime", "model"]
+    kind: ImportKind
     file: Name = Field(description="The file's name, without its folder")
     sha256: str
     mapping: dict[str, JsonValue] = Field({}, description="How its columns were read")

@@ -150,6 +150,10 @@ class Case(Frozen):
     novel: bool = Field(description="One of the causes was added in this session")
     symptom_level: int | None = Field(None, ge=1, description="Unknown in release 0.1")
 
+    @property
+    def causes(self) -> tuple[str, ...]:
+        return tuple(fix.cause for fix in self.fixes)
+
 
 class RepairConfirmed(Fact, type="session.repair-confirmed.v1"):
     """The causes were found and repaired. This ends the session."""

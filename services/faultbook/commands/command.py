@@ -27,6 +27,8 @@ class Draft(NamedTuple):
 class Command(Frozen, ABC):
     NEEDS: ClassVar[Role] = "expert"
     """The role that the service asks for."""
+    CHANGES_CASES: ClassVar[bool] = False
+    """Whether it may change what past cases teach."""
 
     @abstractmethod
     def decide(self, history: History) -> Iterable[Fact | Draft]:

@@ -21,14 +21,15 @@ class Fleet:
         self.reported(name)
         return self._machines.require(name)
 
-    def reported(self, name: str) -> Machine:
+    def reported(self, name: str, from_cases: bool = False) -> Machine:
         """The machine that a feed or a table names, even if it is put away: nothing is lost."""
         known = self._machines.known_as(name)
         if known and known.status != "undone":
             return known
         if not self.added:
             self._machines = copy(self._machines)
-        machine = Machine(id=known.id if known else self._machines.next_id(), name=name)
+        id = known.id if known else self._machines.next_id()
+        machine = Machine(id=id, name=name, from_cases=from_cases)
         self._machines.put(machine)
         self.added.append(MachineAdded(machine=machine))
         return machine

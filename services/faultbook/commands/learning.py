@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from typing import Self
 
 from faultbook.commands.command import Command
-from faultbook_replay.audit.cases import standing_repairs
+from faultbook_replay.cases.examples import standing_repairs, taught
 from faultbook_replay.history import History
 from faultbook_replay.model.policies.catalog import DEFAULT_POLICY, POLICIES
-from faultbook_replay.model.tuning import due_at, tune
+from faultbook_replay.model.tuning import MOST_CASES, due_at, tune
+from faultbook_schemas.events.cases import CasesTaught, Example
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.events.model import PolicyAdopted, PolicyTuned
-from faultbook_schemas.events.session import RepairConfirmed, RepairWithdrawn
+from faultbook_schemas.events.session import Case, RepairConfirmed, RepairWithdrawn
 
-_CALL_FOR_TUNING = {fact.TYPE for fact in (RepairConfirmed, RepairWithdrawn, PolicyAdopted)}
+_CALL_FOR_TUNING = {f.TYPE for f in (RepairConfirmed, RepairWithdrawn, CasesTaught, PolicyAdopted)}
 
 
 class KeepLearning(Command):
@@ -31,7 +32,9 @@ class KeepLearning(Command):
         ):
             return None
         # Just the first so many, so that withdrawing a repair brings back the tuning before it.
-        cases = [event.data.case for event in standing_repairs(history)[:due]]
+        past = [*taught(history).items()]
+        cases: list[Case | Example] = [t.example(at) for at, t in past[:due][-MOST_CASES:]]
+        cases += [e.data.case for e in standing_repairs(history)[: max(due - len(past), 0)]]
         return cls(tuned=PolicyTuned(tuning=tune(model, cases), repairs=due))
 
     def decide(self, history: History) -> Iterator[Fact]:

@@ -6,19 +6,14 @@ from functools import partial
 
 from faultbook.commands.breakdowns import refuse_future
 from faultbook.commands.command import Draft, Informed, refuse_replacing
-from faultbook.commands.downtime_import import seed_priors
-from faultbook.commands.editor import Editor
 from faultbook_engines.reliability.observation import WRONG_YEAR
 from faultbook_engines.reliability.outages import Mark, Outage
 from faultbook_replay.history import History
-from faultbook_replay.imports import past_causes, seeds_priors, standing_rows
 from faultbook_replay.reliability.outages import OutageLog, events_of, outages_of
 from faultbook_schemas.events.envelope import Fact, machine_subject
 from faultbook_schemas.events.outage import (
     MachineUp,
-    OutageAmended,
     OutageCorrected,
-    OutageImported,
     OutageVoided,
 )
 from faultbook_schemas.refusal import NotFound, Refusal
@@ -29,6 +24,7 @@ STATE = ("down time", "up time", "kind (planned or not)", "status (void or not)"
 
 
 class _Amend(Informed):
+    CHANGES_CASES = True
     outage: int
     reason: Text | None = None
 
@@ -96,7 +92,6 @@ class CorrectOutage(_Amend):
                 **self.model_dump(exclude={"seen"}), reports=_reports(outage, self.up)
             )
             yield Draft(correction, machine_subject(outage.machine))
-            yield from _reseed(history, outage, correction)
 
 
 class VoidOutage(_Amend):
@@ -114,7 +109,6 @@ class VoidOutage(_Amend):
         self._refuse_replacing(history, log, None, None, None, True)
         voiding = voided(reports=_reports(outage, None))
         yield Draft(voiding, machine_subject(outage.machine))
-        yield from _reseed(history, outage, voiding)
 
 
 def _copies(history: History, up: Mark) -> tuple[int, ...]:
@@ -122,17 +116,6 @@ def _copies(history: History, up: Mark) -> tuple[int, ...]:
     events, _ = events_of(history, up.machine)
     ups = ((e.position, e.time, e.data.outage) for e in events if isinstance(e.data, MachineUp))
     return tuple(at for at, time, ticket in ups if (time, ticket) == (up.time, up.ticket))
-
-
-def _reseed(history: History, outage: Outage, amendment: OutageAmended) -> list[Fact]:
-    """Priors that a table's causes seeded follow what becomes of its rows."""
-    row = history.event(outage.id).data
-    if not (outage.cause and isinstance(row, OutageImported) and seeds_priors(history)):
-        return []
-    rows, editor = standing_rows(history), Editor(history.model)
-    rows[row.key] = rows[row.key].amended(amendment)
-    seed_priors(editor, past_causes(history, rows.values()), add=False)
-    return editor.facts
 
 
 def _refuse_overlap(outage: Outage, down: datetime, log: OutageLog) -> None:

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 
 from faultbook.book import Faultbook, Receipt
-from faultbook.commands.downtime_import import HoldRows
 from faultbook.commands.import_undo import UndoImport
+from faultbook.commands.table_import import HoldRows
 from faultbook_replay.history import History
 from faultbook_replay.holdings import runs_of
 from faultbook_replay.imports import (
     imported_machines,
     machines_in_use,
-    past_causes,
     require_import,
-    seeds_priors,
     standing_rows,
     unnoted_holders,
 )
@@ -23,7 +21,7 @@ def undo_import(
 ) -> Receipt:
     history = book.history(equipment_type)
     undone = require_import(history, batch)
-    if undone.kind != "downtime" or undone.status == "undone":
+    if undone.kind == "model" or undone.status == "undone":
         return book.run(equipment_type, UndoImport(batch=batch, reason=reason))
     for holding in _evident_holdings(history, batch):
         book.run(equipment_type, holding)
@@ -34,7 +32,6 @@ def undo_import(
         reason=reason,
         surveyed=history.position,
         idle_machines=tuple(m.id for m in history.equipment.machines if m.id in idle),
-        past_causes=_past_causes_without(history, batch),
     )
     return book.run(equipment_type, command)
 
@@ -49,10 +46,3 @@ def _evident_holdings(history: History, batch: int) -> Iterator[HoldRows]:
         if len(rows) == sum(later.counts[fate] for fate in ("taken", "corrected", "known")):
             runs = runs_of(position for row in rows for position in row.positions)
             yield HoldRows(batch=later.id, runs=runs, compared=history.position)
-
-
-def _past_causes_without(history: History, batch: int) -> dict[str, int] | None:
-    """The past repairs by cause without one import, or None if no import seeded the priors."""
-    if seeds_priors(history, without=batch):
-        return past_causes(history, standing_rows(history, without=batch).values())
-    return {} if seeds_priors(history) else None

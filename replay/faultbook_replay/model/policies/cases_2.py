@@ -56,6 +56,13 @@ class Learner:
             for test, level, _ in results
             if level and len(causes) == 1
         }
+        self.opened = {
+            (known.causes[cause].id, known.tests[test].id)
+            for tally in known.tallies.values()
+            for test, counts in (tally.openings.items() if tally.past else ())
+            for cause in (tally.causes if any(counts) else ())
+        }
+        """The pairs that opened a past case. Each is a link, as a session would have made it."""
         self.seen: dict[str, dict[str, list[float]]] = {test.id: {} for test in known.tests}
         """By test and cause: how often each outcome was seen."""
         for causes, results in self.repairs:
@@ -170,7 +177,8 @@ class Learner:
             floor = max(sum(usual) / 2, 2 * sum(starting_leak(test)))
         for cause in self.sessions if not fewest else abnormal:
             pair = cause, test.id
-            if abnormal.get(cause, 0) >= fewest and pair not in self.links:
+            is_seen = abnormal.get(cause, 0) >= fewest or pair in self.opened
+            if is_seen and pair not in self.links:
                 found = self._estimate(cause, test, usual, tuning.usual_worth, tuning)
                 if not self.known.is_removed(*pair) and sum(found.in_use) > floor:
                     yield pair, found

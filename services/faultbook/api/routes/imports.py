@@ -12,11 +12,14 @@ from pydantic import Field
 from faultbook.api.routing import TYPE, Body, Done, Routes, TypeName
 from faultbook.api.uploads import FileName, saved
 from faultbook.book import Faultbook
-from faultbook.importers.downtime.importing import import_downtime, plan_downtime_import
+from faultbook.importers.cases.importing import plan_cases_import
+from faultbook.importers.cases.mapping import CaseMapping
+from faultbook.importers.downtime.importing import plan_downtime_import
 from faultbook.importers.downtime.mapping import OutageMapping
 from faultbook.importers.knowledge.mapping import KnowledgeMapping
 from faultbook.importers.model_import import plan_model_import
 from faultbook.importers.report import TableAccount
+from faultbook.importers.table_import import TablePlan, import_table
 from faultbook.importers.undoing import undo_import
 from faultbook_replay.history import History
 from faultbook_replay.imports import Import, imports_of
@@ -37,6 +40,9 @@ class ModelUpload(Upload, KnowledgeMapping, defer_build=False): ...
 
 
 class DowntimeUpload(Upload, OutageMapping, defer_build=False): ...
+
+
+class CasesUpload(Upload, CaseMapping, defer_build=False): ...
 
 
 class Imported(Frozen):
@@ -99,12 +105,26 @@ def import_outages(
     history, asked = book.history_or_empty(equipment_type), OutageMapping(**sent.flags())
     with _importing(sent, content) as path:
         plan = plan_downtime_import(history, path, asked, fresh=sent.fresh)
-        id = None if sent.dry_run else import_downtime(book, equipment_type, plan)
-    changes = {
-        "outages": len(plan.outages),
-        "machines": len(plan.new_machines),
-        "causes": len(plan.new_causes),
-    }
+        return _carried_out(book, equipment_type, sent, plan, outages=len(plan.outages))
+
+
+@routes.job(f"{TYPE}/imports/cases", "expert")
+def import_cases(
+    book: Faultbook, equipment_type: TypeName, sent: Annotated[CasesUpload, Query()], content: bytes
+) -> Imported:
+    """Import work orders as past cases. Known rows add nothing, so exports may overlap."""
+    history, asked = book.history_or_empty(equipment_type), CaseMapping(**sent.flags())
+    with _importing(sent, content) as path:
+        plan = plan_cases_import(history, path, asked, fresh=sent.fresh)
+        return _carried_out(book, equipment_type, sent, plan, cases=len(plan.orders))
+
+
+def _carried_out(
+    book: Faultbook, equipment_type: str, sent: Upload, plan: TablePlan, **rows: int
+) -> Imported:
+    id = None if sent.dry_run else import_table(book, equipment_type, plan)
+    news = {"machines": plan.new_machines, **plan.new_names._asdict()}
+    changes = rows | {what: len(new) for what, new in news.items()}
     return Imported(id=id, changes=changes, table=plan.table.worded(_in_query))
 
 

@@ -6,7 +6,7 @@ from fastapi import Query
 from pydantic import Field
 
 from faultbook.api.routing import TYPE, Routes
-from faultbook.commands import knowledge
+from faultbook.commands import groups, knowledge
 from faultbook_replay.history import History
 from faultbook_replay.model import ranking
 from faultbook_replay.model.export import model_file
@@ -24,6 +24,8 @@ routes.command("/model/rename", knowledge.Rename)
 routes.command("/model/merge", knowledge.Merge)
 routes.command("/model/retire", knowledge.Retire)
 routes.command("/model/policy", knowledge.AdoptPolicy)
+routes.command("/cases/accept", groups.AcceptGroup)
+routes.command("/cases/pass-over", groups.PassOverGroup)
 
 
 @routes.query(f"{TYPE}/model", "reader")

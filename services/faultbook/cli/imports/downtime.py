@@ -1,6 +1,8 @@
 """`faultbook downtime import`: an outage table, as a maintenance system exports it."""
 
 from datetime import datetime, tzinfo
+from functools import partial
+from typing import Annotated
 
 import typer
 
@@ -8,22 +10,20 @@ from faultbook.cli.arguments import DryRun, Json, Type
 from faultbook.cli.from_fields import with_fields
 from faultbook.cli.imports import tables as shared
 from faultbook.cli.invocation import invocation
-from faultbook.cli.output import progress, say, say_json, say_table
-from faultbook.importers.downtime.importing import (
-    DowntimePlan,
-    import_downtime,
-    plan_downtime_import,
-)
+from faultbook.cli.output import progress, say, say_table
+from faultbook.importers.downtime.importing import DowntimePlan, plan_downtime_import
 from faultbook.importers.downtime.mapping import OutageMapping
 from faultbook_schemas.zones import zone_named
-
-PREVIEW = 10
 
 
 @with_fields(
     OutageMapping,
     "downtime import press stops.xlsx --planned Cleaning --timezone Europe/Berlin",
     **shared.columns(OutageMapping),
+    seed_priors=Annotated[
+        bool | None,
+        typer.Option("--seed-priors/--no-seed-priors", help="Causes teach, unless you say no."),
+    ],
     machine_name="NAME",
     down_state="STATE",
     planned="REASON",
@@ -48,27 +48,9 @@ def import_(
     """
     history = invocation(ctx).book.history_or_empty(equipment_type)
     plan = plan_downtime_import(history, file, asked, fresh=fresh, progress=progress)
-    if strict:
-        shared.refuse_rejections(file, plan.table)
-    batch = None
-    if not dry_run:
-        batch = import_downtime(invocation(ctx).writer, equipment_type, plan, progress)
-    shared.warn_of(plan.table)
-    if as_json:
-        preview = [outage._asdict() for outage in plan.outages[:PREVIEW]]
-        news = {"new_machines": plan.new_machines, "new_causes": plan.new_causes}
-        say_json(
-            {"import": batch, "dry_run": dry_run, **dict(plan.table), **news, "preview": preview}
-        )
-        return
-    shared.say_account(file, plan.table)
-    if dry_run and plan.outages:
-        _say_preview(plan)
-    shared.say_names("New machines", plan.new_machines)
-    shared.say_names("New causes", plan.new_causes)
-    if plan.past_causes is not None:
-        say(f"{plan.past_causes.total():,} past failures count towards the priors.")
-    shared.say_outcome(history.stream, batch, dry_run)
+    preview = [outage._asdict() for outage in plan.outages[: shared.PREVIEW]]
+    shown = partial(_say_preview, plan)
+    shared.carry_out(ctx, equipment_type, plan, preview, shown, strict, dry_run, as_json)
 
 
 def _say_preview(plan: DowntimePlan) -> None:
@@ -84,7 +66,7 @@ def _say_preview(plan: DowntimePlan) -> None:
                 "yes" if o.planned else "",
                 o.reason,
             )
-            for o in plan.outages[:PREVIEW]
+            for o in plan.outages[: shared.PREVIEW]
         ),
     )
     say()

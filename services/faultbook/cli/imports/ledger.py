@@ -68,9 +68,9 @@ def undo(
     receipt = undo_import(invocation(ctx).writer, equipment_type, id, reason)
     say_done(receipt, f"Import {id} is undone.", as_json)
     after = history(ctx, equipment_type)
-    if not receipt.records or require_import(after, id).kind != "downtime":
+    if not receipt.records or require_import(after, id).kind == "model":
         return
     if kept := rows_kept(after, id):
-        warn(f"Other imports hold {kept:,} of its outages too, so these stay.")
+        warn(f"Other imports hold {kept:,} of its rows too, so these stay.")
     if files := ", ".join(later.file for later in unnoted_holders(after, id)):
         warn(f"Later tables may have held some of the same rows; import them again: {files}.")

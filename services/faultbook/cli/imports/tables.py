@@ -1,16 +1,21 @@
 """What the import commands share: the options for any table, and the account of its rows."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from faultbook.cli.output import say, say_table, warn
+from faultbook.cli.invocation import invocation
+from faultbook.cli.output import progress, say, say_json, say_table, warn
 from faultbook.importers.report import TableAccount
+from faultbook.importers.table_import import TablePlan, import_table
 from faultbook.importers.tables.mapping import TableMapping
+from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.refusal import Refusal
 
 SHOWN = 20
+PREVIEW = 10
 
 File = Annotated[Path, typer.Argument(metavar="FILE")]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Forget how earlier tables were read.")]
@@ -20,6 +25,36 @@ Strict = Annotated[bool, typer.Option("--strict", help="Import nothing if any ro
 def columns(kind: type[TableMapping], *others: str) -> dict[str, Any]:
     """The forms of a mapping's fields that name columns."""
     return dict.fromkeys((*kind.HEADINGS, *others, "ignore"), "COL")
+
+
+def carry_out(
+    ctx: typer.Context,
+    equipment_type: str,
+    plan: TablePlan,
+    preview: Sequence[object],
+    say_preview: Callable[[], None],
+    strict: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Import a table's rows, unless it is a dry run, and give the account."""
+    file, names, batch = Path(plan.start.file), plan.new_names, None
+    if strict:
+        refuse_rejections(file, plan.table)
+    if not dry_run:
+        batch = import_table(invocation(ctx).writer, equipment_type, plan, progress)
+    warn_of(plan.table)
+    news = {"machines": plan.new_machines, **names._asdict()}
+    if as_json:
+        told = {f"new_{what}": new for what, new in news.items()} | {"preview": preview}
+        say_json({"import": batch, "dry_run": dry_run, **dict(plan.table), **told})
+        return
+    say_account(file, plan.table)
+    if dry_run and preview:
+        say_preview()
+    for what, new in news.items():
+        say_names(f"New {what}", new)
+    say_outcome(stream_of(equipment_type), batch, dry_run)
 
 
 def refuse_rejections(file: Path, table: TableAccount) -> None:

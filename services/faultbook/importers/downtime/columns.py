@@ -137,6 +137,7 @@ def _with_end(mapping: OutageMapping, table: Table, shapes: Shapes) -> OutageMap
         found = mapping.recognised("duration", table)
         if found or not mapping.recognised("up", table):
             flags = "--up, its length with --duration, or a machine's state with --state"
+            flags += " (work orders without an end are imported as past cases)"
             mapping = mapping.having(duration=table.one_of(found, "an outage's end", flags))
     if mapping.duration:
         return mapping.having(duration_unit=mapping.duration_unit or unit_in(mapping.duration))

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
 
-from faultbook.commands.downtime_import import OutageRow
+from faultbook.commands.table_import import OutageRow
 from faultbook.importers.ledger import Ledger
 from faultbook.importers.tables.cells import code_key, quoted
 from faultbook_replay.imports import StoredRow

@@ -1,27 +1,13 @@
-"""Importing an outage table: first a plan, which writes nothing, and then its commits.
+"""The plan for importing an outage table."""
 
-The whole file is read and compared before the first commit, so a refusal leaves nothing behind. The
-rows then go in a chunk at a time, which leaves the log free for technicians between chunks. If the
-import is killed, the same command takes it up again: the rows that were stored are known by then.
-"""
-
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import zip_longest
 from pathlib import Path
-from typing import Protocol, TypeVar
 
-from faultbook.book import Faultbook
-from faultbook.commands.downtime_import import (
-    FinishDowntimeImport,
-    HoldRows,
-    ImportOutages,
-    OutageRow,
-    StartDowntimeImport,
-    seed_priors,
-)
-from faultbook.commands.editor import Editor
+from faultbook.commands.command import Command
+from faultbook.commands.table_import import HoldRows, ImportOutages, OutageRow, StartImport
 from faultbook.importers.downtime.columns import complete
 from faultbook.importers.downtime.comparison import Comparison
 from faultbook.importers.downtime.mapping import OutageMapping
@@ -29,51 +15,34 @@ from faultbook.importers.downtime.rows import OutageReader
 from faultbook.importers.downtime.states import ongoing_in
 from faultbook.importers.ledger import Ledger
 from faultbook.importers.report import TableAccount, source_of
-from faultbook.publishing import CHUNK
+from faultbook.importers.table_import import Progress, SameFile, TablePlan, chunks_of, silently
 from faultbook_engines.reliability.observation import LONG_WEEKEND
 from faultbook_engines.reliability.periods import Period, union
+from faultbook_replay.cases.examples import NewNames, new_names, outages_teach, teachable
+from faultbook_replay.cases.past import cases_of, standing_orders
 from faultbook_replay.history import History
 from faultbook_replay.holdings import runs_of
-from faultbook_replay.imports import Import, StoredRow, past_causes, standing_imports, standing_rows
+from faultbook_replay.imports import StoredRow, standing_imports, standing_rows
 from faultbook_replay.reliability.sources import other_rows
-from faultbook_schemas.events.model import CauseAdded
-from faultbook_schemas.refusal import Refusal
-
-MAX_PAST_CAUSES = 2_000
-ROW_CHOICES = ("sheet", "only", "skip", "machine_name")
-
-T = TypeVar("T")
-
-
-class Progress(Protocol):
-    def __call__(
-        self, items: Iterable[T], doing: str, total: float | None = None
-    ) -> Iterable[T]: ...
-
-
-def _silently(items: Iterable[T], doing: str, total: float | None = None) -> Iterable[T]:
-    return items
 
 
 @dataclass(frozen=True)
-class DowntimePlan:
-    start: StartDowntimeImport
-    table: TableAccount
+class DowntimePlan(TablePlan):
     outages: list[OutageRow]
     """Those that are new or corrected."""
-    held: tuple[tuple[int, int], ...]
-    """The runs of stored rows that the table holds too, as of the position `compared`."""
-    compared: int
     periods: tuple[Period, ...]
     """When the table has rows that give no outage."""
     running: tuple[str, ...]
     """The machines that a feed of states shows running."""
-    new_machines: list[str]
-    past_causes: Counter[str] | None
-    new_causes: list[str]
-    changes_anything: bool
-    resumes: int | None
-    """An import of the same file that was cut short."""
+
+    def commits(self, batch: int) -> Iterator[Command]:
+        held = chunks_of(self.held), chunks_of(self.periods), chunks_of(self.running)
+        for runs, periods, machines in zip_longest(*held, fillvalue=()):
+            yield HoldRows(
+                batch=batch, compared=self.compared, runs=runs, periods=periods, machines=machines
+            )
+        for outages in chunks_of(self.outages):
+            yield ImportOutages(batch=batch, outages=outages)
 
 
 def plan_downtime_import(
@@ -82,15 +51,14 @@ def plan_downtime_import(
     asked: OutageMapping,
     *,
     fresh: bool = False,
-    progress: Progress = _silently,
+    progress: Progress = silently,
 ) -> DowntimePlan:
     """Read a table and compare it with a history. `fresh` forgets the earlier mappings."""
     ledger, earlier = Ledger(), standing_imports(history, "downtime")
     mappings = [] if fresh else [OutageMapping.model_validate(i.mapping) for i in earlier]
     file, sha256 = source_of(path)
-    same_file = [i for i in earlier if i.sha256 == sha256]
-    if same_file and not fresh:
-        asked = _as_last_time(asked, OutageMapping.model_validate(same_file[0].mapping))
+    if not fresh and (last := next((i for i in earlier if i.sha256 == sha256), None)):
+        asked = _as_last_time(asked, OutageMapping.model_validate(last.mapping))
     table, remembered = asked.open(path, mappings)
     mapping = complete(asked.over(remembered, table, ledger.notes), table, ledger.notes)
     own_zone = history.equipment.settings.timezone
@@ -105,23 +73,29 @@ def plan_downtime_import(
     used = mapping.model_dump(mode="json", exclude_defaults=True)
     # The type's own zone is not kept with the mapping, so that a change of the setting counts.
     kept = {k: v for k, v in used.items() if k != "timezone" or own_zone not in (None, v)}
-    start = StartDowntimeImport(file=file, sha256=sha256, mapping=kept, timezone=asked.timezone)
-    # An old export that is run again must not take back what a newer one corrected.
-    corrects = not any(i.status == "finished" and i.mapping == kept for i in same_file[:1])
-    outages = comparison.news(progress(rows, "Comparing rows", len(rows)), history.now, corrects)
+    start = StartImport(
+        kind="downtime", file=file, sha256=sha256, mapping=kept, timezone=asked.timezone
+    )
+    same_file = SameFile(history, start)
+    rows_read = progress(rows, "Comparing rows", len(rows))
+    outages = comparison.news(rows_read, history.now, corrects=not same_file.is_run_again)
     # A month may have no failure, but a new --only that matches no row is likelier a slip.
-    is_slip = not reader.matched and mapping.only != (remembered.only if remembered else ())
+    is_slip = not reader.filter.matched and mapping.only != (remembered.only if remembered else ())
     is_quiet = bool(reader.other_times) and not (rows or is_slip)
     ledger.refuse_if_unusable(table.name, pending=reader.running.total() or int(is_quiet))
     if outages and not ledger.counts["known"] + ledger.counts["corrected"]:
-        _refuse_second_reading(history, same_file, start)
+        same_file.refuse_second_reading("outages")
     if still_down := sum(outage.up is None for outage in outages):
         ledger.notes.append(f"Outages with no end, which count as still down: {still_down:,}.")
-    counted = _past_causes(history, stored, outages) if mapping.seed_priors else None
-    editor = Editor(history.model)
-    if counted is not None:
-        seed_priors(editor, counted)
-    resumes = next((i.id for i in earlier if _was_cut_short(i, start)), None)
+    teaches, names = mapping.seed_priors is not False, NewNames([], [], [])
+    if mapping.cause and teaches:
+        after = stored | {
+            o.key or str(n): StoredRow(comparison.machine_id(o.machine), *o[1:-1], positions=(0,))
+            for n, o in enumerate(outages)
+        }
+        cases = cases_of(history, standing_orders(history).values(), after.values())
+        names = new_names(history, teachable(history, cases, outages=True))
+    teaches_anew = any(names) or (mapping.cause and teaches != outages_teach(history))
     machines = {
         comparison.machine_id(name) for name in (*reader.running, *(o.machine for o in outages))
     }
@@ -138,32 +112,10 @@ def plan_downtime_import(
         periods=periods,
         running=tuple(reader.running),
         new_machines=new_machines,
-        past_causes=counted,
-        new_causes=[fact.cause.name for fact in editor.facts if isinstance(fact, CauseAdded)],
-        changes_anything=bool(outages or shows_more or editor.facts or resumes or sets_zone),
-        resumes=resumes,
+        new_names=names,
+        changes_anything=bool(outages or shows_more or teaches_anew or sets_zone),
+        resumes=same_file.cut_short,
     )
-
-
-def import_downtime(
-    book: Faultbook, equipment_type: str, plan: DowntimePlan, progress: Progress = _silently
-) -> int | None:
-    """Carry out a plan. Gives the import's id, or None if there was nothing to store."""
-    if not plan.changes_anything:
-        return None
-    batch = plan.resumes or book.run(equipment_type, plan.start).records[0].position
-    held = {"runs": plan.held, "periods": plan.periods, "machines": plan.running}
-    for start in range(0, max(map(len, held.values())), CHUNK):
-        part = {field: values[start : start + CHUNK] for field, values in held.items()}
-        book.run(equipment_type, HoldRows(batch=batch, compared=plan.compared, **part))
-    starts = range(0, len(plan.outages), CHUNK)
-    for start in progress(starts, "Storing outages", len(starts)):
-        chunk = tuple(plan.outages[start : start + CHUNK])
-        book.run(equipment_type, ImportOutages(batch=batch, outages=chunk))
-    counts = {str(fate): count for fate, count in plan.table.counts.items()}
-    finish = FinishDowntimeImport(batch=batch, counts=counts, past_causes=plan.past_causes)
-    book.run(equipment_type, finish)
-    return batch
 
 
 def _runs_of_times(times: Iterable[datetime]) -> tuple[Period, ...]:
@@ -179,42 +131,3 @@ def _as_last_time(asked: OutageMapping, last: OutageMapping) -> OutageMapping:
         timezone=asked.timezone or last.timezone,
         repeated_hour=asked.repeated_hour or last.repeated_hour,
     )
-
-
-def _was_cut_short(earlier: Import, start: StartDowntimeImport) -> bool:
-    same = (earlier.sha256, earlier.mapping) == (start.sha256, start.mapping)
-    return same and earlier.status == "unfinished"
-
-
-def _refuse_second_reading(
-    history: History, same_file: list[Import], start: StartDowntimeImport
-) -> None:
-    """Read in another zone or date order, the same rows would all be stored a second time."""
-    for earlier in same_file:
-        same_rows = all(earlier.mapping.get(k) == start.mapping.get(k) for k in ROW_CHOICES)
-        gave_outages = any(earlier.counts.get(fate) for fate in ("taken", "corrected", "known"))
-        if same_rows and gave_outages:
-            raise Refusal(
-                f"{start.file} was read in another way by import {earlier.id}, so its outages "
-                "would count twice",
-                terminal=f"run `faultbook imports undo {history.stream} {earlier.id}`",
-                api=f"POST /imports/undo with the id {earlier.id}",
-            )
-
-
-def _past_causes(
-    history: History, stored: dict[str, StoredRow], outages: list[OutageRow]
-) -> Counter[str]:
-    corrected = {
-        row.key: stored[row.key]._replace(down=row.down, planned=row.planned, cause=row.cause)
-        for row in outages
-        if row.key
-    }
-    new = [StoredRow(*row[:-1]) for row in outages if not row.key]
-    counted = past_causes(history, [*(stored | corrected).values(), *new])
-    if len(counted) > MAX_PAST_CAUSES:
-        raise Refusal(
-            f"The outages name more than {MAX_PAST_CAUSES:,} different causes, which looks like "
-            "free text; give --cause a column of cause codes, or leave out --seed-priors."
-        )
-    return counted

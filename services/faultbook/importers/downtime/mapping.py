@@ -1,9 +1,10 @@
 """Which columns of an outage table hold what, and how their cells are read."""
 
-from typing import Annotated, ClassVar, Self
+from typing import ClassVar, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
+from faultbook.importers.tables.filters import Filter
 from faultbook.importers.tables.headings import Headings
 from faultbook.importers.tables.mapping import TableMapping
 from faultbook.importers.tables.quantities import DecimalMark, Unit
@@ -27,15 +28,6 @@ _DOWN = "(down|start(ed)?|begin|beginn|from|failed|outofservice|timeon|von)"
 _UP = (
     "(up|end(ed)?|ende|finish(ed)?|to|until|restor(ed|ation)|(backin|returnto)service|timeoff|bis)"
 )
-
-
-def _is_a_filter(text: str) -> str:
-    if not text.partition("=")[0].strip() or "=" not in text:
-        raise ValueError(f"write {text!r} as COLUMN=VALUE, where * in VALUE stands for any text")
-    return text
-
-
-Filter = Annotated[Text, AfterValidator(_is_a_filter)]
 
 
 class OutageMapping(TableMapping):
@@ -81,7 +73,7 @@ class OutageMapping(TableMapping):
     down_state: tuple[Name, ...] = Field((), description="A state in which a machine is down")
     reason: Text | None = Field(None, description="Why it stopped, as it was reported")
     cause: Text | None = Field(None, description="What was found to be wrong")
-    seed_priors: bool = Field(False, description="Count the past causes towards the priors")
+    seed_priors: bool | None = Field(None, description="Let the causes teach the model, as usual")
     id: Text | None = Field(None, description="What identifies an outage from export to export")
     planned: tuple[Name, ...] = Field((), description="A reason that is no failure")
     planned_column: Text | None = Field(None, description="Says yes or no to being planned")

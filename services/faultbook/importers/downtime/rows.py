@@ -1,15 +1,13 @@
 """From the rows of an outage table to outages, with every row accounted for."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
-from fnmatch import translate
 from functools import cache, lru_cache, partial
 from typing import TypeVar
 
-from faultbook.commands.downtime_import import OutageRow
+from faultbook.commands.table_import import OutageRow
 from faultbook.importers.downtime.clock_times import up_at_clock
 from faultbook.importers.downtime.columns import shapes_of
 from faultbook.importers.downtime.mapping import NO, YES, OutageMapping
@@ -22,6 +20,7 @@ from faultbook.importers.tables.cells import (
     quoted,
     remark_in,
 )
+from faultbook.importers.tables.filters import RowFilter
 from faultbook.importers.tables.quantities import Ambiguous, Numbers, read_duration, unit_in
 from faultbook.importers.tables.table import Table
 from faultbook.importers.tables.times import DateOrder, Placeholder, Times, is_clock, is_midnight
@@ -43,7 +42,7 @@ class OutageReader:
     ) -> None:
         self._table, self._mapping, self._ledger = table, mapping, ledger
         self._place = {column: table.index(column) for column in mapping.columns()}
-        self._only, self._skip = _filters(table, mapping.only), _filters(table, mapping.skip)
+        self.filter = RowFilter(table, mapping.only, mapping.skip)
         self._planned = set(map(code_key, mapping.planned))
         self._down_states = set(map(code_key, mapping.down_state))
         self._seen: set[str] = set()
@@ -53,8 +52,6 @@ class OutageReader:
         """Of the rows that give no outage."""
         self.running: Counter[str] = Counter()
         """How many rows of a feed of states show each machine running."""
-        self.matched = False
-        """Whether any row has the values that `--only` asks for."""
         self._up_holds_clocks = (
             mapping.up and shapes_of(table)[table.heading(mapping.up)] == "clock"
         )
@@ -94,10 +91,9 @@ class OutageReader:
                     self._ledger.notes.append(f"No row has the {what} {quoted(value)}.")
 
     def _read(self, meaning: Callable[[int, list[str]], T]) -> Iterator[T]:
-        filtered = [self._table.columns[place] for place in (*self._only, *self._skip)]
-        for row, cells in self._mapping.body(self._table, self._ledger, *filtered):
+        for row, cells in self._mapping.body(self._table, self._ledger, *self.filter.columns):
             try:
-                if self._filtered(cells):
+                if self.filter.leaves_out(cells):
                     self._leave_out(cells)
                 else:
                     yield meaning(row, cells)
@@ -122,12 +118,6 @@ class OutageReader:
 
     def _cell(self, cells: list[str], column: str | None) -> str:
         return text if column and not holds_nothing(text := cells[self._place[column]]) else ""
-
-    def _filtered(self, cells: list[str]) -> bool:
-        if not all(wanted(code_key(cells[at])) for at, wanted in self._only.items()):
-            return True
-        self.matched = True
-        return any(unwanted(code_key(cells[at])) for at, unwanted in self._skip.items())
 
     def _outage(self, row: int, cells: list[str]) -> tuple[int, OutageRow]:
         machine, written = self._machine(cells), self._start(cells)
@@ -216,17 +206,3 @@ class OutageReader:
         if key in self._planned:
             self._seen.add(key)
         return key in self._planned or answer in YES
-
-
-def _filters(table: Table, filters: tuple[str, ...]) -> dict[int, Callable[[str], object]]:
-    """For each column that is filtered, whether a cell is one of the values given for it."""
-    patterns: dict[int, list[str]] = {}
-    for column, _, value in (text.partition("=") for text in filters):
-        if not table.has(column):
-            raise Refusal(
-                f"{table.name} has no column {quoted(column)} to filter by; {table.column_list()}. "
-                "If the filter is that of an earlier import, --fresh forgets it."
-            )
-        pattern = translate(re.sub(r"[\[?]", r"[\g<0>]", code_key(value)))
-        patterns.setdefault(table.index(column), []).append(pattern)
-    return {place: re.compile("|".join(either)).match for place, either in patterns.items()}

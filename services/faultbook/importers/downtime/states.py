@@ -12,7 +12,7 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
-from faultbook.commands.downtime_import import OutageRow
+from faultbook.commands.table_import import OutageRow
 from faultbook.importers.ledger import Ledger
 from faultbook_replay.imports import StoredRow
 from faultbook_replay.register import Register

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from faultbook_schemas.values import MAX_NAME, name_key
+from faultbook_schemas.values import MAX_NAME, MAX_TEXT, name_key
 
 Row = tuple[int, list[str]]
 """The number that an editor or a spreadsheet shows beside a row, and its cells."""
@@ -73,10 +73,14 @@ def name_in(cell: str) -> str | None:
     return name or None
 
 
+def text_in(cell: str) -> str:
+    """Free text on one line. It is cut to fit, since a long remark should not cost its row."""
+    return unicodedata.normalize("NFC", " ".join(_CONTROL.sub(" ", cell).split()))[:MAX_TEXT]
+
+
 def remark_in(cell: str) -> str | None:
-    """Free text as a name. It is cut to fit, since a long remark should not cost its row."""
-    text = unicodedata.normalize("NFC", " ".join(_CONTROL.sub(" ", cell).split()))
-    return name_in(text[:MAX_NAME])
+    """Free text as a name."""
+    return name_in(text_in(cell)[:MAX_NAME])
 
 
 def quoted(cell: str) -> str:

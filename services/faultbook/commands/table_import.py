@@ -1,7 +1,6 @@
-"""The commits of an outage table's import: its start, its rows a chunk at a time, and its end."""
+"""The commits of a table's import: its start, its rows a chunk at a time, and its end."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import datetime
 from hashlib import sha256
 from typing import NamedTuple
@@ -9,15 +8,20 @@ from typing import NamedTuple
 from pydantic import JsonValue
 
 from faultbook.commands.command import Command, Draft
-from faultbook.commands.editor import Editor
 from faultbook.commands.fleet import Fleet
 from faultbook.commands.settings import Configure
 from faultbook_replay.history import History
 from faultbook_schemas.equipment import Zone
+from faultbook_schemas.events.cases import CaseImported, WorkOrder
 from faultbook_schemas.events.envelope import Fact, machine_subject
-from faultbook_schemas.events.imports import ImportFinished, ImportStarted, ImportUndone, RowsHeld
+from faultbook_schemas.events.imports import (
+    ImportFinished,
+    ImportKind,
+    ImportStarted,
+    ImportUndone,
+    RowsHeld,
+)
 from faultbook_schemas.events.outage import OutageImported
-from faultbook_schemas.model_file import CauseEntry
 from faultbook_schemas.refusal import Clash
 from faultbook_schemas.values import Instant, Name, name_key
 
@@ -35,16 +39,24 @@ class OutageRow(NamedTuple):
     key: str | None = None
 
 
-class StartDowntimeImport(Command):
+class OrderRow(NamedTuple):
+    """A work order to store, with its machine by name, and the stored one that it corrects."""
+
+    order: WorkOrder
+    corrects: int | None = None
+
+
+class StartImport(Command):
     """Open an import. The first time zone that is named becomes the type's."""
 
+    kind: ImportKind
     file: Name
     sha256: str
     mapping: dict[str, JsonValue]
     timezone: Zone | None = None
 
     def decide(self, history: History) -> Iterator[Fact]:
-        yield ImportStarted(kind="downtime", **self.model_dump(exclude={"timezone"}))
+        yield ImportStarted(**self.model_dump(exclude={"timezone"}))
         if self.timezone and history.equipment.settings.timezone is None:
             yield from Configure(timezone=self.timezone).decide(history)
 
@@ -95,32 +107,31 @@ class ImportOutages(Command):
         return [*fleet.added, *rows]
 
 
-class FinishDowntimeImport(Command):
-    """Close an import, and seed the priors if it counted past causes."""
+class ImportOrders(Command):
+    """Store some work orders of an open import, and add the machines that are new."""
 
     batch: int
-    counts: dict[str, int]
-    past_causes: dict[Name, int] | None = None
+    orders: tuple[OrderRow, ...]
 
     def decide(self, history: History) -> list[Fact]:
         _require_standing(history, self.batch)
-        editor = Editor(history.model)
-        if self.past_causes is not None:
-            seed_priors(editor, self.past_causes)
-        return [*editor.facts, ImportFinished(batch=self.batch, counts=self.counts)]
+        fleet, rows = Fleet(history), []
+        for order, corrects in self.orders:
+            machine = order.machine and fleet.reported(order.machine, from_cases=True).id
+            stored = order.model_copy(update={"machine": machine})
+            rows.append(CaseImported(batch=self.batch, order=stored, corrects=corrects))
+        return [*fleet.added, *rows]
 
 
-def seed_priors(editor: Editor, past_causes: Mapping[str, int], add: bool = True) -> None:
-    """Set each cause's past repairs to its count. Setting, not adding, makes a rerun harmless."""
-    repairs: Counter[str] = Counter()
-    for name, count in past_causes.items():
-        cause = editor.model.causes.known_as(name)
-        if add and (cause is None or cause.status == "undone"):
-            cause = editor.add_cause(CauseEntry(name=name))
-        if cause:
-            repairs[cause.id] += count
-    for cause in list(editor.model.causes):
-        editor.edit_cause(cause, past_repairs=repairs[cause.id])
+class FinishImport(Command):
+    """Close an import."""
+
+    batch: int
+    counts: dict[str, int]
+
+    def decide(self, history: History) -> Iterator[Fact]:
+        _require_standing(history, self.batch)
+        yield ImportFinished(batch=self.batch, counts=self.counts)
 
 
 def _new_key(machine: str, outage: OutageRow) -> str:

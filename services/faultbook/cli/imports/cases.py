@@ -1,0 +1,52 @@
+"""`faultbook cases import`: work orders, as a maintenance system exports them."""
+
+import typer
+
+from faultbook.cli.arguments import DryRun, Json, Type
+from faultbook.cli.from_fields import with_fields
+from faultbook.cli.imports import tables as shared
+from faultbook.cli.invocation import invocation
+from faultbook.cli.output import progress, say, say_table
+from faultbook.importers.cases.importing import plan_cases_import
+from faultbook.importers.cases.mapping import CaseMapping
+from faultbook_schemas.events.cases import WorkOrder
+
+
+@with_fields(
+    CaseMapping,
+    'cases import press orders.xlsx --problem "Short text" --cause Part',
+    **shared.columns(CaseMapping),
+    only="COL=VALUE",
+    skip="COL=VALUE",
+    timezone="ZONE",
+)
+def import_(
+    ctx: typer.Context,
+    equipment_type: Type,
+    asked: CaseMapping,
+    file: shared.File,
+    fresh: shared.Fresh = False,
+    strict: shared.Strict = False,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Import work orders, or cases with a column for each finding, from a table.
+
+    All of them can be searched, and those that name a cause teach the model. Rows that are already
+    known add nothing, so exports may overlap.
+    """
+    history = invocation(ctx).book.history_or_empty(equipment_type)
+    plan = plan_cases_import(history, file, asked, fresh=fresh, progress=progress)
+    first = [row.order for row in plan.orders[: shared.PREVIEW]]
+
+    def say_preview() -> None:
+        say("\nThe first cases:\n")
+        say_table(["When", "Machine", "Problem", "Cause", "Action"], map(_row, first))
+
+    shared.carry_out(ctx, equipment_type, plan, first, say_preview, strict, dry_run, as_json)
+
+
+def _row(order: WorkOrder) -> tuple[str | None, ...]:
+    """The month is a word, so that a wrong date order shows."""
+    day = f"{order.time:%d %b %Y}" if order.time else None
+    return day, order.machine, order.problem, "; ".join(order.causes), order.action

@@ -1,0 +1,1 @@
+"""Tables of past cases: work orders, or cases with a column for each finding."""

@@ -1,0 +1,105 @@
+"""The plan for importing a table of past cases."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from faultbook.commands.command import Command
+from faultbook.commands.table_import import HoldRows, ImportOrders, OrderRow, StartImport
+from faultbook.importers.cases.comparison import Comparison
+from faultbook.importers.cases.mapping import CaseMapping
+from faultbook.importers.cases.rows import OrderReader
+from faultbook.importers.ledger import Ledger
+from faultbook.importers.report import TableAccount, source_of
+from faultbook.importers.table_import import Progress, SameFile, TablePlan, chunks_of, silently
+from faultbook.publishing import CHUNK
+from faultbook_replay.cases.examples import new_names, teachable
+from faultbook_replay.cases.past import StoredOrder, cases_of
+from faultbook_replay.cases.wordings import Meanings
+from faultbook_replay.history import History
+from faultbook_replay.holdings import runs_of
+from faultbook_replay.imports import standing_imports
+from faultbook_schemas.events.cases import WorkOrder
+from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.values import name_key
+
+MAX_NEW_MACHINES = 50_000
+BYTES_AT_ONCE = 2**20
+
+
+@dataclass(frozen=True)
+class CasesPlan(TablePlan):
+    orders: list[OrderRow]
+    """Those that are new or corrected."""
+
+    def commits(self, batch: int) -> Iterator[Command]:
+        for runs in chunks_of(self.held):
+            yield HoldRows(batch=batch, compared=self.compared, runs=runs)
+        for chunk in chunks_of(self.orders):
+            # Long texts and many findings make a chunk too large for one of Kafka's records.
+            parts = sum(len(row.order.model_dump_json()) for row in chunk) // BYTES_AT_ONCE + 1
+            for orders in chunks_of(chunk, CHUNK // parts or 1):
+                yield ImportOrders(batch=batch, orders=orders)
+
+
+def plan_cases_import(
+    history: History,
+    path: Path,
+    asked: CaseMapping,
+    *,
+    fresh: bool = False,
+    progress: Progress = silently,
+) -> CasesPlan:
+    """Read a table and compare it with a history. `fresh` forgets the earlier mappings."""
+    ledger, earlier = Ledger(), [] if fresh else standing_imports(history, "cases")
+    table, remembered = asked.open(path, (CaseMapping.model_validate(i.mapping) for i in earlier))
+    mapping = asked.over(remembered, table, ledger.notes)
+    mapping = mapping.complete(table, Meanings(history).test, ledger.notes)
+    reader = OrderReader(history, table, mapping, ledger, remembered.dates if remembered else None)
+    rows = [order for _, order in progress(reader.orders(), "Reading rows")]
+    ledger.refuse_if_unusable(table.name, pending=len(rows))
+    used = mapping.having(dates=reader.times.order_used).model_dump(
+        mode="json", exclude_defaults=True
+    )
+    file, sha256 = source_of(path)
+    start = StartImport(
+        kind="cases", file=file, sha256=sha256, mapping=used, timezone=asked.timezone
+    )
+    same_file, comparison = SameFile(history, start), Comparison(history, ledger)
+    orders = comparison.news(rows, corrects=not same_file.is_run_again)
+    if ledger.counts["taken"] > ledger.counts["known"] + ledger.counts["corrected"]:
+        same_file.refuse_second_reading("cases")
+    after = comparison.stored | {
+        row.corrects or -n: StoredOrder(_as_stored(history, row.order), (0,))
+        for n, row in enumerate(orders)
+    }
+    cases = teachable(history, cases_of(history, after.values(), ()), outages=False)
+    return CasesPlan(
+        start=start,
+        table=TableAccount.of(ledger, table.grid.description, used),
+        orders=orders,
+        held=runs_of(comparison.held),
+        compared=history.position,
+        new_machines=_new_machines(history, orders),
+        new_names=new_names(history, cases),
+        changes_anything=bool(orders),
+        resumes=same_file.cut_short,
+    )
+
+
+def _as_stored(history: History, order: WorkOrder) -> WorkOrder:
+    known = history.equipment.machines.known_as(order.machine) if order.machine else None
+    return order.model_copy(update={"machine": known.id}) if known else order
+
+
+def _new_machines(history: History, orders: list[OrderRow]) -> list[str]:
+    new: dict[str, str] = {}
+    for name in dict.fromkeys(row.order.machine for row in orders if row.order.machine):
+        if not (known := history.equipment.machines.known_as(name)) or known.status == "undone":
+            new.setdefault(name_key(name), name)
+    if len(new) > MAX_NEW_MACHINES:
+        raise Refusal(
+            f"The table names more than {MAX_NEW_MACHINES:,} new machines; "
+            "check that --machine is the right column."
+        )
+    return list(new.values())

@@ -1,0 +1,50 @@
+"""Choosing a table's rows by what their cells hold: `--only` and `--skip`."""
+
+import re
+from collections.abc import Callable
+from fnmatch import translate
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from faultbook.importers.tables.cells import code_key, quoted
+from faultbook.importers.tables.table import Table
+from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.values import Text
+
+
+def _is_a_filter(text: str) -> str:
+    if not text.partition("=")[0].strip() or "=" not in text:
+        raise ValueError(f"write {text!r} as COLUMN=VALUE, where * in VALUE stands for any text")
+    return text
+
+
+Filter = Annotated[Text, AfterValidator(_is_a_filter)]
+
+
+class RowFilter:
+    def __init__(self, table: Table, only: tuple[str, ...], skip: tuple[str, ...]) -> None:
+        self._only, self._skip = _matchers(table, only), _matchers(table, skip)
+        self.columns = [table.columns[place] for place in (*self._only, *self._skip)]
+        self.matched = False
+        """Whether any row has the values that `--only` asks for."""
+
+    def leaves_out(self, cells: list[str]) -> bool:
+        if not all(wanted(code_key(cells[at])) for at, wanted in self._only.items()):
+            return True
+        self.matched = True
+        return any(unwanted(code_key(cells[at])) for at, unwanted in self._skip.items())
+
+
+def _matchers(table: Table, filters: tuple[str, ...]) -> dict[int, Callable[[str], object]]:
+    """For each column that is filtered, whether a cell is one of the values given for it."""
+    patterns: dict[int, list[str]] = {}
+    for column, _, value in (text.partition("=") for text in filters):
+        if not table.has(column):
+            raise Refusal(
+                f"{table.name} has no column {quoted(column)} to filter by; {table.column_list()}. "
+                "If the filter is that of an earlier import, --fresh forgets it."
+            )
+        pattern = translate(re.sub(r"[\[?]", r"[\g<0>]", code_key(value)))
+        patterns.setdefault(table.index(column), []).append(pattern)
+    return {place: re.compile("|".join(either)).match for place, either in patterns.items()}
