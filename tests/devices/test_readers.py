@@ -93,7 +93,7 @@ def test_an_active_low_signal_is_on_in_its_lower_range(tmp_path):
 def test_readings_go_by_name_or_tag_and_may_be_missing():
     circuit = Circuit(read_device("motor-starter"))
     given = {"iw64": 20, " Mains": "Live", "I0.0": True, "I0.1": "off", "I0.2": None, "IW68": 1.2}
-    readings, outside, ignored = Instruments(circuit).take(given)
+    readings, outside, ignored, _ = Instruments(circuit).take(given)
     recorded = {"control_voltage": "live", "stop_pressed": 1, "start_pressed": 0, "mains": "live"}
     assert by_name(circuit, readings) == recorded
     assert Instruments(circuit).take(recorded).readings == readings

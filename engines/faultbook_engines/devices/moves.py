@@ -11,7 +11,7 @@ move has the most bits for its minutes.
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from copy import copy
 from functools import cache
 from itertools import accumulate, chain, combinations, islice, pairwise, zip_longest
@@ -51,6 +51,8 @@ class Move(NamedTuple):
     setting: Setting = ()
     observation: int | None = None
     """An earlier observation to go back to."""
+    predicted: Sequence[tuple[Ranked, int | None]] = ()
+    """The explanations that were weighed, each with the value that it gives the net."""
 
 
 class _Situation(NamedTuple):
@@ -63,9 +65,16 @@ class _Situation(NamedTuple):
 
 
 def next_moves(
-    compiled: CompiledCircuit, observations: Sequence[Observation], ranking: Sequence[Ranked]
+    compiled: CompiledCircuit,
+    observations: Sequence[Observation],
+    ranking: Sequence[Ranked],
+    most: int = MOVES,
+    skipped: Set[int] = frozenset(),
 ) -> list[Move]:
-    """The best few moves, in order. None tells the same as a better one does."""
+    """The best few moves, in order. None tells the same as a better one does.
+
+    `skipped` has the nets that can be neither read nor changed this time.
+    """
     if all(one.candidate == ranking[0].candidate for one in ranking):
         return []
     circuit, dangers = compiled.circuit, warnings_of(compiled.circuit)
@@ -92,7 +101,7 @@ def next_moves(
         cautions = [circuit.nets[net].warning or MOVING for net in changed]
         for net in sorted(predicted.keys() - seen.readings.keys() - seen.outside.keys()):
             point, gain = circuit.nets[net], bits(predicted[net], len(circuit.domains[net]))
-            if point.measurable and gain > 0:
+            if point.measurable and gain > 0 and skipped.isdisjoint((net, *changed)):
                 usual = IN_DANGER if net in dangers else AT_THE_PLC if point.tag else WITH_A_METER
                 warning = " ".join(dict.fromkeys([*cautions, dangers.get(net, "")])).strip()
                 minutes = effort + (point.minutes or usual)
@@ -101,9 +110,9 @@ def next_moves(
     moves.sort(key=lambda pair: (-pair[0].bits / pair[0].minutes, bool(pair[0].warning)))
     best: dict[tuple[int | None, ...], Move] = {}
     for move, values in moves:
-        if len(best) < MOVES:
+        if len(best) < most:
             split = tuple(None if value is None else values.index(value) for value in values)
-            best.setdefault(split, move)
+            best.setdefault(split, move._replace(predicted=[*zip(weighed, values, strict=True)]))
     return list(best.values())
 
 

@@ -40,6 +40,8 @@ class Taken(NamedTuple):
     """The analogue readings that lie in none of their ranges."""
     ignored: dict[str, str]
     """The readings that could not be used, each with the reason."""
+    amounts: dict[int, float]
+    """The analogue readings that were given as numbers."""
 
 
 class Instruments:
@@ -48,7 +50,7 @@ class Instruments:
     def __init__(self, circuit: Circuit) -> None:
         self._circuit, self._nets = circuit, circuit.nets
         tags = [(net.tag, number) for number, net in enumerate(circuit.nets) if net.tag]
-        self._names = NameFinder([*tags, *circuit.net_number.items()])
+        self.names = NameFinder([*tags, *circuit.net_number.items()])
 
     def observe(self, given: Iterable[Mapping[str, Reading]]) -> list[Observation]:
         """The observations that these sets of readings make."""
@@ -59,7 +61,7 @@ class Instruments:
 
     def take(self, given: Mapping[str, Reading], strict: bool = True) -> Taken:
         """Turn readings into values. One that makes no sense is refused if `strict`, or ignored."""
-        taken = Taken({}, {}, {})
+        taken = Taken({}, {}, {}, {})
         for name, reading in given.items():
             try:
                 self._take(name, reading, taken)
@@ -70,17 +72,20 @@ class Instruments:
         return taken
 
     def _take(self, name: str, reading: Reading, taken: Taken) -> None:
-        number = self._names.get(name)
+        number = self.names.get(name)
         if number is None:
-            hint = self._names.hint(name) if not taken.ignored else "check its spelling"
+            hint = self.names.hint(name) if not taken.ignored else "check its spelling"
             raise ValueError(f"is no net or tag of this device; {hint}")
         if reading is None or (isinstance(reading, str) and not reading.strip()):
             return
         value = value_of(self._nets[number], reading)
         if value != taken.readings.get(number, None if number in taken.outside else value):
             raise ValueError(f"contradicts another reading of {self._nets[number].name}")
+        net = self._nets[number]
+        if net.bands and (amount := _number(name_key(str(reading)), net)) is not None:
+            taken.amounts[number] = amount
         if value is None:
-            taken.outside[number] = _number(name_key(str(reading)), self._nets[number]) or 0.0
+            taken.outside[number] = taken.amounts[number]
         else:
             taken.readings[number] = value
 

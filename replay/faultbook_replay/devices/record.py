@@ -12,8 +12,8 @@ from faultbook_engines.devices.faults import findings, value_name, way_name
 from faultbook_engines.devices.moves import Move
 from faultbook_engines.devices.observation import Observation
 from faultbook_engines.devices.ranking import Ranked, likeliest_first
-from faultbook_schemas.events.device import Finding, Measurement
-from faultbook_schemas.events.session import Suspect
+from faultbook_schemas.events.device import Finding
+from faultbook_schemas.events.session import Measurement, Suspect
 
 LEADING = 10
 

@@ -11,8 +11,8 @@ from faultbook_engines.devices.wording import in_words
 from faultbook_replay.devices.failures import cause_names, causes_of, confirmed_failures
 from faultbook_replay.devices.projection import Devices, KnownDevice, UncoveredRepair
 from faultbook_replay.history import History
-from faultbook_schemas.events.device import DeviceDiagnosed, Finding, Measurement, device_subject
-from faultbook_schemas.events.session import Suspect
+from faultbook_schemas.events.device import DeviceDiagnosed, Finding, device_subject
+from faultbook_schemas.events.session import Measurement, Suspect
 from faultbook_schemas.rules import Route, Rule
 from faultbook_schemas.values import Frozen
 

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from faultbook_schemas.device import Device
 from faultbook_schemas.events.envelope import Fact
-from faultbook_schemas.events.session import Suspect
+from faultbook_schemas.events.session import Forecast, Measurement, Suspect
 from faultbook_schemas.rules import Asked, Lesson, Route, Strategy
 from faultbook_schemas.values import Frozen, Name, name_key
 
@@ -49,35 +49,6 @@ class Suspicion(Frozen):
     prior_odds: float
 
 
-class Measurement(Frozen):
-    """A move that tells the suspects apart: read a net, perhaps after changing an input."""
-
-    net: str
-    tag: str | None = None
-    information: float = Field(description="In bits")
-    description: str | None = None
-    minutes: float | None = None
-    warning: str | None = Field(None, description="To be shown wherever the move is")
-    setting: dict[str, str | int] = Field(
-        {}, description="Inputs to change first. What is then read is a new observation"
-    )
-    observation: int | None = Field(
-        None, description="An earlier observation, from 1, to bring about again and add this to"
-    )
-
-    @property
-    def text(self) -> str:
-        """The move as an instruction, without its warning."""
-        point = self.net + (f" ({self.tag})" if self.tag else "")
-        point += f": {self.description.rstrip('.')}" if self.description else ""
-        if self.setting:
-            changes = " and ".join(f"{net} to {value}" for net, value in self.setting.items())
-            return f"Set {changes}, then read {point}"
-        if self.observation:
-            return f"With the inputs as in observation {self.observation}, measure {point}"
-        return f"Measure {point}"
-
-
 class Finding(Frozen):
     """A reading that is wrong in itself: in none of its ranges, or not an input's normal value."""
 
@@ -93,6 +64,9 @@ class DeviceDiagnosed(Taught, type="device.diagnosed.v1"):
     )
     earlier: tuple[dict[str, str | int], ...] = Field(
         (), description="Other observations of the same fault, in order"
+    )
+    amounts: tuple[dict[str, float], ...] = Field(
+        (), description="For each observation, the latest last: the numbers of analogue readings"
     )
     findings: tuple[Finding, ...] = ()
     ignored: dict[str, str] = Field({}, description="Readings that were of no use, and why")
@@ -110,6 +84,7 @@ class DeviceDiagnosed(Taught, type="device.diagnosed.v1"):
     weighed: bool = Field(True, description="False if the search for the ways was cut short")
     measure_next: Measurement | None = None
     other_moves: tuple[Measurement, ...] = Field((), description="The next best, in order")
+    forecasts: tuple[Forecast, ...] = Field((), description="For a session; by component")
     to_check: bool = Field(False, description="It is in the sample that the model goes over")
 
     @property

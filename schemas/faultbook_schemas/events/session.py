@@ -99,14 +99,53 @@ class Suspect(Frozen):
         return " + ".join(f"{component} {way}".strip() for component, way in faults)
 
 
+class Measurement(Frozen):
+    """A move that tells the suspects apart: read a net, perhaps after changing an input."""
+
+    net: str
+    tag: str | None = None
+    information: float = Field(description="In bits")
+    description: str | None = None
+    minutes: float | None = None
+    warning: str | None = Field(None, description="To be shown wherever the move is")
+    setting: dict[str, str | int] = Field(
+        {}, description="Inputs to change first. What is then read is a new observation"
+    )
+    observation: int | None = Field(
+        None, description="An earlier observation, from 1, to bring about again and add this to"
+    )
+
+    @property
+    def text(self) -> str:
+        """The move as an instruction, without its warning."""
+        point = self.net + (f" ({self.tag})" if self.tag else "")
+        point += f": {self.description.rstrip('.')}" if self.description else ""
+        if self.setting:
+            changes = " and ".join(f"{net} to {value}" for net, value in self.setting.items())
+            return f"Set {changes}, then read {point}"
+        if self.observation:
+            return f"With the inputs as in observation {self.observation}, measure {point}"
+        return f"Measure {point}"
+
+
+class Forecast(Frozen):
+    """A measurement, with the chance of each value that it may show."""
+
+    move: Measurement
+    values: tuple[str, ...]
+    chances: dict[str, tuple[float, ...]] = Field(description="If that suspect is the fault")
+    otherwise: tuple[float, ...] = Field(description="If any other is")
+
+
 class SuspectsNoted(Fact, type="session.suspects-noted.v1"):
-    """A diagnosis of the outage's readings informs the session. It replaces one of that device."""
+    """A diagnosis of a device's readings informs the session. It replaces one of that device."""
 
     device: str
     diagnosis: int = Field(description="The position of the diagnosis")
     suspects: tuple[Suspect, ...]
     likelihoods: dict[str, float] = Field(description="By cause: the factor on its prior odds")
     cleared: tuple[str, ...] = Field((), description="The device's causes that no candidate has")
+    forecasts: tuple[Forecast, ...] = Field((), description="What to measure; by cause")
 
 
 class AdviceShown(Fact, type="session.advice-shown.v1"):
@@ -119,6 +158,7 @@ class AdviceShown(Fact, type="session.advice-shown.v1"):
     exact: bool = True
     next_test: str | None = None
     next_repair: str | None = None
+    next_measurement: Measurement | None = None
     by_minutes: bool = False
     minutes_left: float | None = None
     conflict: tuple[str, ...] = Field((), description="Tests whose results cannot all be true")

@@ -6,6 +6,7 @@ from faultbook.commands.command import Draft
 from faultbook.commands.editor import Editor
 from faultbook_engines.reliability.outages import Outage
 from faultbook_replay.devices.failures import cause_names, causes_of, likelihoods
+from faultbook_replay.devices.forecasts import by_cause
 from faultbook_replay.devices.projection import Devices
 from faultbook_replay.history import History
 from faultbook_replay.reliability.outages import outage_at
@@ -87,5 +88,6 @@ def _note(
             suspects=diagnosed.leading,
             likelihoods=likelihoods(suspects, causes, editor.model.network.priors),
             cleared=tuple(id for id in dict.fromkeys(causes.values()) if id not in suspected),
+            forecasts=tuple(by_cause(each, suspects, causes) for each in diagnosed.forecasts),
         )
     )

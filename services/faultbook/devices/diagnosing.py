@@ -1,7 +1,7 @@
 """Diagnose readings and record the answer; and, afterwards, check those that rules gave alone."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Annotated, NamedTuple, Self
@@ -13,11 +13,12 @@ from faultbook.commands.devices import AddWays, RecordCheck, RecordDiagnosis
 from faultbook.devices.part_tables import shipped_tables
 from faultbook_engines.devices.budget import MAX_CANDIDATES, Answer, Budget
 from faultbook_engines.devices.circuit import Circuit
-from faultbook_engines.devices.moves import next_moves
+from faultbook_engines.devices.moves import MOVES, next_moves
 from faultbook_engines.devices.ranking import rank, suspicion
 from faultbook_engines.devices.readings import recorded
 from faultbook_engines.devices.strategies import Diagnostician
 from faultbook_replay.devices.failures import odds_of
+from faultbook_replay.devices.forecasts import MOST_FORECASTS, MOST_SUSPECTS, forecast_of
 from faultbook_replay.devices.projection import Devices, KnownDevice
 from faultbook_replay.devices.record import digest_of, findings_of, leading_of, measurement_of
 from faultbook_replay.history import History
@@ -26,10 +27,9 @@ from faultbook_schemas.events.device import (
     DeviceDiagnosed,
     DiagnosisChecked,
     Finding,
-    Measurement,
     Suspicion,
 )
-from faultbook_schemas.events.session import Suspect
+from faultbook_schemas.events.session import Measurement, Suspect
 from faultbook_schemas.rules import Asked, Lesson
 from faultbook_schemas.values import Frozen
 
@@ -130,9 +130,17 @@ def made_ready(book: Faultbook, equipment_type: str, name: str) -> History:
 
 
 def work_out(
-    history: History, device: KnownDevice, question: Question, report: int | None = None
+    history: History,
+    device: KnownDevice,
+    question: Question,
+    report: int | None = None,
+    skipped: Collection[str] | None = None,
 ) -> WorkedOut:
-    """Diagnose readings, and record nothing. A senseless reading of a down is set aside."""
+    """Diagnose readings, and record nothing. A senseless reading of a down is set aside.
+
+    A session gives the nets that it has `skipped`. Its diagnoses, and a down's, get forecasts.
+    """
+    wanted = 0 if report is None and skipped is None else MOST_FORECASTS
     odds = odds_of(history, device)
     with diagnostician_for(device) as diagnostician:
         circuit, instruments = diagnostician.circuit, diagnostician.instruments
@@ -142,16 +150,26 @@ def work_out(
         budget = budget_of(question.seconds, question.most)
         answer, lesson = diagnostician.diagnose_together(seen, asked, budget)
         ranking = rank(circuit, seen, answer.candidates, odds, budget_of(question.seconds))
-        moves = next_moves(diagnostician.compiled, seen, ranking.explanations)
+        nets = {circuit.net_number[net] for net in skipped or () if net in circuit.net_number}
+        moves = next_moves(
+            diagnostician.compiled, seen, ranking.explanations, wanted or MOVES, nets
+        )
         to_check = diagnostician.due_for_check(answer)
     *earlier, latest = (recorded(circuit, observation) for observation in seen)
-    measurements = [measurement_of(circuit, move) for move in moves]
+    measurements = [measurement_of(circuit, move) for move in moves[:MOVES]]
+    suspects = {
+        circuit.parts[part].name: Suspicion(probability=chance, prior_odds=odds[part])
+        for part, chance in suspicion(ranking.explanations).items()
+    }
+    likeliest = list(suspects)[:MOST_SUSPECTS]
+    amounts = tuple({circuit.nets[n].name: x for n, x in one.amounts.items()} for one in taken)
     diagnosed = DeviceDiagnosed(
         device=device.name,
         version=device.version,
         lesson=_if_any(lesson),
         readings=latest,
         earlier=tuple(earlier),
+        amounts=amounts if any(amounts) else (),
         findings=findings_of(circuit, seen),
         ignored={name: why for one in taken for name, why in one.ignored.items()},
         report=report,
@@ -162,13 +180,11 @@ def work_out(
         count=len(answer.candidates),
         digest=digest_of(answer.candidates),
         leading=leading_of(circuit, ranking.explanations),
-        suspects={
-            circuit.parts[part].name: Suspicion(probability=chance, prior_odds=odds[part])
-            for part, chance in suspicion(ranking.explanations).items()
-        },
+        suspects=suspects,
         weighed=ranking.complete,
         measure_next=next(iter(measurements), None),
         other_moves=tuple(measurements[1:]),
+        forecasts=tuple(forecast_of(circuit, move, likeliest) for move in moves[:wanted]),
         to_check=to_check,
     )
     return WorkedOut(
