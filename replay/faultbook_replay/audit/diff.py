@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from faultbook_replay.audit.changes import PartChange, part_change
 from faultbook_replay.audit.edits import between, exists
+from faultbook_replay.formats import stamp
 from faultbook_replay.history import History, Point
 from faultbook_replay.model.model import Model
 from faultbook_schemas.events.session import RepairConfirmed, RepairWithdrawn
@@ -67,9 +68,9 @@ def diff(history: History, since: Point, until: Point | None = None) -> Diff:
     old, new = history.at(since), history.at(until)
     start = history.parse(since)
     if isinstance(start, datetime) and start > history.now and new.position == history.position:
-        end = history.now.astimezone(history.equipment.zone)
+        end = stamp(history.now, history.equipment.zone)
         raise Refusal(
-            f"The comparison starts at {since}, after its end at {end:%Y-%m-%d %H:%M}; "
+            f"The comparison starts at {since}, after its end at {end}; "
             "start it at the earlier of the two."
         )
     earlier, later = sorted((old, new), key=lambda past: past.position)

@@ -9,6 +9,7 @@ from inspect import getdoc
 from typing import Any, Literal, NamedTuple
 
 from faultbook_replay.audit.edits import Edit, Moment, Rule, exists
+from faultbook_replay.formats import share
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.register import Register
@@ -188,7 +189,7 @@ def _step_words(fact: Fact, names: NamesAtEvent) -> str | None:
         case steps.NoteLeft():
             return f"Noted: {fact.text}"
         case steps.SuspectsNoted():
-            suspects = (f"{' + '.join(s.components)} {s.probability:.0%}" for s in fact.suspects)
+            suspects = (f"{' + '.join(s.components)} {share(s.probability)}" for s in fact.suspects)
             listed = ", ".join(list(suspects)[:LISTED]) or "nothing"
             return f"The readings of {fact.device!r} pointed to {listed}."
         case steps.PastNoted():
@@ -219,9 +220,9 @@ def _advice_words(advice: steps.AdviceShown, names: NamesAtEvent) -> str:
         step = f"to say whether {names.test(advice.question)!r} is so too, or else {step}"
     if advice.minutes_left is not None:
         step += f", with about {advice.minutes_left:.0f} min to go"
-    likely = [f"{names.cause(id)!r} {p:.0%}" for id, p in advice.causes.items()][:LISTED]
+    likely = [f"{names.cause(id)!r} {share(p)}" for id, p in advice.causes.items()][:LISTED]
     if advice.something_else is not None:
-        likely.append(f"something else {advice.something_else:.0%}")
+        likely.append(f"something else {share(advice.something_else)}")
     chances = "Chances" if advice.exact else "Approximate chances"
     return f"Advised {step}." + (f" {chances}: {', '.join(likely)}." if likely else "")
 

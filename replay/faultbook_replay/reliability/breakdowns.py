@@ -8,6 +8,7 @@ from faultbook_engines.reliability.failures import FleetHistory, history_of
 from faultbook_engines.reliability.observation import gaps_between, misdated
 from faultbook_engines.reliability.periods import ALWAYS, DAY, Period
 from faultbook_engines.reliability.working_time import Calendar, Shift
+from faultbook_replay import formats
 from faultbook_replay.equipment import EquipmentType
 from faultbook_replay.history import History
 from faultbook_replay.holdings import holdings
@@ -139,9 +140,7 @@ class Breakdowns:
         return Span(start=self.local(period.start), end=self.local(period.end))
 
     def words(self, when: datetime | Period) -> str:
-        if isinstance(when, Period):
-            return f"{self.words(when.start)} to {self.words(when.end)}"
-        return f"{self.local(when):%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+        return formats.period(*map(self.local, when if isinstance(when, Period) else [when]))
 
     def _instant(self, time: Time) -> datetime:
         return parse_time(time, self.zone) if isinstance(time, str) else instant_of(time, self.zone)

@@ -10,6 +10,7 @@ from faultbook_engines.reliability.failures import State
 from faultbook_engines.reliability.figures import Counted, dominant
 from faultbook_engines.reliability.observation import LONG_WEEKEND, longest_by_chance
 from faultbook_engines.reliability.periods import DAY, Period
+from faultbook_replay.formats import share
 from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_schemas.values import Frozen
 
@@ -48,10 +49,10 @@ def cautions(breakdowns: Breakdowns, period: Period, failures: Sequence[Counted]
             "so the figures leave that time out."
         )
     if longest := dominant(failures):
-        failure, share = longest.failure, longest.hours / sum(f.hours for f in failures)
+        failure, part = longest.failure, share(longest.hours / sum(f.hours for f in failures))
         yield (
             f"One outage dominates: outage {failure.id} of {breakdowns.name(failure.machine)}, "
-            f"from {breakdowns.words(failure.down)}, holds {share:.0%} of the failure hours."
+            f"from {breakdowns.words(failure.down)}, holds {part} of the failure hours."
         )
     yield from _doubts(breakdowns, period, failures)
     if gap := _silence(breakdowns, period):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from faultbook_engines.reliability.chance import CONFIDENCE, FEWEST_WEEKS, Estimate
 from faultbook_engines.reliability.trial import FEWEST_PAIRS, MOST_BY_CHANCE, Doubt, Trial, Verdict
+from faultbook_replay.formats import change, share
 from faultbook_replay.reliability.totals import Totals
 
 DOUBTS = {
@@ -31,11 +32,12 @@ def explain(trial: Trial, before: Totals, after: Totals) -> Iterator[str]:
     if gain.change is None:
         return
     yield (
-        f"Availability went from {before.availability:.2%} to {after.availability:.2%}, "
-        f"a relative change of {_with_interval(gain)}."
+        f"Availability went from {share(before.availability, 2)} to "
+        f"{share(after.availability, 2)}, a relative change of {_with_interval(gain)}."
     )
     if gain.by_chance is not None:
-        yield f"The same weeks in a random order show as much {_share(gain.by_chance)} of the time."
+        often = share(gain.by_chance, 1)
+        yield f"The same weeks in a random order show as much {often} of the time."
     if others.share is None:
         yield "The history is too short to try the same comparison elsewhere."
     else:
@@ -50,17 +52,12 @@ def explain(trial: Trial, before: Totals, after: Totals) -> Iterator[str]:
         yield "The comparison machines did not run in both windows."
     else:
         yield (
-            f"The comparison machines changed by {trial.comparison.own.change:+.2%}, "
+            f"The comparison machines changed by {change(trial.comparison.own.change, 2)}, "
             f"which leaves {_with_interval(trial.comparison.difference)} to the trial."
         )
 
 
 def _with_interval(estimate: Estimate) -> str:
-    if estimate.low is None:
-        return f"{estimate.change:+.2%}"
-    interval = f"{CONFIDENCE:.0%} interval {estimate.low:+.2%} to {estimate.high:+.2%}"
-    return f"{estimate.change:+.2%} ({interval})"
-
-
-def _share(share: float) -> str:
-    return "under 0.1%" if share < 0.001 else f"{share:.1%}"
+    likely, low, high = (change(end, 2) for end in (estimate.change, estimate.low, estimate.high))
+    interval = f" ({share(CONFIDENCE)} interval {low} to {high})"
+    return likely if estimate.low is None else likely + interval

@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta, tzinfo
 
-NO_FIGURE = "–"
+from faultbook_replay.formats import NO_FIGURE as NO_FIGURE
+from faultbook_replay.formats import change as change
+from faultbook_replay.formats import period as period
+from faultbook_replay.formats import share as share
+from faultbook_replay.formats import stamp as stamp
 
 
 def number(value: float | None, decimals: int = 0) -> str:
@@ -13,21 +17,6 @@ def number(value: float | None, decimals: int = 0) -> str:
 def significant(value: float | None) -> str:
     """A number of any size, with at least three digits."""
     return number(value) if value is None or value >= 100 else f"{value:.3g}"
-
-
-def share(value: float | None, decimals: int = 0) -> str:
-    """A share or a probability in percent. Rounding never turns a doubt into a certainty."""
-    if value is None:
-        return NO_FIGURE
-    step, value = 0.01 / 10**decimals, round(value, 13)  # A sum of shares may miss 1 by a hair.
-    if 0 < value < step / 2:
-        return f"<{step:.{decimals}%}"
-    return f">{1 - step:.{decimals}%}" if 1 - step / 2 <= value < 1 else f"{value:.{decimals}%}"
-
-
-def change(value: float | None, decimals: int = 1) -> str:
-    """A relative change in percent, with its sign."""
-    return NO_FIGURE if value is None else f"{value:+z.{decimals}%}"
 
 
 def chances(numbers: Sequence[float] | float | None) -> str:
@@ -51,16 +40,6 @@ def duration(span: timedelta | float) -> str:
     if hours:
         return f"{hours} h {minutes} min".removesuffix(" 0 min")
     return f"{minutes or '<1'} min"
-
-
-def stamp(time: datetime | None, zone: tzinfo | None) -> str:
-    """A date and time. Without a zone, the time must already be in the equipment type's."""
-    return f"{time.astimezone(zone or time.tzinfo):%Y-%m-%d %H:%M}" if time else NO_FIGURE
-
-
-def period(start: datetime, end: datetime) -> str:
-    """Two times in the equipment type's zone. Midnight is left out."""
-    return " to ".join(stamp(time, None).removesuffix(" 00:00") for time in (start, end))
 
 
 def clock(time: datetime, zone: tzinfo, now: datetime) -> str:
