@@ -242,3 +242,15 @@ def test_the_real_work_orders_import_unedited(cli, shared):
     assert next(iter(ranked(cli, "Lost tooth=yes"))) == "BUCKET"
     report = cli.json("cases", "import", "plane", folder / "aviation_logbook.csv")
     assert (fates(report), report["new_symptoms"]) == ({"taken": 3000}, [])
+
+
+def test_each_past_case_is_scored_by_the_earlier_ones_alone(orders, cli):
+    # In the file's order the later cause comes first. By date, the first of each is unknown.
+    rows = [f"2025-02-0{day},Jam,Guide\n" for day in (1, 2, 3, 4)]
+    rows += [f"2025-01-0{day},Leak,Seal\n" for day in (1, 2, 3, 4)] + ["2025-03-01,Jam,Seal\n"]
+    orders("".join(rows), header="Date,Problem,Cause\n")
+    found = cli.json("replay", "evaluate", "press")
+    scores = found["past_cases"]
+    assert (found["sessions"], scores["sessions"], scores["unknown"]) == (0, 9, 2)
+    assert scores["after_tests"] == pytest.approx({"top_1": 6 / 9, "top_3": 7 / 9})
+    assert "latest 9 past cases" in cli("replay", "evaluate", "press")

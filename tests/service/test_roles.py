@@ -58,6 +58,7 @@ EXPECTED = [
         GET /api/v1/T/devices/ rules diagnoses rerun
         GET /S/transcript
         GET /T/ history diff blame growth consistency refinement reliability roi report outages
+        GET /api/v1/T/cases/suggestions /T/suggestions
         GET /T/ cleanup cases what-if strategies
         """,
     ),
@@ -71,6 +72,7 @@ EXPECTED = [
         POST /api/v1/T/machines/ rename merge unmerge service put-away bring-back
         POST /api/v1/T/model/ cause test link unlink rename merge retire policy revert rollback
         POST /api/v1/T/cases/ accept pass-over
+        POST /T/suggestions/settle
         POST /api/v1/T/imports/ model downtime cases undo
         POST /api/v1/T/devices/ import shipped strategy
         GET /T/ revert rollback outage

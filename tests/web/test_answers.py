@@ -40,7 +40,7 @@ ASKED = {
 
 
 @pytest.fixture
-def plant(press, book, clock, cli):
+def plant(press, book, clock, cli, tmp_path):
     """Something to say for every question. The type's zone is not UTC."""
     book.run("press", AdoptPolicy(policy="cases-1"))
     book.run("press", PutCause(name="Weak pump", prior=0.02))
@@ -55,6 +55,10 @@ def plant(press, book, clock, cli):
         clock.advance(days=6)
     cli("device", "import", "press", "box", "adder-1")
     cli("device", "diagnose", "press", "box", "--read=a=1", "--read=b=1", "--read=carry=0")
+    (orders := tmp_path / "orders.csv").write_text(
+        "Problem,Action\nDrips,Tightened\nDrips,Tightened\n"
+    )
+    cli("cases", "import", "press", orders)
     cli("refine", "propose", "press")
 
 

@@ -87,14 +87,15 @@ def new_names(history: History, cases: Sequence[PastCase]) -> NewNames:
     causes = [c for c in _worth_a_name(named, MOST_CAUSES) if not means.cause(c)]
     coming = set(map(wording, causes))
     solved = [c for c in cases if means.causes(c) or coming.intersection(map(wording, c.causes))]
-    problems = _worth_a_name([case.problem for case in solved if case.problem], MOST_SYMPTOMS)
+    # Where there is only text, an expert chooses the symptoms from the suggested groups.
+    problems = _worth_a_name([c.problem for c in solved if c.problem and c.causes], MOST_SYMPTOMS)
     symptoms = [p for p in problems if not ((test := means.test(p)) and test.symptom)]
     tests = {wording(test): test for case in solved for test in case.findings}
     for symptom in symptoms:
         tests.pop(wording(symptom), None)
     return NewNames(
-        causes=[cause for cause in causes if wording(cause) not in means.settled.causes],
-        symptoms=[text for text in symptoms if wording(text) not in means.settled.symptoms],
+        causes=[cause for cause in causes if not means.is_passed_over("cause", cause)],
+        symptoms=[text for text in symptoms if not means.is_passed_over("symptom", text)],
         tests=[test for test in tests.values() if not means.test(test)],
     )
 

@@ -65,6 +65,10 @@ class Meanings:
         found = found if any(found) else [*map(self.cause, case.causes)]
         return list({cause.id: cause for cause in found if cause}.values())
 
+    def is_passed_over(self, kind: str, text: str) -> bool:
+        ids = self.settled.symptoms if kind == "symptom" else self.settled.causes
+        return ids.get(wording(text), "") is None
+
     def remedy(self, case: PastCase) -> str | None:
         return self.settled.remedies.get(wording(fix_text(case)))
 

@@ -8,7 +8,7 @@ from faultbook_engines.bayes.network import Network
 from faultbook_replay.model.knowledge import Knowledge, link_key
 from faultbook_replay.model.policies.catalog import DEFAULT_POLICY, policy_named
 from faultbook_replay.model.policies.estimates import Estimates
-from faultbook_replay.model.tally import count
+from faultbook_replay.model.tally import cases_in, count
 from faultbook_replay.projection import Projection
 from faultbook_schemas.events import model as changes
 from faultbook_schemas.events.cases import CasesTaught
@@ -73,15 +73,9 @@ class Model(Knowledge, Projection):
             return
         vars(self).pop("estimates", None)
         vars(self).pop("network", None)
+        for case, times in cases_in(fact):
+            count(self.tallies, case, times)
         match fact:
-            case RepairConfirmed(case=case):
-                count(self.tallies, case)
-            case RepairWithdrawn(case=case):
-                count(self.tallies, case, -1)
-            case CasesTaught():
-                for sign, examples in ((-1, fact.withdrawn), (1, fact.taught)):
-                    for example in examples:
-                        count(self.tallies, example, sign)
             case changes.Linked():
                 self._link(fact)
             case changes.Unlinked():

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from faultbook_schemas.events.cases import Example
-from faultbook_schemas.events.session import Case
+from faultbook_schemas.events.cases import CasesTaught, Example
+from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.events.session import Case, RepairConfirmed, RepairWithdrawn
 
 Counts = dict[str, tuple[int, ...]]
 """By test: how often each level was seen, up to the highest one seen."""
@@ -35,11 +36,23 @@ class Tally:
         )
 
 
-def count(tallies: dict[str, Tally], case: Case | Example, sign: int = 1) -> None:
-    """Add a case to the tally of its causes, or take it out with a sign of -1."""
+def cases_in(fact: Fact) -> list[tuple[Case | Example, int]]:
+    """What a fact teaches, and how many times. What it withdraws has a negative count."""
+    match fact:
+        case RepairConfirmed(case=case):
+            return [(case, 1)]
+        case RepairWithdrawn(case=case):
+            return [(case, -1)]
+        case CasesTaught():
+            signed = ((-1, fact.withdrawn), (1, fact.taught))
+            return [(e, sign * len(e.cases)) for sign, examples in signed for e in examples]
+    return []
+
+
+def count(tallies: dict[str, Tally], case: Case | Example, times: int = 1) -> None:
+    """Add a case to the tally of its causes."""
     causes, past = tuple(sorted(case.causes)), isinstance(case, Example)
     key = "+".join(causes) + (" past" if past else "")
-    times = sign * len(case.cases) if isinstance(case, Example) else sign
     tallies[key] = tallies.get(key, Tally(causes, past)).counting(case, times)
 
 

@@ -8,6 +8,9 @@ from pydantic import Field
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.values import Frozen, Name, Text
 
+MOST_WORDINGS = 2_000
+"""How many a group may have."""
+
 
 class WorkOrder(Frozen):
     """What one row of a table says about a past repair."""

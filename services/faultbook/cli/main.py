@@ -62,6 +62,8 @@ COMMANDS = {
     "model rollback": "models.restoring:rollback",
     "downtime import": "imports.downtime:import_",
     "cases import": "imports.cases:import_",
+    "cases accept": "models.suggestions:accept",
+    "cases pass-over": "models.suggestions:pass_over",
     "imports list": "imports.ledger:list_imports",
     "imports show": "imports.ledger:show",
     "imports undo": "imports.ledger:undo",

@@ -9,14 +9,12 @@ from faultbook.commands.editor import Editor
 from faultbook.commands.session_edits import add_remedies
 from faultbook_replay.cases.wordings import wording
 from faultbook_replay.history import History
-from faultbook_schemas.events.cases import GroupSettled
+from faultbook_schemas.events.cases import MOST_WORDINGS, GroupSettled
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.knowledge import Remedy
 from faultbook_schemas.model_file import CauseEntry, TestEntry
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Name
-
-MOST_WORDINGS = 2_000
 
 
 class _Settle(Informed):

@@ -31,7 +31,7 @@ NUMBERS_AT_ONCE = 20_000
 """About how many positions and results go into one commit."""
 
 
-class Overtaken(Clash):
+class CasesChanged(Clash):
     """The past cases, or what they have taught, changed while the difference was worked out."""
 
 
@@ -64,7 +64,7 @@ class Teach(Command):
 
     def decide(self, history: History) -> Iterator[Fact]:
         if any(history.events(CasesTaught, ImportUndone, GroupSettled, after=self.compared)):
-            raise Overtaken("The past cases changed meanwhile; try again.")
+            raise CasesChanged("The past cases changed meanwhile; try again.")
         yield self.part
 
 
@@ -102,7 +102,7 @@ def teach(latest: Callable[[], History], run: Callable[[Command], int]) -> None:
     It writes only the difference, so it can be repeated, and takes up what was cut short.
     """
     while True:
-        with suppress(Overtaken):
+        with suppress(CasesChanged):
             return _teach(latest(), latest, run)
 
 

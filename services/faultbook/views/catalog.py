@@ -55,6 +55,9 @@ CATALOG = {
         Line("sessions:OpenSessions", "session list", "/sessions/open", None, "reader"),
         Line("sessions:EverySession", None, "/sessions", "sessions", "reader"),
     ),
+    "Models": (
+        Line("suggestions:Suggest", "cases suggest", "/cases/suggestions", "suggestions"),
+    ),
     "Refinement": (
         Line("refinement:ShowProposal", "refine show", "/proposals/{number}", "refinement"),
         Line("refinement:ListProposals", "refine list", "/proposals", "refinement"),
@@ -66,7 +69,7 @@ CATALOG = {
     ),
 }
 MENU = {
-    "Knowledge": ("model", "history", "diff", "blame", "devices"),
+    "Knowledge": ("model", "suggestions", "history", "diff", "blame", "devices"),
     "Learning": ("sessions", "growth", "consistency", "what-if", "refinement"),
     "Plant": ("reliability", "roi", "outages", "machines", "cleanup"),
     "Files": ("export",),

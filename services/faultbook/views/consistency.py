@@ -14,7 +14,7 @@ from faultbook.views.question import Ask, Context, Question
 from faultbook_replay.audit.wording import counted
 from faultbook_replay.consistency import summary
 from faultbook_replay.consistency.decisions import Progress
-from faultbook_replay.consistency.evaluation import Accuracy, Band, Evaluation, evaluate
+from faultbook_replay.consistency.evaluation import Accuracy, Band, Evaluation, Scores, evaluate
 from faultbook_replay.consistency.judging import Judgement
 from faultbook_replay.consistency.summary import Consistency, Counts, Week, WhatIf
 from faultbook_replay.consistency.versions import Version, version_at, version_in_file
@@ -92,22 +92,15 @@ class ReportEvaluation(Judging):
         return evaluate(context.history, self.version(context), _watch(context))
 
     def view(self, found: Evaluation, context: Context) -> Iterator[Part]:
-        if not found.sessions:
-            yield "No session has ended in a confirmed repair yet, so there is nothing to score."
-            return
-        forecasts = {
-            "The model, after the tests": found.after_tests,
-            "The model, on the symptom alone": found.at_opening,
-            "The most frequent cause so far": found.most_frequent,
-        }
-        basis = (
-            f"In {counted(found.sessions, 'repair')}, judged by {found.judged_by}. "
-            f"A cause that the model did not know counts as a miss: {found.unknown:,} of these."
-        )
-        hits = Table(list(forecasts.items()), _forecast)
-        yield Section("How often the confirmed cause was foreseen", [Styled(basis, "muted"), hits])
-        meaning = "A probability can be trusted where the model is right as often as it states."
-        yield Section("Calibration", [Styled(meaning, "muted"), Table(found.calibration, _band)])
+        if found.sessions:
+            basis = f"In {counted(found.sessions, 'repair')}, judged by {found.judged_by}."
+            yield from _scores(found, "the confirmed cause", basis)
+        if past := found.past_cases:
+            judge = found.judged_by if self.version(context) else "what the earlier ones teach"
+            basis = f"In the latest {counted(past.sessions, 'past case')}, judged by {judge}."
+            yield from _scores(past, "a past case's cause", basis)
+        elif not found.sessions:
+            yield "No repair or past case has a cause yet, so there is nothing to score."
 
 
 class ReportWhatIf(Judging):
@@ -200,6 +193,19 @@ def _week(week: Week) -> Row:
     }
 
 
+def _scores(found: Scores, what: str, basis: str) -> Iterator[Section]:
+    forecasts = {
+        "The model, after the tests": found.after_tests,
+        "The model, on the symptom alone": found.at_opening,
+        "The most frequent cause so far": found.most_frequent,
+    }
+    basis += f" A cause that the model did not know counts as a miss: {found.unknown:,} of these."
+    hits = Table(list(forecasts.items()), _forecast)
+    yield Section(f"How often {what} was foreseen", [Styled(basis, "muted"), hits])
+    meaning = "A probability can be trusted where the model is right as often as it states."
+    yield Section("Calibration", [Styled(meaning, "muted"), Table(found.calibration, _band)])
+
+
 def _forecast(forecast: tuple[str, Accuracy]) -> Row:
     name, hits = forecast
     return {"Forecast": name, "First": Share(hits.top_1), "In the first three": Share(hits.top_3)}
@@ -208,7 +214,7 @@ def _forecast(forecast: tuple[str, Accuracy]) -> Row:
 def _band(band: Band) -> Row:
     return {
         "Leader's probability": f"{share(band.low)} to {share(band.high)}",
-        "Sessions": band.sessions,
+        "Repairs": band.sessions,
         "Stated": Share(band.stated),
         "Right": Share(band.right),
     }

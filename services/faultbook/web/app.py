@@ -15,6 +15,7 @@ from faultbook.web.desk import (
     model,
     proposals,
     restoring,
+    suggestions,
 )
 from faultbook.web.floor import board, machines, session, steps
 from faultbook.web.forms import Question
@@ -24,7 +25,7 @@ from faultbook.web.page import page
 PAGES = (
     *(entrance, board, machines, session, steps),
     *(answers, model, editing, equipment, cleanup),
-    *(corrections, proposals, restoring),
+    *(corrections, proposals, restoring, suggestions),
     *(exports, log, people, api),
 )
 
