@@ -9,7 +9,8 @@ from threading import Lock
 
 from faultbook_engines.reliability.outages import SAME_BREAKDOWN, Outage
 from faultbook_replay.history import History
-from faultbook_replay.reliability.outages import OUTAGE_FACTS, outage_at
+from faultbook_replay.reliability.outages import OUTAGE_FACTS, last_up, outage_at
+from faultbook_replay.sessions.guidance import Note, notes_of
 from faultbook_replay.sessions.listing import SessionSummary, summary
 from faultbook_replay.sessions.session import Session, load_session
 from faultbook_schemas.events.envelope import machine_subject
@@ -24,6 +25,11 @@ MOST_NEWS = 5_000
 """The most new events that are read. Past this, it is quicker to look at every machine."""
 
 
+class OpenSession(SessionSummary):
+    note: Note | None
+    """Its latest note, which hands it over."""
+
+
 class Stopped(Frozen):
     machine: str
     outage: int
@@ -31,7 +37,7 @@ class Stopped(Frozen):
     reason: str | None
     planned: bool
     ticket: str | None
-    sessions: tuple[SessionSummary, ...]
+    sessions: tuple[OpenSession, ...]
 
 
 class Board(Frozen):
@@ -39,7 +45,7 @@ class Board(Frozen):
     position: int
     stopped: tuple[Stopped, ...]
     """The machines that are down, the longest down first."""
-    other_sessions: tuple[SessionSummary, ...]
+    other_sessions: tuple[OpenSession, ...]
     """Open sessions on a machine that runs, or left over from an earlier breakdown."""
     running: tuple[str, ...]
 
@@ -56,11 +62,13 @@ class LiveBoard:
         machines = history.equipment.machines
         outages = self._outages(history)
         down = sorted(filter(None, outages.values()), key=lambda outage: outage.down)
-        sessions: dict[int | None, list[SessionSummary]] = {}
+        sessions: dict[int | None, list[OpenSession]] = {}
         for id, machine in history.equipment.open_sessions.items():
             session, outage = load_session(history, id), outages.get(machines.today(machine))
-            key = outage.id if outage and works_on(session, outage) else None
-            sessions.setdefault(key, []).append(summary(history, session))
+            key = outage.id if outage and works_on(history, session, outage) else None
+            note = next(reversed(notes_of(session)), None)
+            shown = OpenSession(**dict(summary(history, session)), note=note)
+            sessions.setdefault(key, []).append(shown)
         return Board(
             equipment_type=history.equipment.name,
             position=history.position,
@@ -113,8 +121,15 @@ class LiveBoard:
         return outage
 
 
-def works_on(session: Session, outage: Outage) -> bool:
-    """Whether an open session is about this outage of its machine, and not an earlier one."""
+def works_on(history: History, session: Session, outage: Outage | None) -> bool:
+    """Whether a session is about the outage that its machine is in, and not an earlier one.
+
+    Where the machine runs, it is whether a down now would be this session's.
+    """
+    if session.ended and (not outage or outage.downs[-1] > session.ended):
+        return False
     if session.started.outage is not None:
-        return session.started.outage == outage.id
-    return session.events[0].time > outage.down - SAME_BREAKDOWN
+        return bool(outage and session.started.outage == outage.id)
+    began, down = session.events[0].time, outage.down if outage else history.now
+    ran = last_up(history, history.equipment.machines.today(session.started.machine))
+    return began > down - SAME_BREAKDOWN and not (ran and ran > began)

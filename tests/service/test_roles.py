@@ -27,6 +27,7 @@ EXPECTED = [
         GET /api/v1/T/ board machines outages sessions sessions/open model rank
         GET /api/v1/T/ devices devices/sheet
         GET /types / /S
+        POST /stop-trying
         GET /T/ model causes tests links cause test sessions machines devices device
         GET /T/export /T/export/model.{ending}
         """,
@@ -40,7 +41,7 @@ EXPECTED = [
         POST /api/v1/S/ add-cause add-test link unlink try rule-out bring-back repair close
         GET /new-type /T/start /T/mark
         POST /new-type /T/start /T/resume /T/down /T/up
-        GET /S/ news cause repair choose/{sheet} add/{sheet}
+        GET /S/ news cause repair close choose/{sheet} add/{sheet}
         POST /S/ observe skip retract undo select-test rule-out unlink not-fixed repair close
         POST /S/ resume select-cause bring-back
         POST /S/add/ note cause test link

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
 import pytest
@@ -69,6 +69,9 @@ def device(chromium, service):
         page.on("request", lambda r: r.url.startswith(address) or faults.append(r.url))
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
+        if options.get("java_script_enabled", True):
+            page.clock.install()
+            set_pace(page, 100)
         page.goto("/")
         if role:
             sign_in(page, role)
@@ -78,6 +81,20 @@ def device(chromium, service):
     for context in contexts:
         context.close()
     assert faults == []
+
+
+def set_pace(page, times):
+    """How much faster animations run. A new screen takes no tap until its own has ended."""
+    page.context.new_cdp_session(page).send("Animation.setPlaybackRate", {"playbackRate": times})
+
+
+def wait_for(page, control):
+    """Let the page's clock run on, through its polls and retries, until a control is shown."""
+    for _ in range(100):
+        page.clock.run_for(1_000)
+        with suppress(AssertionError):
+            return expect(control).to_be_visible(timeout=100)
+    return expect(control).to_be_visible()
 
 
 def sign_in(page, role):

@@ -78,6 +78,31 @@ def test_a_session_that_opened_just_before_its_down_belongs_to_it(press, book, c
     assert [len(stopped.sessions) for stopped in found.stopped] == [0, 1]
 
 
+@pytest.mark.parametrize("marked_first", [True, False])
+def test_a_session_in_a_stop_that_turns_out_planned_is_not_about_the_next_failure(
+    book, clock, marked_first
+):
+    book.start("press", StartSession(machine="P-08", symptom="Ram stalls", down=marked_first))
+    clock.advance(minutes=2)
+    book.run("press", MarkDown(machine="P-08"))
+    clock.advance(minutes=10)
+    book.run("press", MarkUp(machine="P-08"))
+    book.run("press", CorrectOutage(outage=outages(book)[0].id, planned=True))
+    clock.advance(minutes=10)
+    book.run("press", MarkDown(machine="P-08"))
+    assert LiveBoard().board(book.history("press")).stopped[0].sessions == ()
+    assert Breakdowns(book.history("press")).causes.sessions == {}
+
+
+def test_a_session_follows_a_planned_stop_into_the_failure_that_takes_over(book, clock):
+    book.run("press", MarkDown(machine="P-08", planned=True))
+    book.start("press", StartSession(machine="P-08", symptom="Ram stalls"))
+    clock.advance(minutes=10)
+    failure = book.run("press", MarkDown(machine="P-08")).position
+    clock.advance(minutes=10)
+    assert list(Breakdowns(book.history("press")).causes.sessions) == [failure]
+
+
 def test_times_are_in_the_types_zone(press, visit):
     assert "P-07 Down 20 min Ram stalls press · since 07:00" in visit("/").text
 

@@ -42,6 +42,8 @@ def check(page):
     # A rollback is rightly refused while an open session needs what it would remove.
     assert page.status == 200 or (page.status == 409 and "rollback" in page.path), page.text
     assert not (JARGON.search(page.text) or COMMAND_LINE.search(page.text)), page.path
+    if page.root.find(".//*[@id='page']").get("data-name"):
+        assert page.root.find(".//form[@action='/sign-out']") is not None, page.path
     labels = {label.get("for") for label in page.root.iter("label")}
     wrapped = {field for label in page.root.iter("label") for field in label.iter()}
     for element in page.root.iter():

@@ -1,6 +1,6 @@
 import pytest
 
-from faultbook.commands.breakdowns import MarkUp
+from faultbook.commands.breakdowns import MarkDown, MarkUp
 from faultbook.commands.knowledge import PutTest
 from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.session_steps import LeaveNote
@@ -9,6 +9,8 @@ from faultbook.devices.setting_up import import_device
 from faultbook.importers.devices.sources import read_device
 from faultbook_replay.sessions.session import load_session
 from tests.web import press as small_press
+from tests.web.browser import PASSWORD
+from tests.web.reader import Page
 
 
 def session(book):
@@ -178,11 +180,61 @@ def test_a_reading_that_is_no_number_is_refused_in_words(screen, book):
     assert "low (95.5 bar)" in page.press("Enter", outcome="95,5 bar").text
 
 
-@pytest.mark.parametrize(("button", "state"), [("No fault", "no fault found"), ("Ab", "abandoned")])
-def test_a_session_can_end_without_a_repair_and_then_takes_no_step(screen, book, button, state):
-    screen.follow("Record a repair").press(button)
+@pytest.mark.parametrize(("link", "state"), [("No fault", "no fault found"), ("Ab", "abandoned")])
+def test_a_session_ends_without_a_repair_after_a_question_and_takes_no_step(
+    screen, book, link, state
+):
+    question = screen.follow("Record a repair").follow(link)
+    assert "P-07 stays marked as down" in question.text
+    assert "Next test" in question.follow("Keep it open").text
+    question.press("Yes")
     assert session(book).state == state
     assert screen.press("wet").status == 409
+
+
+@pytest.mark.parametrize("marked_up", [True, False])
+def test_an_old_session_is_a_dated_record_and_cannot_end_todays_breakdown(
+    press, signed_in, book, clock, marked_up
+):
+    board = signed_in("day shift", "technician")
+    sheet = board.press("Start on P-07").press("wet").follow("Fixed it")
+    sheet.press("It is fixed", running="yes" if marked_up else None)
+    clock.advance(hours=9)
+    book.run("press", MarkDown(machine="P-07"))
+    text = Page(board.client, board.client.get("/sessions/press-1")).text
+    assert "Repaired Worn seal Fit a kit Ended 2026-03-02 07:20 by day shift." in text
+    assert "P-07 has gone down again" in text
+    assert not any(words in text for words in ("Running again", "Down since", "Saved."))
+
+
+def test_a_session_left_open_does_not_by_default_end_a_later_breakdown(screen, book, clock, visit):
+    book.run("press", MarkUp(machine="P-07"))
+    clock.advance(days=1)
+    book.run("press", MarkDown(machine="P-07"))
+    visit("/sessions/press-1/repair", cause="Worn seal").press("It is fixed")
+    assert "P-07 Down" in visit("/").text
+
+
+def test_the_latest_note_is_at_the_top_and_on_the_board(screen, visit, client):
+    long = "The kit comes at six. " * 12 + "Ask the stores."
+    page = screen.follow("Leave a note").press("Save", note="Oil is cold")
+    assert page.text.index("Oil is cold") < page.text.index("Next test")
+    assert page.text.count("Oil is cold") == 1
+    top, _, rest = page.follow("Leave a note").press("Save", note=long).text.partition("Next test")
+    assert "The kit comes" in top and "Oil is cold" not in top
+    assert long in rest and "Oil is cold" in rest
+    assert "The kit comes" in visit("/").text
+    [stopped] = client.get("/api/v1/types/press/board").json()["stopped"]
+    assert stopped["sessions"][0]["note"]["text"] == long
+
+
+def test_without_scripts_signing_in_again_leads_back_to_the_form(press, signed_in):
+    board = signed_in("day shift", "technician")
+    screen = board.press("Start on P-07")
+    board.client.cookies.clear()
+    board.client.headers["referer"] = "http://localhost/sessions/press-1"
+    again = screen.press("wet").press("Sign in", name="day shift", password=PASSWORD)
+    assert again.path == "/sessions/press-1"
 
 
 def test_a_down_with_readings_opens_with_its_suspects(book, client, visit, clock):

@@ -124,6 +124,12 @@ def outages_at(history: History, machine: str, time: datetime) -> list[Outage]:
         latest *= 8
 
 
+def last_up(history: History, machine: str) -> datetime | None:
+    """When a machine last ran again after an outage."""
+    outages = outages_of(events_of(history, machine, latest=32)[0], history).outages
+    return max((o.up for o in outages if o.up and o.up <= history.now), default=None)
+
+
 def events_of(history: History, machine: str, latest: int = -1) -> tuple[list[AnyEvent], bool]:
     """The events of a machine and of those merged into it, and whether they are all there are."""
     machines = history.equipment.machines

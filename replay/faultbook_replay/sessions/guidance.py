@@ -9,7 +9,7 @@ from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.ranking import RankedCause, RankedTest, conflict_in_words
 from faultbook_replay.sessions.advice import Advice, advise, remedies_left
-from faultbook_replay.sessions.session import ENDINGS, Session, load_session, step_words
+from faultbook_replay.sessions.session import Session, load_session, step_words
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.knowledge import Limits, Remedy
 from faultbook_schemas.refusal import Refusal
@@ -183,14 +183,14 @@ def guidance(history: History, session: Session, advice: Advice, names: PeopleNa
         minutes_left=advice.plan.minutes_left if is_open else None,
         selected_cause=causes[session.selected_cause].name if session.selected_cause else None,
         suspects=tuple(session.suspects.values()),
-        notes=_notes(session),
+        notes=notes_of(session),
         can_undo=is_open and bool(session.last_step),
         last_step=_last_step(model, session) if is_open and session.last_step else None,
         confirmed=tuple(causes[f.cause].name for f in session.case.fixes) if session.case else (),
     )
 
 
-def _notes(session: Session) -> tuple[Note, ...]:
+def notes_of(session: Session) -> tuple[Note, ...]:
     return tuple(
         Note(text=event.data.text, time=event.time, actor=event.actor)
         for event in session.events
@@ -203,8 +203,7 @@ def _came_back(history: History, session: Session, names: PeopleNames) -> CameBa
     if not (earlier and earlier.ended):
         return None
     *_, case = (e.data.case for e in earlier.events if isinstance(e.data, steps.RepairConfirmed))
-    # An expert may have corrected it since, but the repair is that of whoever ended the session.
-    actor = next(event.actor for event in earlier.events if isinstance(event.data, ENDINGS))
+    actor = earlier.ended_by
     causes = ((history.model.causes[fix.cause].name, fix.remedy) for fix in case.fixes)
     return CameBack(
         session=earlier.id,
@@ -212,7 +211,7 @@ def _came_back(history: History, session: Session, names: PeopleNames) -> CameBa
         fixes=tuple(f"{cause} ({remedy})" if remedy else cause for cause, remedy in causes),
         actor=actor,
         person=names().get(actor) if actor else None,
-        notes=_notes(earlier),
+        notes=notes_of(earlier),
         withdrawn=not earlier.case,
         not_held=bool(session.past.not_held),
     )

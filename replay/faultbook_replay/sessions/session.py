@@ -89,6 +89,11 @@ class Session:
         return ending.case if isinstance(ending, steps.RepairConfirmed) else None
 
     @property
+    def ended_by(self) -> str | None:
+        """The actor who ended it, whoever may have corrected its repair since."""
+        return next((e.actor for e in self.events if isinstance(e.data, ENDINGS)), None)
+
+    @property
     def state(self) -> str:
         match self.ending and self.ending.data:
             case steps.RepairConfirmed():

@@ -13,7 +13,13 @@ from faultbook.log.contract import refuse_unless_repeat
 from faultbook.log.records import NewEvent
 from faultbook_engines.reliability.outages import OVERDUE, Outage, ongoing
 from faultbook_replay.history import History
-from faultbook_replay.reliability.outages import events_of, outage_at, outages_at, outages_of
+from faultbook_replay.reliability.outages import (
+    events_of,
+    last_up,
+    outage_at,
+    outages_at,
+    outages_of,
+)
 from faultbook_schemas.equipment import Machine
 from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent, Fact, machine_subject
 from faultbook_schemas.events.outage import (
@@ -33,12 +39,6 @@ from faultbook_schemas.values import Instant, Name
 def refuse_future(time: datetime | None, history: History) -> None:
     if time and time > history.now + CLOCK_SLACK:
         raise Refusal(f"{time.isoformat()} is in the future; check the time and its zone.")
-
-
-def last_up(history: History, machine: str) -> datetime | None:
-    """When a machine last ran again after an outage."""
-    outages = outages_of(events_of(history, machine, latest=32)[0], history).outages
-    return max((o.up for o in outages if o.up and o.up <= history.now), default=None)
 
 
 class _Mark(Informed):

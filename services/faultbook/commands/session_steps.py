@@ -107,8 +107,9 @@ class Undo(Step):
 
 
 class LeaveNote(Step):
-    """Leave a note for whoever comes next."""
+    """Leave a note for whoever comes next, even in a session that has ended."""
 
+    AFTER_THE_END = True
     text: Text
 
     def take(self, session: Session, editor: Editor, history: History) -> None:

@@ -2,15 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from typing import ClassVar
 
 from pydantic import Field
 
-from faultbook.commands.breakdowns import MarkDown, last_up
+from faultbook.commands.breakdowns import MarkDown
 from faultbook.commands.command import Command, Draft, Informed
 from faultbook.commands.editor import Editor
 from faultbook.commands.fleet import Fleet
 from faultbook.commands.suspects import note_outage
-from faultbook_engines.reliability.outages import SAME_BREAKDOWN, Outage
+from faultbook_engines.reliability.outages import Outage
 from faultbook_replay.board import works_on
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
@@ -80,16 +81,9 @@ class StartSession(Command):
         """The open session on this symptom in this breakdown, and not in one that is over."""
         for id in reversed(history.equipment.open_on(machine)):
             session = load_session(history, id)
-            theirs, began = session.symptom(history.model), session.events[0].time
-            if session.started.outage is not None:
-                is_current = bool(outage and works_on(session, outage))
-            elif (last_up(history, machine) or began) > began:
-                is_current = False
-            else:
-                is_current = (
-                    works_on(session, outage) if outage else began > history.now - SAME_BREAKDOWN
-                )
-            if is_current and (theirs.test, theirs.level) == (symptom.test, symptom.level):
+            theirs = session.symptom(history.model)
+            is_alike = (theirs.test, theirs.level) == (symptom.test, symptom.level)
+            if is_alike and works_on(history, session, outage):
                 return session
         return None
 
@@ -107,11 +101,13 @@ class Step(Informed):
     """Something that a technician does in an open session."""
 
     NEEDS = "technician"
+    AFTER_THE_END: ClassVar[bool] = False
+    """Whether a session that has ended takes it too."""
     session: Name
 
     def decide(self, history: History) -> list[Fact | Draft]:
         session = load_session(history, self.session)
-        if session.ending:
+        if session.ending and not self.AFTER_THE_END:
             or_else = ", or have an expert correct its repair" if session.case else ""
             raise Clash(
                 f"Session {session.id} has ended ({session.state}); start a new one{or_else}."

@@ -1,11 +1,11 @@
 """Adds the pages to the service."""
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from faultbook.service.problems import show_problems_with
-from faultbook.web import entrance
+from faultbook.web import entrance, outbox
 from faultbook.web.desk import (
     answers,
     cleanup,
@@ -23,7 +23,7 @@ from faultbook.web.office import api, exports, log, people
 from faultbook.web.page import page
 
 PAGES = (
-    *(entrance, board, machines, session, steps),
+    *(entrance, outbox, board, machines, session, steps),
     *(answers, model, editing, equipment, cleanup),
     *(corrections, proposals, restoring, suggestions),
     *(exports, log, people, api),
@@ -31,9 +31,10 @@ PAGES = (
 
 
 def install(app: FastAPI) -> None:
-    app.state.watches = {}
+    app.state.watches, app.state.actions = {}, outbox.Actions()
+    checks = [Depends(outbox.as_tapped)]
     for pages in PAGES:
-        app.include_router(pages.router, include_in_schema=False)
+        app.include_router(pages.router, dependencies=checks, include_in_schema=False)
     app.mount("/static", _Static(packages=[("faultbook.web", "static")]))
     app.add_exception_handler(Question, _ask)
     show_problems_with(app, entrance.problem_page)

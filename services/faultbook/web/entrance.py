@@ -1,5 +1,7 @@
 """Signing in and out, and what somebody sees when a request is refused."""
 
+from urllib.parse import urlsplit
+
 from fastapi import APIRouter, Request, Response
 
 from faultbook.service.access import sign_in, sign_out, visitor
@@ -47,4 +49,5 @@ def problem_page(request: Request, problem: Problem) -> Response:
         return go(url("sign-in", next=f"{request.url.path}?{request.url.query}".rstrip("?")))
     # A redirect would look like success, and the action would be forgotten.
     expired = "You were signed out, so that was not saved. Sign in, and send it again."
-    return page(request, "sign_in.html", 401, next="/", name="", problem=expired)
+    came_from = urlsplit(request.headers.get("referer", ""))._replace(scheme="", netloc="").geturl()
+    return page(request, "sign_in.html", 401, next=own(came_from), name="", problem=expired)

@@ -9,9 +9,10 @@ from faultbook.book import Faultbook
 from faultbook.service.access import AsReader, AsTechnician, visitor
 from faultbook.web.page import go, page
 from faultbook.web.words import url
+from faultbook_replay.board import works_on
 from faultbook_replay.history import History
 from faultbook_replay.model.links import telling_links
-from faultbook_replay.reliability.outages import outage_by_name
+from faultbook_replay.reliability.outages import outage_at
 from faultbook_replay.sessions.advice import untried_remedies
 from faultbook_replay.sessions.guidance import advice_for, why
 from faultbook_replay.sessions.session import Session, load_session, stream_of_session
@@ -27,12 +28,16 @@ class Opened:
 
     def values(self) -> dict[str, Any]:
         """What every sheet shows, or links to."""
+        machine = self.history.equipment.machines[self.session.started.machine]
+        outage = outage_at(self.history, machine.id, self.history.now)
         return {
             "history": self.history,
             "model": self.history.model,
             "session": self.session,
             "here": url("sessions", self.session.id),
-            "machine": self.history.equipment.machines[self.session.started.machine].name,
+            "machine": machine.name,
+            "outage": outage,
+            "is_its_outage": outage and works_on(self.history, self.session, outage),
         }
 
 
@@ -54,8 +59,7 @@ def screen(request: Request, book: AsReader, id: str) -> Response:
         return go(url("sessions", id, "transcript"))
     advice = book.guide(id)
     at = opened(book, id, advice.position)
-    outage = outage_by_name(at.history, advice.machine)
-    values = {"guidance": advice, "outage": outage, "people": book.people.names()}
+    values = {"guidance": advice, "people": book.people.names()}
     return page(request, "floor/session.html", **at.values(), **values)
 
 
@@ -68,8 +72,9 @@ def news(request: Request, book: AsTechnician, at: Working, seen: int) -> Respon
     events = [e for e in at.session.events if e.position > seen and type(e.data) is not AdviceShown]
     if not events:
         return Response(status_code=204)
-    person = book.people.names().get(events[-1].actor or "")
-    return page(request, "floor/news.html", **at.values(), seen=seen, person=person)
+    ended = at.session.ending in events
+    person = book.people.names().get((at.session.ended_by if ended else events[-1].actor) or "")
+    return page(request, "floor/news.html", **at.values(), seen=seen, person=person, ended=ended)
 
 
 @router.get("/cause")
@@ -94,9 +99,13 @@ def repair_sheet(request: Request, at: Working, cause: str = "") -> Response:
     values |= {
         "cause": known,
         "remedies": untried_remedies(model, at.session, known) if known else (),
-        "outage": outage_by_name(at.history, values["machine"]),
     }
     return page(request, "floor/repair.html", **values)
+
+
+@router.get("/close")
+def closing_sheet(request: Request, at: Working, abandoned: bool = False) -> Response:
+    return page(request, "floor/close.html", **at.values(), abandoned=abandoned)
 
 
 @router.get("/choose/{sheet}")

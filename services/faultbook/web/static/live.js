@@ -1,6 +1,6 @@
 // Keeps a page current. It asks whether its version still stands, which costs the server little.
 
-import { load } from "./screen.js";
+import { here, load, sheet } from "./screen.js";
 import { filterLists } from "./names.js";
 
 const POLL_MS = 3_000;
@@ -11,7 +11,8 @@ async function refresh() {
   const answer = await load(main.dataset.watch);
   document.getElementById("offline").hidden = Boolean(answer);
   if (!answer?.page || !main.isConnected) return;
-  if (answer.response.redirected) return location.reload();
+  // The sign-in has ended. The next one leads back to the sheet that somebody may be typing in.
+  if (answer.response.redirected) return location.assign((sheet.open && sheet.dataset.address) || here());
   if (!answer.response.ok) return;
   main.dataset.watch = answer.page.querySelector("main").dataset.watch;
   for (const part of document.querySelectorAll("[data-live]")) {

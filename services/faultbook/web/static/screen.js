@@ -5,12 +5,16 @@ export const sheet = document.getElementById("sheet");
 const PATIENCE_MS = 15_000;
 let shownPath = location.pathname;
 
+/** Whom the page was drawn for. Faultbook refuses the page's requests under any other sign-in. */
+export const person = () => document.getElementById("page").dataset.person;
+export const here = () => location.pathname + location.search;
+
 /** Fetch a page. Null means that Faultbook did not answer, whoever else may have. */
-export async function load(address, options = {}) {
+export async function load(address, options = {}, request = new AbortController()) {
   try {
-    const patience = new AbortController();
-    setTimeout(() => patience.abort(), PATIENCE_MS);
-    const response = await fetch(address, { signal: patience.signal, ...options });
+    setTimeout(() => request.abort(), PATIENCE_MS);
+    const headers = { "Faultbook-Person": person() };
+    const response = await fetch(address, { signal: request.signal, headers, ...options });
     if (response.status === 204) return { response };
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     return page.getElementById("page") && { response, page };
@@ -32,31 +36,34 @@ export function showPage(page, address) {
   (document.querySelector("[data-focus]") ?? document.querySelector("main")).focus({
     preventScroll: true,
   });
+  document.dispatchEvent(new Event("shown"));
 }
 
-export function showSheet(page) {
+/** A sheet with an `address` is also a page of its own there. */
+export function showSheet(page, address = "") {
   const content = page.querySelector(".sheet");
   content.classList.add("fresh");
   sheet.close();
   sheet.replaceChildren(content);
+  sheet.dataset.address = address;
   sheet.showModal();
+  document.dispatchEvent(new Event("shown"));
+  return content;
 }
 
 /** A refusal goes above the form that caused it, which keeps what was typed. */
-export function showProblem(page, form, words) {
+export function showProblem(page, form) {
   const problem = page.querySelector("[data-problem]");
   document.querySelector("[data-problem]")?.remove();
-  if (form?.isConnected && form.matches(".stack, .controls")) form.prepend(problem);
-  else if (form?.isConnected && sheet.open) sheet.querySelector("header").after(problem);
-  else {
-    problem.lastElementChild.prepend(`Not saved (${words}). `);
-    document.querySelector("main").prepend(problem);
-  }
+  if (sheet.contains(form) && !sheet.open) sheet.showModal();
+  if (form.matches(".stack, .controls")) form.prepend(problem);
+  else if (sheet.contains(form)) sheet.querySelector("header").after(problem);
+  else form.before(problem);
   problem.focus();
 }
 
 document.addEventListener("click", async (event) => {
-  if (event.target.closest("dialog .close")) {
+  if (event.target.closest("dialog :is(.close, [data-close])")) {
     event.preventDefault();
     sheet.close();
   }
@@ -69,8 +76,8 @@ document.addEventListener("click", async (event) => {
   // Without a connection the page stays: leaving it would only bring the browser's error.
   document.getElementById("offline").hidden = Boolean(answer);
   if (!answer) sheet.close();
-  else if (answer.response.redirected) location.assign(answer.response.url);
-  else showSheet(answer.page);
+  else if (answer.response.redirected) location.assign(link.href);
+  else showSheet(answer.page, link.href);
 });
 
 // A page out of the browser's memory would offer old buttons, with request ids that are spent.
