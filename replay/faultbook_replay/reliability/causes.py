@@ -1,9 +1,12 @@
 """What each failure is put down to: a session's confirmed cause, a table's cause, or a symptom."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import timedelta
+from operator import attrgetter
 
-from faultbook_engines.reliability.failures import Failure, FleetHistory
+from faultbook_engines.reliability.failures import Failure, FleetHistory, MachineHistory
 from faultbook_engines.reliability.figures import Counted
 from faultbook_engines.reliability.outages import Outage
 from faultbook_engines.reliability.patterns import Claim, failure_during, hours_by_cause
@@ -92,12 +95,23 @@ class Causes:
 
 def _sessions_by_failure(history: History, fleet: FleetHistory) -> dict[int, list[Session]]:
     """Each failure's sessions. They are matched by machine and time, as a down may come late."""
-    failures = {machine.machine: machine.failures for machine in fleet.machines}
+    machines = {machine.machine: machine for machine in fleet.machines}
     matched = defaultdict(list)
     for session in all_sessions(history):
-        start = session.events[0].time
-        work = Period(start, min(session.ended or ALWAYS.end, start + MARKED_DOWN_WITHIN))
-        own = failures.get(history.equipment.machines.today(session.started.machine), [])
-        if failure := failure_during(own, work):
+        own = machines.get(history.equipment.machines.today(session.started.machine))
+        if own and (failure := failure_during(own.failures, _work(session, own))):
             matched[failure.id].append(session)
     return dict(matched)
+
+
+def _work(session: Session, machine: MachineHistory) -> Period:
+    """When a session's machine may go down and the failure be that session's.
+
+    A planned stop that comes first is what the session was about, so that time ends with it.
+    """
+    start, planned = session.events[0].time, machine.planned_time
+    end = min(session.ended or ALWAYS.end, start + MARKED_DOWN_WITHIN)
+    if (stop := bisect_right(planned, start, key=attrgetter("end"))) < len(planned):
+        # A failure that takes over from the stop begins at its end, and is the same work.
+        end = min(end, planned[stop].end + timedelta.resolution)
+    return Period(start, end)
