@@ -134,12 +134,12 @@ def standing_rows(
 
 
 def rows_kept(history: History, batch: int) -> int:
-    """How many of an undone import's rows stand, since other imports hold them."""
+    """How many of an import's rows stand without it, since other imports hold them."""
     if not holdings(history):
         return 0
     rows = cast(Iterable[Event[OutageImported | CaseImported]], history.events(*ROWS, after=batch))
     own = (event for event in rows if event.data.batch == batch)
-    return sum(row_stands(history, event.position, batch) for event in own)
+    return sum(row_stands(history, event.position, batch, without=batch) for event in own)
 
 
 def imported_machines(history: History) -> set[str]:

@@ -60,6 +60,7 @@ EXPECTED = [
         GET /S/transcript
         GET /T/ history diff blame growth consistency refinement reliability roi report outages
         GET /api/v1/T/cases/suggestions /T/suggestions
+        GET /T/imports /T/import /api/v1/T/imports/show
         GET /T/ cleanup cases what-if strategies
         """,
     ),
@@ -77,6 +78,8 @@ EXPECTED = [
         POST /api/v1/T/imports/ model downtime cases undo
         POST /api/v1/T/devices/ import shipped strategy
         GET /T/ revert rollback outage
+        GET /import /import/{id}
+        POST /import /import/{id} /import/{id}/discard /T/imports/undo
         POST /S/correct
         POST /T/ revert rollback propose decide outage/correct outage/void settings cleanup/clear
         POST /T/ put-away bring-back

@@ -43,7 +43,11 @@ class Page:
         assert link is not None, f"no link {label!r} in: {self.text}"
         return Page(self.client, self.client.get(link.get("href")))
 
-    def press(self, label, waited=None, **typed):
+    def send(self, label, name, content, **typed):
+        """Send the form that has this button, with a file."""
+        return self.press(label, files={"file": (name, content)}, **typed)
+
+    def press(self, label, waited=None, files=None, **typed):
         """Fill in some fields, and send the form that has this button. None clears a tick."""
         pairs = (
             (form, button) for form in self.root.iter("form") for button in form.iter("button")
@@ -55,8 +59,8 @@ class Page:
         fields |= {"waited": waited, button.get("name"): button.get("value")}
         data = {name: value for name, value in fields.items() if name and value is not None}
         address = button.get("formaction") or form.get("action") or self.path
-        if form.get("method") == "post":
-            return Page(self.client, self.client.post(address, data=data))
+        if (button.get("formmethod") or form.get("method")) == "post":
+            return Page(self.client, self.client.post(address, data=data, files=files))
         return Page(self.client, self.client.get(address, params=data))
 
 
@@ -70,7 +74,8 @@ def _values(form):
         if field.tag == "textarea":
             value = field.text or ""
         elif field.tag == "select":
-            value = field.find("option[@selected]").text
+            chosen = [*field.findall("option[@selected]"), *field][0]
+            value = chosen.get("value", chosen.text)
         elif field.tag == "input" and field.get("type") not in ("radio", "checkbox"):
             value = field.get("value", "")
         elif "checked" in field.attrib:

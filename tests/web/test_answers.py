@@ -15,6 +15,7 @@ from faultbook.commands.sessions import StartSession
 from faultbook.views import formats
 from faultbook.views.catalog import LINES, PAGES
 from faultbook.views.parts import Picture
+from faultbook_replay.imports import imports_of
 from tests.web.reader import words
 
 BASELINE, TRIAL = ("2026-03-03", "2026-03-10"), ("2026-03-10", "2026-03-17")
@@ -86,10 +87,11 @@ def test_the_terminal_and_the_page_show_the_same_cells(
     monkeypatch.setattr(Picture, "svg", lambda _: "<svg/>")  # Drawing takes seconds.
     monkeypatch.setattr("time.thread_time", lambda: 0.0)
     at = book.history("press").position
-    asked = set()
+    asked, batch = set(), imports_of(book.history("press"))[-1].id
+    needs = ASKED | {"import": ({"id": batch}, ["press", batch])}
     for page, lines in PAGES.items():
         with subtests.test(page):
-            query, arguments = ASKED.get(page, ({}, ["press"]))
+            query, arguments = needs.get(page, ({}, ["press"]))
             rows.clear()
             for line in lines:
                 asked.add(command := line.command or "session list")

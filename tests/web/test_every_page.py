@@ -7,6 +7,7 @@ import pytest
 
 from faultbook.commands.breakdowns import MarkDown, MarkUp
 from faultbook.commands.knowledge import PutCause, PutTest
+from faultbook.commands.model_import import ImportModel
 from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.session_edits import AddCause, AddTest
 from faultbook.commands.session_steps import LeaveNote, Observe
@@ -20,7 +21,7 @@ from tests.wording import COMMAND_LINE, JARGON
 
 ODD = "\"'><mark>&amp;/?#%{{7*7}}$ü"
 DOWNLOAD = re.compile(r"/report$|/export/|^/log/|^/openapi")
-NO_COMMAND = re.compile(r"/(sign-out|first-admin|account|people|log|import)\b")
+NO_COMMAND = re.compile(r"/(sign-out|first-admin|account|people|log|import)\b|.*/imports/undo")
 """Forms that run no command under a request id."""
 
 
@@ -82,6 +83,7 @@ def test_a_role_is_offered_only_pages_that_open_and_odd_names_stay_text(
     book.run(
         "press", PutTest(name=f"test {ODD}", outcomes=("ok", ODD), warning=ODD, instructions=ODD)
     )
+    book.run("press", ImportModel(model={"causes": [{"name": "Imported"}]}, file=ODD))
     for ends in (True, False):
         book.run("press", MarkDown(machine=ODD, symptom=ODD))
         session = book.start("press", StartSession(machine=ODD, symptom=ODD)).session

@@ -9,6 +9,7 @@ from collections import defaultdict
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from urllib.parse import urljoin
 from zipfile import ZipFile
 
 import httpx
@@ -28,9 +29,9 @@ from faultbook.service.problems import FOR_PROGRAMS
 from faultbook_schemas.inbound import Inbound
 from faultbook_schemas.knowledge import Limits, Remedy
 from tests.web import press
-from tests.web.browser import DESKTOP, PHONE, TABLET, program, serving, sign_in
+from tests.web.browser import DESKTOP, PHONE, TABLET, button, link, program, serving, sign_in
 from tests.web.reader import Page
-from tests.web.test_every_page import every_page
+from tests.web.test_every_page import DOWNLOAD, every_page
 
 pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
 
@@ -45,7 +46,8 @@ READING = "Pressure at the accumulator's test point M3"
 OTHER_TYPE = "Rotary blow moulder for returnable bottles"
 DEVICE = "Starter of the main hydraulic pump"
 NOT_LINKED = "/types", "/sessions/press-2/news?seen=0", "/nowhere"
-DOWNLOADS = {"/types/{stream}/report"}
+NO_ACCOUNTS = {"/first-admin"}
+"""Only a store without accounts has it."""
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +101,9 @@ def build(book):
 def kinds_of_pages(page):
     """Addresses. One path counts again where it shows a sort of element that it has not yet."""
     cookies = {cookie["name"]: cookie["value"] for cookie in page.context.cookies()}
-    client = httpx.Client(base_url=page.url, cookies=cookies, follow_redirects=True, timeout=120)
+    client = httpx.Client(
+        base_url=urljoin(page.url, "/"), cookies=cookies, follow_redirects=True, timeout=120
+    )
     shown = defaultdict(set)
     with closing(client):
         for found in every_page(Page(client, client.get("/"))):
@@ -125,6 +129,24 @@ def faults_of(page):
     return faults + unreached + page.evaluate("usable.unmarked()")
 
 
+def faults_of_an_import(page):
+    """Its question, its preview and its outcome, to which only forms lead."""
+    table = f'Machine,Start,Ended at last,Reason\n"{MACHINE}",2020-01-05T06:15Z,,{SYMPTOM}\nP,x,,\n'
+    page.goto("/import")
+    page.get_by_label("Outages").check()
+    file = {"name": f"{OTHER_TYPE}.csv", "mimeType": "text/csv", "buffer": table.encode()}
+    page.get_by_label("The file").set_input_files(file)
+    button(page, "Preview it").click()
+    page.locator("#field-up").select_option("Ended at last")
+    faults = {"/import/question": faults_of(page)}
+    button(page, "Go on").click()
+    button(page, "Import").wait_for()
+    faults["/import/preview"] = faults_of(page)
+    button(page, "Import").click()
+    link(page, "Start a repair").wait_for()
+    return faults | {"/import/outcome": faults_of(page)}
+
+
 @pytest.fixture
 def checked(device, axe):
     """A browser that nobody has signed in on, with the checks in every page."""
@@ -140,6 +162,7 @@ def test_every_kind_of_page_passes_axe_fits_the_screen_and_works_by_keyboard(che
     sign_in(page, "admin")
     faults["/ of an empty store"] = faults_of(page)
     build(service.book)
+    faults |= faults_of_an_import(page)
     linked = list(kinds_of_pages(page))
     service.book.run(OTHER_TYPE, AddMachines(machines=["B-1"]))
     for address in (*linked, *NOT_LINKED):
@@ -152,4 +175,4 @@ def test_every_kind_of_page_passes_axe_fits_the_screen_and_works_by_keyboard(che
     routes = (r for r in iter_route_contexts(app.routes) if "GET" in (r.methods or ()))
     pages = (route for route in routes if not route.path.startswith(FOR_PROGRAMS))
     missed = {route.path for route in pages if not any(map(route.path_regex.match, paths))}
-    assert missed == DOWNLOADS
+    assert {path for path in missed if not DOWNLOAD.search(path)} == NO_ACCOUNTS

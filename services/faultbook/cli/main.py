@@ -64,8 +64,6 @@ COMMANDS = {
     "cases import": "imports.cases:import_",
     "cases accept": "models.suggestions:accept",
     "cases pass-over": "models.suggestions:pass_over",
-    "imports list": "imports.ledger:list_imports",
-    "imports show": "imports.ledger:show",
     "imports undo": "imports.ledger:undo",
     "machine down": "equipment.breakdowns:down",
     "machine up": "equipment.breakdowns:up",

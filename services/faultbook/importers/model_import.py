@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from faultbook.book import Faultbook
 from faultbook.commands.editor import Editor
 from faultbook.commands.model_import import ImportModel, changes_in, merge_file
 from faultbook.importers.knowledge.assembly import Claim
@@ -43,7 +44,7 @@ def plan_model_import(
     fresh: bool = False,
     flatten: bool = False,
 ) -> ModelPlan:
-    """Read a file and compare it with a history. `book.run(type, plan.command)` imports it."""
+    """Read a file and compare it with a history. `store_model` imports it."""
     asked, editor = asked or KnowledgeMapping(), Editor(history.model)
     if flatten and path.suffix.lower() not in NETWORK_ENDINGS:
         raise Refusal(f"{path.name} is no network; leave out --flatten.")
@@ -68,6 +69,13 @@ def plan_model_import(
     command = ImportModel(model=sheet.model, file=file, sha256=sha256, mapping=mapping)
     table = TableAccount.of(sheet.ledger, sheet.read_as, mapping)
     return ModelPlan(command, changes_in(editor.facts), table, sheet.filled)
+
+
+def store_model(
+    book: Faultbook, equipment_type: str, plan: ModelPlan, request: str | None = None
+) -> int | None:
+    """Carry out a plan. Gives the import's id, or None if there was nothing to store."""
+    return next((r.position for r in book.run(equipment_type, plan.command, request).records), None)
 
 
 def _fates(claims: list[Claim], before: Model, after: Model) -> Counter[Fate]:

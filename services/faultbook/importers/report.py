@@ -1,5 +1,6 @@
 """What an import did, or in a dry run would do."""
 
+import re
 from collections.abc import Callable
 from hashlib import file_digest
 from pathlib import Path
@@ -9,6 +10,11 @@ from pydantic import Field, JsonValue
 
 from faultbook.importers.ledger import FATES, Fate, Ledger
 from faultbook_schemas.values import Frozen
+
+# Quoted text is the file's own, and is matched so that it stays as it is.
+_QUOTED = "'[^']*'|\"[^\"]*\""
+_VALUE = rf"{_QUOTED}|[A-Z][\w/]*|\w+-first|(?:point|comma|first|second|minutes)\b"
+_OPTION = re.compile(rf"(?<!\w)({_QUOTED})|(?<![\w-])--([a-z][a-z-]*)(?: ({_VALUE}))?")
 
 
 class RejectedRow(Frozen):
@@ -40,6 +46,16 @@ class TableAccount(Frozen):
     def worded(self, reword: Callable[[str], str]) -> Self:
         rejected = [RejectedRow(row=row.row, reason=reword(row.reason)) for row in self.rejected]
         return self.model_copy(update={"rejected": rejected, "notes": [*map(reword, self.notes)]})
+
+
+def reworded(text: str, option: Callable[[str, str | None], str]) -> str:
+    """An importer's words for another front end, which words each option and its value."""
+    return _OPTION.sub(lambda found: found[1] or option(found[2].replace("-", "_"), found[3]), text)
+
+
+def options_in(text: str) -> set[str]:
+    """The fields that an importer's words ask for."""
+    return {found[2].replace("-", "_") for found in _OPTION.finditer(text) if found[2]}
 
 
 def source_of(path: Path) -> tuple[str, str]:

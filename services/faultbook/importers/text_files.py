@@ -12,10 +12,16 @@ from pathlib import Path
 
 from faultbook_schemas.refusal import Refusal
 
-_NAME_IT = (
-    "name its encoding with --encoding: cp1252 (Western Europe), cp1250 (Central Europe), "
-    "cp1251 (Cyrillic), cp932 (Japanese), gbk (Chinese) or another"
-)
+ENCODINGS = {
+    "cp1252": "Western Europe",
+    "cp1250": "Central Europe",
+    "cp1251": "Cyrillic",
+    "cp1254": "Turkish",
+    "cp932": "Japanese",
+    "gbk": "Chinese",
+    "cp949": "Korean",
+}
+"""The usual old code pages."""
 
 
 class NotText(Refusal):
@@ -23,7 +29,9 @@ class NotText(Refusal):
 
     def with_option(self) -> Refusal:
         """The same refusal, for a command that has `--encoding`."""
-        return Refusal(f"{str(self).removesuffix('.')}, or {_NAME_IT}.")
+        usual = ", ".join(f"{name} ({where})" for name, where in ENCODINGS.items())
+        way_out = f"name its encoding with --encoding: {usual} or another"
+        return Refusal(f"{str(self).removesuffix('.')}, or {way_out}.")
 
 
 def check_size(path: Path, megabytes: int) -> None:

@@ -83,8 +83,8 @@ class Worker:
         stored = " What it stored is kept, and sending it again goes on from there."
         raise Denied(
             504,
-            f"The work was stopped at its limit of {seconds:g} seconds; ask for less, or use the "
-            f"command line, which has no limit.{stored if is_storing else ''}",
+            f"The work was stopped at its limit of {seconds:g} seconds; "
+            f"ask for less at a time.{stored if is_storing else ''}",
         )
 
 

@@ -55,12 +55,14 @@ CATALOG = {
         Line("sessions:OpenSessions", "session list", "/sessions/open", None, "reader"),
         Line("sessions:EverySession", None, "/sessions", "sessions", "reader"),
     ),
-    "Models": (
-        Line("suggestions:Suggest", "cases suggest", "/cases/suggestions", "suggestions"),
-    ),
+    "Models": (Line("suggestions:Suggest", "cases suggest", "/cases/suggestions", "suggestions"),),
     "Refinement": (
         Line("refinement:ShowProposal", "refine show", "/proposals/{number}", "refinement"),
         Line("refinement:ListProposals", "refine list", "/proposals", "refinement"),
+    ),
+    "Imports": (
+        Line("imports:ListImports", "imports list", "/imports", "imports"),
+        Line("imports:ShowImport", "imports show", "/imports/show", "import"),
     ),
     "Plant": (
         Line("reliability:ReportReliability", "replay reliability", "/reliability", "reliability"),
@@ -72,7 +74,7 @@ MENU = {
     "Knowledge": ("model", "suggestions", "history", "diff", "blame", "devices"),
     "Learning": ("sessions", "growth", "consistency", "what-if", "refinement"),
     "Plant": ("reliability", "roi", "outages", "machines", "cleanup"),
-    "Files": ("export",),
+    "Files": ("imports", "export"),
 }
 """The desk's pages. One that is not in the catalog is written by hand, for every reader."""
 

@@ -20,13 +20,14 @@ from faultbook.web.desk import (
 from faultbook.web.floor import board, machines, session, steps
 from faultbook.web.forms import Question
 from faultbook.web.office import api, exports, log, people
+from faultbook.web.office.importing import pages as importing
 from faultbook.web.page import page
 
 PAGES = (
     *(entrance, outbox, board, machines, session, steps),
     *(answers, model, editing, equipment, cleanup),
     *(corrections, proposals, restoring, suggestions),
-    *(exports, log, people, api),
+    *(importing, exports, log, people, api),
 )
 
 

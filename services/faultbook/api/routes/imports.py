@@ -1,6 +1,5 @@
 """Importing files. The query takes the options of the command line, and the body is the file."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,12 +16,10 @@ from faultbook.importers.cases.mapping import CaseMapping
 from faultbook.importers.downtime.importing import plan_downtime_import
 from faultbook.importers.downtime.mapping import OutageMapping
 from faultbook.importers.knowledge.mapping import KnowledgeMapping
-from faultbook.importers.model_import import plan_model_import
-from faultbook.importers.report import TableAccount
+from faultbook.importers.model_import import plan_model_import, store_model
+from faultbook.importers.report import TableAccount, reworded
 from faultbook.importers.table_import import TablePlan, import_table
 from faultbook.importers.undoing import undo_import
-from faultbook_replay.history import History
-from faultbook_replay.imports import Import, imports_of
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Frozen, Text
 
@@ -58,16 +55,10 @@ class ImportToUndo(Body):
 
 routes = Routes("Imports")
 
-# Quoted text is the file's own, and is matched so that it stays as it is.
-_OPTION = re.compile(
-    r"""(?<!\w)('[^']*'|"[^"]*")|(?<![\w-])--([a-z][a-z-]*)"""
-    r"""( (?=['"A-Z]|\w+-first|(point|comma|first|second|minutes)\b))?"""
-)
-
 
 def _in_query(text: str) -> str:
     """An importer's words, with each option as its parameter: --dates X becomes ?dates=X."""
-    return _OPTION.sub(lambda m: m[1] or f"?{m[2].replace('-', '_')}{'=' if m[3] else ''}", text)
+    return reworded(text, lambda name, value: f"?{name}={value}" if value else f"?{name}")
 
 
 @contextmanager
@@ -89,8 +80,7 @@ def import_model(
     history, asked = book.history_or_empty(equipment_type), KnowledgeMapping(**sent.flags())
     with _importing(sent, content) as path:
         plan = plan_model_import(history, path, asked, fresh=sent.fresh)
-        written = [] if sent.dry_run else book.run(equipment_type, plan.command).records
-    id = written[0].position if written else None
+        id = None if sent.dry_run else store_model(book, equipment_type, plan)
     return Imported(id=id, changes=plan.changes, table=plan.table and plan.table.worded(_in_query))
 
 
@@ -132,9 +122,3 @@ def _carried_out(
 def undo_an_import(book: Faultbook, equipment_type: TypeName, undone: ImportToUndo) -> Done:
     """Take back all that an import brought."""
     return Done.of(undo_import(book, equipment_type, undone.id, undone.reason))
-
-
-@routes.report("/imports")
-def list_imports(history: History) -> list[Import]:
-    """A type's imports, oldest first."""
-    return imports_of(history)

@@ -6,10 +6,10 @@ from faultbook.cli.arguments import DryRun, Json, Type
 from faultbook.cli.from_fields import with_fields
 from faultbook.cli.imports import tables as shared
 from faultbook.cli.invocation import invocation
-from faultbook.cli.output import progress, say, say_table
+from faultbook.cli.output import progress
 from faultbook.importers.cases.importing import plan_cases_import
 from faultbook.importers.cases.mapping import CaseMapping
-from faultbook_schemas.events.cases import WorkOrder
+from faultbook.views.import_plans import PREVIEW, cases_report
 
 
 @with_fields(
@@ -37,16 +37,5 @@ def import_(
     """
     history = invocation(ctx).book.history_or_empty(equipment_type)
     plan = plan_cases_import(history, file, asked, fresh=fresh, progress=progress)
-    first = [row.order for row in plan.orders[: shared.PREVIEW]]
-
-    def say_preview() -> None:
-        say("\nThe first cases:\n")
-        say_table(["When", "Machine", "Problem", "Cause", "Action"], map(_row, first))
-
-    shared.carry_out(ctx, equipment_type, plan, first, say_preview, strict, dry_run, as_json)
-
-
-def _row(order: WorkOrder) -> tuple[str | None, ...]:
-    """The month is a word, so that a wrong date order shows."""
-    day = f"{order.time:%d %b %Y}" if order.time else None
-    return day, order.machine, order.problem, "; ".join(order.causes), order.action
+    preview = [row.order for row in plan.orders[:PREVIEW]]
+    shared.carry_out(ctx, equipment_type, plan, preview, cases_report, strict, dry_run, as_json)

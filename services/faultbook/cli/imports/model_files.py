@@ -7,19 +7,19 @@ import typer
 from faultbook.cli.arguments import At, DryRun, Json, Type
 from faultbook.cli.from_fields import with_fields
 from faultbook.cli.imports import tables as shared
-from faultbook.cli.invocation import history, invocation, run
-from faultbook.cli.output import say, say_either, say_json, say_table
+from faultbook.cli.invocation import history, invocation
+from faultbook.cli.output import say_either, say_json
 from faultbook.importers.knowledge.mapping import KnowledgeMapping
 from faultbook.importers.model_files import write_model_file
-from faultbook.importers.model_import import ModelPlan, plan_model_import
-from faultbook.views.flattening import loss_in_words
+from faultbook.importers.model_import import plan_model_import, store_model
+from faultbook.views.import_plans import in_words, model_report
 from faultbook_replay.model.export import model_file
 
 
 @with_fields(
     KnowledgeMapping,
     "model import press fmea.xlsx --symptom Effect --cause Cause --dry-run",
-    **shared.columns(KnowledgeMapping, "split", "whole", "as_above"),
+    **shared.columns(KnowledgeMapping),
     placeholder="TEXT",
 )
 def import_(
@@ -44,8 +44,8 @@ def import_(
     plan = plan_model_import(before, file, asked, fresh=fresh, flatten=flatten)
     if strict and plan.table:
         shared.refuse_rejections(file, plan.table)
-    records = [] if dry_run else run(ctx, equipment_type, plan.command).records
-    batch = records[0].position if records else None
+    run = invocation(ctx)
+    batch = None if dry_run else store_model(run.writer, equipment_type, plan, run.request)
     if plan.table:
         shared.warn_of(plan.table)
     if as_json:
@@ -55,27 +55,7 @@ def import_(
         done = {"import": batch, "dry_run": dry_run, "changes": plan.changes}
         say_json({**done, "flattening": plan.flattening, **table, **preview})
         return
-    if plan.table:
-        shared.say_account(file, plan.table)
-    if dry_run:
-        _say_preview(plan)
-    elif plan.filled:
-        say(f'Cells that are read as "as above": {len(plan.filled):,}; --dry-run shows them.')
-    if plan.flattening:
-        say("\n".join(loss_in_words(plan.flattening)))
-    if changes := shared.in_words(plan.changes):
-        say(f"Changes to the model: {changes}.")
-    shared.say_outcome(before.stream, batch, dry_run)
-
-
-def _say_preview(plan: ModelPlan) -> None:
-    if plan.filled:
-        say(f'\nThe first of {len(plan.filled):,} cells that are read as "as above":\n')
-        say_table([">Row", "Column", "Filled with"], plan.filled[: shared.SHOWN])
-    model = plan.command.model
-    say(f"\nThe first of {len(model.links):,} links (--json has all links and filled cells):\n")
-    say_table(["Cause", "Shows as"], ((k.cause, k.test) for k in model.links[: shared.SHOWN]))
-    say()
+    shared.say_report(ctx, equipment_type, plan.table, model_report(plan, dry_run), batch, dry_run)
 
 
 def export(
@@ -92,4 +72,4 @@ def export(
     model = model_file(history(ctx, equipment_type, at).model)
     write_model_file(model, file)
     sizes = {"causes": len(model.causes), "tests": len(model.tests), "links": len(model.links)}
-    say_either(f"Wrote {file}: {shared.in_words(sizes) or 'an empty model'}.", sizes, as_json)
+    say_either(f"Wrote {file}: {in_words(sizes) or 'an empty model'}.", sizes, as_json)

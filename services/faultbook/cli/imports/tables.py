@@ -1,38 +1,41 @@
 """What the import commands share: the options for any table, and the account of its rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import typer
 
+from faultbook.cli.answers import say_parts
 from faultbook.cli.invocation import invocation
 from faultbook.cli.output import progress, say, say_json, say_table, warn
 from faultbook.importers.report import TableAccount
 from faultbook.importers.table_import import TablePlan, import_table
 from faultbook.importers.tables.mapping import TableMapping
-from faultbook_schemas.equipment import stream_of
+from faultbook.views.import_plans import listed
+from faultbook.views.parts import Part
+from faultbook.views.question import Context
 from faultbook_schemas.refusal import Refusal
 
+P = TypeVar("P", bound=TablePlan)
 SHOWN = 20
-PREVIEW = 10
 
 File = Annotated[Path, typer.Argument(metavar="FILE")]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Forget how earlier tables were read.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Import nothing if any row is rejected.")]
 
 
-def columns(kind: type[TableMapping], *others: str) -> dict[str, Any]:
+def columns(kind: type[TableMapping]) -> dict[str, Any]:
     """The forms of a mapping's fields that name columns."""
-    return dict.fromkeys((*kind.HEADINGS, *others, "ignore"), "COL")
+    return dict.fromkeys(kind.column_fields(), "COL")
 
 
 def carry_out(
     ctx: typer.Context,
     equipment_type: str,
-    plan: TablePlan,
+    plan: P,
     preview: Sequence[object],
-    say_preview: Callable[[], None],
+    report: Callable[[P, bool], Iterable[Part]],
     strict: bool,
     dry_run: bool,
     as_json: bool,
@@ -49,12 +52,7 @@ def carry_out(
         told = {f"new_{what}": new for what, new in news.items()} | {"preview": preview}
         say_json({"import": batch, "dry_run": dry_run, **dict(plan.table), **told})
         return
-    say_account(file, plan.table)
-    if dry_run and preview:
-        say_preview()
-    for what, new in news.items():
-        say_names(f"New {what}", new)
-    say_outcome(stream_of(equipment_type), batch, dry_run)
+    say_report(ctx, equipment_type, plan.table, report(plan, dry_run), batch, dry_run)
 
 
 def refuse_rejections(file: Path, table: TableAccount) -> None:
@@ -76,40 +74,26 @@ def warn_of(table: TableAccount) -> None:
         warn("There are more; --json lists them all.")
 
 
-def say_account(file: Path, table: TableAccount) -> None:
-    say(f"{file.name} is read as {table.read_as}.\n")
-    say_table(["Option", "Value"], mapping_rows(table.mapping))
-    say(f"\n{in_words({'rows': table.rows})}: {in_words(table.counts)}.")
-
-
-def mapping_rows(mapping: dict[str, Any]) -> list[tuple[str, object]]:
-    return [
-        (f"--{field.replace('_', '-')}", "" if value is True else value)
-        for field, values in mapping.items()
-        for value in (values if isinstance(values, list) else [values])
-    ]
-
-
-def in_words(counts: dict[Any, int]) -> str:
-    words = {"known": "already known", "merged": "merged with an earlier row"}
-    words |= {"filtered": "filtered out"}
-    return ", ".join(
-        f"{n:,} {words.get(what, what.removesuffix('s') if n == 1 else what)}"
-        for what, n in counts.items()
-        if n
-    )
-
-
-def say_names(what: str, names: list[str]) -> None:
-    if names:
-        more = f", and {len(names) - SHOWN:,} more (--json lists all)" if names[SHOWN:] else ""
-        say(f"{what} ({len(names):,}): {', '.join(names[:SHOWN])}{more}.")
-
-
-def say_outcome(stream: str, batch: int | None, dry_run: bool) -> None:
+def say_report(
+    ctx: typer.Context,
+    equipment_type: str,
+    table: TableAccount | None,
+    report: Iterable[Part],
+    batch: int | None,
+    dry_run: bool,
+) -> None:
+    """Print the options that a table was read with, the import's report, and what was stored."""
+    if table:
+        options = listed(table.mapping)
+        say_table(["Option", "Value"], ((f"--{f.replace('_', '-')}", v) for f, v in options))
+        say()
+    book = invocation(ctx).book
+    history = book.history_or_empty(equipment_type)
+    say_parts(report, Context(book, history))
+    say()
     if dry_run:
         say("This was a dry run; nothing was written.")
     elif batch is None:
         say("All of it was known; nothing was changed.")
     else:
-        say(f"Done. To take it back: faultbook imports undo {stream} {batch}")
+        say(f"Done. To take it back: faultbook imports undo {history.stream} {batch}")

@@ -54,18 +54,26 @@ class CaseMapping(TableMapping):
 
     problem: Text | None = Field(None, description="What was wrong, as it was reported")
     action: Text | None = Field(None, description="What was done")
-    cause: Text | None = Field(None, description="What was found, or the part; ; separates two")
+    cause: Text | None = Field(
+        None, description="What was found, or the part; a semicolon separates two"
+    )
     notes: Text | None = Field(None, description="More text, which is searched and shown")
     machine: Text | None = Field(None, description="The machine")
     time: Text | None = Field(None, description="When it happened")
     cost: Text | None = Field(None, description="What it cost")
     ticket: Text | None = Field(None, description="What identifies a case from export to export")
     finding: tuple[Text, ...] = Field((), description="A test: 1 or yes where it was abnormal")
-    only: tuple[Filter, ...] = Field((), description="Take only such rows; * stands for any text")
-    skip: tuple[Filter, ...] = Field((), description="Leave such rows out")
-    timezone: Zone | None = Field(None, description="Of times that have no offset")
-    dates: DateOrder | None = Field(None, description="How to read 02/03/2026")
-    decimal: DecimalMark | None = Field(None, description="How to read 1,234")
+    only: tuple[Filter, ...] = Field(
+        (), title="Only rows where", description="Take only such rows; * stands for any text"
+    )
+    skip: tuple[Filter, ...] = Field((), title="Skip rows where", description="Leave such rows out")
+    timezone: Zone | None = Field(
+        None, title="Time zone of the file", description="Of times that have no offset"
+    )
+    dates: DateOrder | None = Field(
+        None, title="Order of dates", description="How to read 02/03/2026"
+    )
+    decimal: DecimalMark | None = Field(None, title="Decimal mark", description="How to read 1,234")
 
     def complete(self, table: Table, is_test: Callable[[str], object], notes: list[str]) -> Self:
         """The mapping with the columns that were not named filled in."""

@@ -58,33 +58,54 @@ class OutageMapping(TableMapping):
         "down_state": "state",
     }
     ONCE: ClassVar = TableMapping.ONCE | {"machine_name", "timezone", "repeated_hour", "dates"}
+    VALUES: ClassVar = {"planned": ("state", "reason"), "down_state": ("state",)}
 
     machine: tuple[Text, ...] = Field((), description="The machine; repeat it to join columns")
     machine_name: Name | None = Field(None, description="The one machine that the table is about")
     down: Text | None = Field(None, description="When it stopped")
-    down_time: Text | None = Field(None, description="The time of day, if `down` is only a date")
+    down_time: Text | None = Field(
+        None, title="Down: time of day", description="The time of day, if `down` is only a date"
+    )
     up: Text | None = Field(None, description="When it ran again; empty while it is down")
-    up_time: Text | None = Field(None, description="The time of day, if `up` is only a date")
+    up_time: Text | None = Field(
+        None, title="Up: time of day", description="The time of day, if `up` is only a date"
+    )
     duration: Text | None = Field(None, description="How long it was down, in place of `up`")
     duration_unit: Unit | None = Field(None, description="For bare numbers")
     state: Text | None = Field(
         None, description="A machine's state, which lasts until its next row; in place of `up`"
     )
-    down_state: tuple[Name, ...] = Field((), description="A state in which a machine is down")
+    down_state: tuple[Name, ...] = Field(
+        (), title="Down states", description="A state in which a machine is down"
+    )
     reason: Text | None = Field(None, description="Why it stopped, as it was reported")
     cause: Text | None = Field(None, description="What was found to be wrong")
-    seed_priors: bool | None = Field(None, description="Let the causes teach the model, as usual")
-    id: Text | None = Field(None, description="What identifies an outage from export to export")
-    planned: tuple[Name, ...] = Field((), description="A reason that is no failure")
-    planned_column: Text | None = Field(None, description="Says yes or no to being planned")
-    only: tuple[Filter, ...] = Field((), description="Take only such rows; * stands for any text")
-    skip: tuple[Filter, ...] = Field((), description="Leave such rows out")
-    timezone: Zone | None = Field(None, description="Of times that have no offset")
-    dates: DateOrder | None = Field(None, description="How to read 02/03/2026")
+    seed_priors: bool | None = Field(
+        None, title="Learn from the causes", description="Let the causes teach the model, as usual"
+    )
+    id: Text | None = Field(
+        None, title="Ticket", description="What identifies an outage from export to export"
+    )
+    planned: tuple[Name, ...] = Field(
+        (), title="Planned stops", description="A reason that is no failure"
+    )
+    planned_column: Text | None = Field(
+        None, title="Planned or not", description="Says yes or no to being planned"
+    )
+    only: tuple[Filter, ...] = Field(
+        (), title="Only rows where", description="Take only such rows; * stands for any text"
+    )
+    skip: tuple[Filter, ...] = Field((), title="Skip rows where", description="Leave such rows out")
+    timezone: Zone | None = Field(
+        None, title="Time zone of the file", description="Of times that have no offset"
+    )
+    dates: DateOrder | None = Field(
+        None, title="Order of dates", description="How to read 02/03/2026"
+    )
     repeated_hour: RepeatedHour | None = Field(
         None, description="For times that came twice as the clocks went back"
     )
-    decimal: DecimalMark | None = Field(None, description="How to read 1,234")
+    decimal: DecimalMark | None = Field(None, title="Decimal mark", description="How to read 1,234")
 
     @model_validator(mode="after")
     def _says_each_thing_once(self) -> Self:

@@ -43,6 +43,7 @@ class KnowledgeMapping(TableMapping):
     SIGNATURE: ClassVar = ("symptom", "cause")
     ESSENTIAL: ClassVar = (("cause",), ("symptom",))
     TOGETHER: ClassVar = ({"split", "whole"},)
+    ABOUT_COLUMNS: ClassVar = ("split", "whole", "as_above", "ignore")
 
     symptom: Text | None = Field(None, description="A table's symptoms or failure effects")
     cause: Text | None = Field(None, description="A table's causes")
@@ -50,8 +51,12 @@ class KnowledgeMapping(TableMapping):
     remedy: Text | None = Field(None, description="The remedies")
     occurrence: Text | None = Field(None, description="A rating of how often each cause occurs")
     component: tuple[Text, ...] = Field((), description="The part; repeat it for each level")
-    split: tuple[Text, ...] = Field((), description="Commas in this column separate items")
-    whole: tuple[Text, ...] = Field((), description="Each cell of this column is one item")
+    split: tuple[Text, ...] = Field(
+        (), title="Split at commas", description="Commas in this column separate items"
+    )
+    whole: tuple[Text, ...] = Field(
+        (), title="Keep cells whole", description="Each cell of this column is one item"
+    )
     as_above: tuple[Text, ...] = Field(
         (), description="A blank in this column of alarm codes repeats the one above"
     )

@@ -1,6 +1,7 @@
 """How a table is read: what was asked for, completed by what was used for the type before."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -32,12 +33,38 @@ class TableMapping(Frozen):
     """Fields that describe another field's column, and are remembered only while that stays."""
     ONCE: ClassVar[set[str]] = {"sheet", "encoding"}
     """Fields that are true of one file, and so are not remembered."""
+    ABOUT_COLUMNS: ClassVar[tuple[str, ...]] = ("ignore",)
+    """Further fields that name columns, and say how these are read."""
+    VALUES: ClassVar[dict[str, tuple[str, ...]]] = {}
+    """Fields that name cells, with the fields in whose columns those stand."""
+
+    _in_full: bool = False
 
     sheet: Name | None = Field(None, description="The sheet of a workbook, if several could be it")
     encoding: Name | None = Field(
         None, description="Such as cp1252 or gbk, for text that is not UTF-8 or UTF-16"
     )
     ignore: tuple[Text, ...] = Field((), description="Do not use a column that is recognised")
+
+    @classmethod
+    def column_fields(cls) -> tuple[str, ...]:
+        return (*cls.HEADINGS, *cls.ABOUT_COLUMNS)
+
+    @classmethod
+    def main_fields(cls) -> list[str]:
+        """The columns that most tables of this kind have."""
+        return [*chain(cls.SIGNATURE, *cls.ESSENTIAL, *cls.VALUES.values())]
+
+    @classmethod
+    def has_rival(cls, field: str, given: Container[str]) -> bool:
+        """Whether one of the fields that are given stands in this one's place."""
+        return any(f in given for group in cls.TOGETHER if field in group for f in group - {field})
+
+    def in_full(self) -> Self:
+        """This mapping as a form gives it: what it leaves out is not wanted, and not remembered."""
+        mapping = self.model_copy()
+        mapping._in_full = True
+        return mapping
 
     def columns(self, *fields: str) -> list[str]:
         values = (getattr(self, field) or () for field in fields or self.HEADINGS)
@@ -58,7 +85,7 @@ class TableMapping(Frozen):
 
     def over(self, remembered: Self | None, table: Table, notes: list[str]) -> Self:
         """This mapping, with its gaps filled from a remembered one."""
-        if remembered is None:
+        if remembered is None or self._in_full:
             return self
         given = self.model_dump(exclude_defaults=True)
         settled = self.ONCE.union(given, *(group for group in self.TOGETHER if group & set(given)))
@@ -114,6 +141,17 @@ class TableMapping(Frozen):
             choice = " or ".join(map(repr, found))
             notes.append(f"--{field.replace('_', '-')} could be {choice}; none of them is used.")
         return self.having(**{field: found[0]}) if len(found) == 1 else self
+
+    def guessed(self, table: Table) -> Self:
+        """A first guess of the main columns, from their headings alone, to show with a question."""
+        mapping = self
+        for field in self.main_fields():
+            given = mapping.model_dump(exclude_defaults=True)
+            if not self.has_rival(field, given) and field not in given:
+                found = getattr(mapping.with_optional(field, table, []), field)
+                is_list = type(self).model_fields[field].default == ()
+                mapping = mapping.having(**{field: (found,) if found and is_list else found})
+        return mapping
 
     def having(self, **changes: object) -> Self:
         return self.model_copy(update=changes)

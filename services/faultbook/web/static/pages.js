@@ -4,7 +4,7 @@ import "./live.js";
 import "./names.js";
 import "./sending.js";
 
-for (const input of document.querySelectorAll("input[name=timezone][data-own-zone]")) {
+for (const input of document.querySelectorAll("input[data-own-zone]")) {
   input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
 

@@ -1,0 +1,1 @@
+"""Importing in the browser: upload a file, answer its questions, confirm, and undo later."""

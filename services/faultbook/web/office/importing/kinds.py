@@ -1,0 +1,131 @@
+"""Every kind of file that the pages import. A further kind is one more line of `KINDS`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from pydantic import Field
+
+from faultbook.book import Faultbook
+from faultbook.devices.setting_up import import_device
+from faultbook.importers.cases.importing import plan_cases_import
+from faultbook.importers.cases.mapping import CaseMapping
+from faultbook.importers.devices.sources import read_device
+from faultbook.importers.downtime.importing import plan_downtime_import
+from faultbook.importers.downtime.mapping import OutageMapping
+from faultbook.importers.knowledge.mapping import KnowledgeMapping
+from faultbook.importers.model_files import MODEL_ENDINGS
+from faultbook.importers.model_import import ModelPlan, plan_model_import, store_model
+from faultbook.importers.table_import import Progress, import_table
+from faultbook.views import import_plans as views
+from faultbook.views.parts import Part, Section
+from faultbook_replay.devices.projection import Devices, KnownDevice
+from faultbook_replay.history import History
+from faultbook_schemas.device import Device
+from faultbook_schemas.values import Frozen, Name
+
+P = TypeVar("P")
+
+
+@dataclass(frozen=True)
+class Kind(Generic[P]):
+    """One kind of import, whose plan is a `P`. The form's controls are its options' fields."""
+
+    title: str
+    about: str
+    options: Callable[[Path], type[Frozen]]
+    plan: Callable[..., P]
+    """Takes a history, the file and the options, and by name `fresh` and `progress`."""
+    store: Callable[[Faultbook, str, P, Progress], int | None]
+    """Gives the import's id, if it can be undone."""
+    view: Callable[[P, bool], Iterable[Part]]
+    """The plan's report. It is told whether that is a preview."""
+    then: tuple[str, str]
+    """The desk page that shows what came in, and the words that lead there."""
+
+
+class WholeModel(Frozen):
+    flatten: bool = Field(False, description="Turn a deeper network into two layers")
+    encoding: Name | None = None
+
+
+class NewDevice(Frozen):
+    device: Name | None = Field(None, title="Name of the device", description="Or else the file's")
+
+
+class DevicePlan(NamedTuple):
+    name: str
+    design: Device
+    former: KnownDevice | None
+
+
+def _plan_model(
+    history: History, path: Path, asked: Frozen, *, fresh: bool, progress: Progress
+) -> ModelPlan:
+    if isinstance(asked, KnowledgeMapping):
+        return plan_model_import(history, path, asked, fresh=fresh)
+    assert isinstance(asked, WholeModel)
+    text = KnowledgeMapping(encoding=asked.encoding)
+    return plan_model_import(history, path, text, flatten=asked.flatten)
+
+
+def _plan_device(history: History, path: Path, asked: NewDevice, **_: object) -> DevicePlan:
+    name = asked.device or path.stem
+    return DevicePlan(name, read_device(path), history.fold(Devices).find(name))
+
+
+def _store_device(book: Faultbook, equipment_type: str, plan: DevicePlan, _: Progress) -> None:
+    import_device(book, equipment_type, plan.name, plan.design)
+
+
+def _device_report(plan: DevicePlan, preview: bool) -> Iterable[Part]:
+    if not plan.former:
+        news = "It is a new device. Its import cannot be undone, but another design can replace it."
+    elif plan.former.design == plan.design:
+        news = "It has this design already."
+    else:
+        news = "This replaces its design, and the rules that it has learned start again."
+    title = f"{plan.name} ({views.device_sizes(plan.design)})"
+    return [Section(title, [plan.design.description, news if preview else None], verdict="info")]
+
+
+KINDS: dict[str, Kind[Any]] = {
+    "downtime": Kind(
+        "Outages",
+        "When each machine stopped and ran again. CSV or Excel",
+        lambda _: OutageMapping,
+        plan_downtime_import,
+        import_table,
+        views.outages_report,
+        ("reliability", "See the reliability"),
+    ),
+    "cases": Kind(
+        "Work orders",
+        "What was wrong, and what was done about it. CSV or Excel",
+        lambda _: CaseMapping,
+        plan_cases_import,
+        import_table,
+        views.cases_report,
+        ("model", "See the model"),
+    ),
+    "model": Kind(
+        "An FMEA or a model",
+        "Causes and their symptoms. CSV or Excel, Faultbook's YAML or JSON, or a Bayesian network",
+        lambda path: WholeModel if path.suffix.lower() in MODEL_ENDINGS else KnowledgeMapping,
+        _plan_model,
+        lambda book, equipment_type, plan, _: store_model(book, equipment_type, plan),
+        views.model_report,
+        ("model", "See the model"),
+    ),
+    "device": Kind(
+        "A device",
+        "A circuit to diagnose from its readings. Faultbook's YAML, or a .bench netlist",
+        lambda _: NewDevice,
+        _plan_device,
+        _store_device,
+        _device_report,
+        ("devices", "See the devices"),
+    ),
+}
+"""By the name under which the log keeps imports of that kind."""
