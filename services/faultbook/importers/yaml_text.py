@@ -11,9 +11,10 @@ from typing import Any
 
 import yaml
 
+from faultbook.importers.text_files import read_bytes
 from faultbook_schemas.refusal import Refusal
 
-MAX_BYTES = 20_000_000
+MAX_MEGABYTES = 20
 MAX_DEPTH = 30
 MAX_VALUES = 1_000_000  # counted with every alias written out
 
@@ -47,13 +48,7 @@ class _Loader(yaml.CSafeLoader):
 
 def load_yaml(path: Path) -> object:
     """The one document in a file, as plain lists, dicts, text and numbers."""
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
-    if len(raw) > MAX_BYTES:
-        raise Refusal(f"{path.name} is larger than {MAX_BYTES // 10**6} MB; split it.")
+    raw = read_bytes(path, MAX_MEGABYTES)
     try:
         _check_bounds(yaml.parse(raw, _Loader))
         return yaml.load(raw, _Loader)
