@@ -9,6 +9,7 @@ import pytest
 from faultbook import commands
 from faultbook.commands.command import Command
 from faultbook.server.app import PARTS
+from tests.importers.test_flattening import bif
 
 # These carry what an importer or a solver worked out, so a client never sends one itself.
 WRITTEN_BY = {
@@ -175,6 +176,13 @@ def test_a_table_that_is_mostly_rejected_is_refused_whole(client):
     problem = client.answer("POST", "types/p/imports/downtime?file=a.csv", 422, content=table)
     assert "9 of 10 rows are rejected" in problem["detail"]
     assert client.ask("types")["total"] == 0
+
+
+def test_a_deep_network_is_refused_until_it_is_to_be_flattened(client):
+    path, network = "types/p/imports/model?file=a.bif", bif({0: [], 1: [0], 2: [1]})
+    assert "?flatten=true" in client.answer("POST", path, 422, content=network)["detail"]
+    done = client.answer("POST", f"{path}&flatten=true", content=network)
+    assert (done["changes"]["causes"], done["flattening"]["nodes_left_out"]) == (1, ["n1"])
 
 
 @pytest.mark.parametrize("name", ["../up.json", "/tmp/a.json", "C:a.json", "..", "a\\b.json"])

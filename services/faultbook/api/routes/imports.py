@@ -17,6 +17,7 @@ from faultbook.importers.downtime.importing import plan_downtime_import
 from faultbook.importers.downtime.mapping import OutageMapping
 from faultbook.importers.knowledge.mapping import KnowledgeMapping
 from faultbook.importers.model_import import plan_model_import, store_model
+from faultbook.importers.networks.flattening import Loss
 from faultbook.importers.report import TableAccount, reworded
 from faultbook.importers.table_import import TablePlan, import_table
 from faultbook.importers.undoing import undo_import
@@ -30,10 +31,11 @@ class Upload(Frozen):
     fresh: bool = Field(False, description="Forget the columns that earlier imports named")
 
     def flags(self) -> dict[str, Any]:
-        return self.model_dump(exclude_defaults=True, exclude=set(Upload.model_fields))
+        return self.model_dump(exclude_defaults=True, exclude={*Upload.model_fields, "flatten"})
 
 
-class ModelUpload(Upload, KnowledgeMapping, defer_build=False): ...
+class ModelUpload(Upload, KnowledgeMapping, defer_build=False):
+    flatten: bool = Field(False, description="Turn a deeper network into two layers")
 
 
 class DowntimeUpload(Upload, OutageMapping, defer_build=False): ...
@@ -46,6 +48,7 @@ class Imported(Frozen):
     id: int | None = Field(description="Null after a dry run, or if there was nothing new")
     changes: dict[str, int]
     table: TableAccount | None
+    flattening: Loss | None = None
 
 
 class ImportToUndo(Body):
@@ -79,9 +82,10 @@ def import_model(
     """Import a model file, a network or a troubleshooting table. A second time adds nothing."""
     history, asked = book.history_or_empty(equipment_type), KnowledgeMapping(**sent.flags())
     with _importing(sent, content) as path:
-        plan = plan_model_import(history, path, asked, fresh=sent.fresh)
+        plan = plan_model_import(history, path, asked, fresh=sent.fresh, flatten=sent.flatten)
         id = None if sent.dry_run else store_model(book, equipment_type, plan)
-    return Imported(id=id, changes=plan.changes, table=plan.table and plan.table.worded(_in_query))
+    table = plan.table and plan.table.worded(_in_query)
+    return Imported(id=id, changes=plan.changes, table=table, flattening=plan.flattening)
 
 
 @routes.job(f"{TYPE}/imports/downtime", "expert")
