@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
+from copy import copy
 from datetime import datetime
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from faultbook_replay.equipment import EquipmentType
 from faultbook_replay.model.model import Model
@@ -29,6 +30,7 @@ class History(ABC):
     """The time that this history speaks for: when it was opened, or the time of its point."""
     actor: str | None = None
     """While a command decides: who sent it, if they are known."""
+    _supposed: EquipmentType | None = None
 
     @abstractmethod
     def events(self, *kinds: type[F], after: int = 0) -> Iterator[Event[F]]:
@@ -80,7 +82,13 @@ class History(ABC):
 
     @property
     def equipment(self) -> EquipmentType:
-        return self.fold(EquipmentType)
+        return self._supposed or self.fold(EquipmentType)
+
+    def supposing(self, equipment: EquipmentType) -> Self:
+        """The same events under other machines or settings, to preview a change of those."""
+        supposed = copy(self)
+        supposed._supposed = equipment
+        return supposed
 
     def _no_position(self, position: int) -> NotFound:
         return NotFound(f"{self.stream!r} has no position {position}; its last is {self.position}.")

@@ -1,6 +1,7 @@
 """Equipment types and their machines."""
 
 import re
+from datetime import tzinfo
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Annotated, Self
@@ -9,10 +10,9 @@ from pydantic import AfterValidator, Field, model_validator
 
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Entry, Frozen, Instant, Minutes, Money, name_key
-from faultbook_schemas.working_hours import MAX_SHIFTS, Day, WorkingHours
+from faultbook_schemas.working_hours import MAX_CLOSED_DATES, MAX_SHIFTS, Day, WorkingHours
 from faultbook_schemas.zones import zone_named, zone_names
 
-MAX_CLOSED_DATES = 10_000
 _PUNCTUATION = str.maketrans(
     dict.fromkeys("'’", "") | dict.fromkeys('()[]"“”,/#–', " ") | {"&": " and ", "+": " plus "}
 )
@@ -72,3 +72,8 @@ class TypeSettings(Frozen):
         if self.observed_from and self.observed_until and self.observed_until <= self.observed_from:
             raise ValueError("the observed span must end after it starts; check both of its ends")
         return self
+
+
+def zone_or(name: str | None, usual: tzinfo) -> tzinfo:
+    """The zone of the times in a request that may also set the zone."""
+    return zone_named(TypeSettings(timezone=name).timezone or "") if name else usual

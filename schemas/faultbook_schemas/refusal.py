@@ -56,6 +56,7 @@ class Unclear(Refusal):
         """`choices` gives, for each text that has one meaning only, that meaning in words."""
         super().__init__(doubt, choices)
         self.doubt, self.choices = doubt, choices
+        self.question = f"{doubt}. Which do you mean?"
 
     def told(self, front_end: FrontEnd) -> str:
         return f"{self.doubt}; write {' or '.join(self.choices)}."

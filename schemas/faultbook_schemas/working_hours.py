@@ -1,8 +1,9 @@
 """Weekly working hours, and how people write them: `Mon-Fri 06:00-22:00`."""
 
 import re
-from collections.abc import Iterable
-from datetime import date
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
+from itertools import groupby
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
@@ -18,6 +19,7 @@ Clock = Annotated[str, Field(pattern=f"^(?:{_CLOCK})$")]
 
 
 MAX_SHIFTS = 50
+MAX_CLOSED_DATES = 10_000
 MAX_CHANGES = 1_000
 Day = Annotated[date, Field(ge=date(1900, 1, 1), lt=date(2200, 1, 1))]
 Since = Day | Literal["always"]
@@ -78,3 +80,26 @@ def parse_hours(text: str) -> WorkingHours:
     return WorkingHours(
         days=tuple(WEEKDAYS[n] for n in sorted(numbers)), start=found[2], end=found[3]
     )
+
+
+def parse_dates(texts: Iterable[str]) -> tuple[date, ...]:
+    """Dates, and runs of them such as `2026-12-24..2026-12-26`, which include their last."""
+    dates: set[date] = set()
+    for text in texts:
+        try:
+            first, *_, last = [date.fromisoformat(day.strip()) for day in text.split("..", 1)] * 2
+        except ValueError:
+            raise Refusal(f"{text!r} is no date; write it like 2026-12-24..2026-12-26.") from None
+        if not 0 <= (last - first).days < MAX_CLOSED_DATES:
+            raise Refusal(f"{text!r} runs backwards, or over {MAX_CLOSED_DATES:,} days; check it.")
+        dates.update(first + timedelta(days) for days in range((last - first).days + 1))
+        if len(dates) > MAX_CLOSED_DATES:
+            raise Refusal(f"That is over {MAX_CLOSED_DATES:,} dates; check their years.")
+    return tuple(sorted(dates))
+
+
+def date_runs(dates: Iterable[date]) -> Iterator[str]:
+    """Dates as `parse_dates` reads them."""
+    for _, run in groupby(enumerate(sorted(dates)), lambda pair: pair[1].toordinal() - pair[0]):
+        first, *rest = (day for _, day in run)
+        yield f"{first}..{rest[-1]}" if rest else str(first)

@@ -138,7 +138,8 @@ def test_blame_gives_the_change_that_stated_a_number_and_the_cases_that_still_st
     (number,) = blame(book.history("press"), "Seal", "Wet ram").numbers
     assert (number.stated, number.stated_by.position) == ((0.5,), stated)
     assert [(c.session, c.outcome) for c in number.cases] == [(first, "abnormal"), (last, "normal")]
-    assert f"{last} (normal), {first} (abnormal)" in cli("replay", "blame", "press")
+    listed = f"{last} 2026-03-02 06:00 (normal), {first} 2026-03-02 06:00 (abnormal)"
+    assert listed in cli("replay", "blame", "press")
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -189,7 +190,8 @@ def test_a_transcript_keeps_the_names_and_the_advice_of_its_time(book, cli):
         ("Tried a repair for 'Ram seal', and the fault remained.", False, None),
         ("Ruled out 'Ram seal'.", False, None),
     ]
-    assert lines == tuple(line for line in every_line(book.history("press")) if line.session == id)
+    in_sql = [line for line in every_line(book.history("press")) if line.session == id]
+    assert [line.model_copy(update={"reason": None}) for line in lines] == in_sql
     assert "(undone) (own choice)" in cli("replay", "session", id)
     assert len(cli.json("replay", "session", id, "--at", lines[1].position)["lines"]) == 2
 

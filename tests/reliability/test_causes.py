@@ -58,7 +58,7 @@ def test_a_session_confirms_the_hours_of_its_own_failure_only(presses, repair):
     found = presses.figures(0, 1000)
     assert not any(bar.confirmed for bar in found.pareto)
     by_cause = next(part for part in details(found) if part.title == "Where the hours went")
-    assert "a confirmed cause hold 4% of the hours" in by_cause.parts[0]
+    assert "a confirmed cause hold 4% of the hours" in by_cause.parts[0][0]
 
 
 def test_each_session_speaks_for_the_outage_that_it_was_about(presses, repair):

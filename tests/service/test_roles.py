@@ -25,6 +25,7 @@ EXPECTED = [
         """
         GET /api/v1/actors /api/v1/types /api/v1/T /api/v1/S /api/v1/S/why
         GET /api/v1/T/ board machines outages sessions sessions/open model rank
+        GET /api/v1/T/retired /T/retired
         GET /api/v1/T/ devices devices/sheet
         GET /types / /S
         POST /stop-trying
@@ -57,7 +58,8 @@ EXPECTED = [
         GET /api/v1/T/ consistency what-if evaluation deep-check proposals proposals/{number}
         GET /api/v1/T/model/ history diff blame cases
         GET /api/v1/T/devices/ rules diagnoses rerun
-        GET /S/transcript
+        GET /api/v1/T/ model/revert/preview model/rollback/preview machines/merge/preview
+        GET /S/transcript /T/merge
         GET /T/ history diff blame growth consistency refinement reliability roi report outages
         GET /api/v1/T/cases/suggestions /T/suggestions
         GET /T/imports /T/import /api/v1/T/imports/show
@@ -77,14 +79,15 @@ EXPECTED = [
         POST /T/suggestions/settle
         POST /api/v1/T/imports/ model downtime cases undo
         POST /api/v1/T/devices/ import shipped strategy
-        GET /T/ revert rollback outage
+        GET /T/ revert rollback outage edit-machine
         GET /import /import/{id}
         POST /import /import/{id} /import/{id}/discard /T/imports/undo
         POST /S/correct
         POST /T/ revert rollback propose decide outage/correct outage/void settings cleanup/clear
         POST /T/ put-away bring-back
-        POST /T/machines/ add rename merge put-away bring-back
+        POST /T/machines/ add rename service merge unmerge put-away bring-back
         POST /T/edit/ cause test link unlink {kind}/add {kind}/rename {kind}/merge {kind}/retire
+        POST /T/edit/{kind}/bring-back
         """,
     ),
     (

@@ -165,7 +165,8 @@ def test_the_symptom_of_an_open_session_cannot_be_retired(book, when):
     assert book.run("press", retire).records
 
 
-def test_a_test_cannot_change_its_number_of_outcomes(book, press):
+def test_a_test_that_was_run_cannot_change_its_number_of_outcomes(book, when):
+    when(Observe, test="Oil on the rod", outcome="abnormal")
     with pytest.raises(Refusal, match="past results depend"):
         book.run("press", PutTest(name="Oil on the rod", outcomes=("dry", "damp", "wet")))
 

@@ -8,7 +8,7 @@ import pytest
 
 from faultbook.cli import answers
 from faultbook.commands.breakdowns import MarkDown, MarkUp
-from faultbook.commands.knowledge import AdoptPolicy, PutCause
+from faultbook.commands.knowledge import AdoptPolicy, PutCause, Retire
 from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.session_steps import Observe
 from faultbook.commands.sessions import StartSession
@@ -34,6 +34,7 @@ ASKED = {
     "device": ({"name": "box"}, ["press", "box"]),
     "strategies": ({"name": "box"}, ["press", "box"]),
     "sessions": ({}, ["press", "--all"]),
+    "merge": ({"machine": "P-08", "into": "P-07"}, ["press", "P-08", "P-07"]),
     "transcript": ({}, ["press-1"]),
     "reliability": ({}, ["press", "--by", "all"]),
     "roi": (WINDOWS, ["press", "--baseline", "..".join(BASELINE), "--trial", "..".join(TRIAL)]),
@@ -46,6 +47,8 @@ def plant(press, book, clock, cli, tmp_path):
     book.run("press", AdoptPolicy(policy="cases-1"))
     book.run("press", PutCause(name="Weak pump", prior=0.02))
     book.run("press", PutCause(name="Worn seals", prior=0.001))
+    book.run("press", PutCause(name="Old valve"))
+    book.run("press", Retire(kind="cause", name="Old valve"))
     for hours in (1, 3, 2, 5):
         book.run("press", MarkDown(machine="P-08"))
         session = book.start("press", StartSession(machine="P-08", symptom="Ram stalls")).session

@@ -46,7 +46,9 @@ def test_a_cause_is_added_edited_linked_renamed_and_merged(desk, book):
     page = page.press("Save the remedies", remedy_1="Bleed it", minutes_1="15")
     page = page.press("Save the link", test="Pressure", strength="always")
     page = page.press("Save the link", test="Rod").press("Unlink Rod")
-    page.press("Rename", new_name="Trapped air").press("Merge", into="Worn seal")
+    page.press("Rename", new_name="Trapped air").press("Merge", into="Worn seal").press(
+        "Merge them"
+    )
     seal = model(book).causes.require("Trapped air")
     assert [(r.name, r.minutes) for r in seal.remedies] == [("Fit a kit", 120), ("Bleed it", 15)]
     assert model(book).link(seal.id, model(book).tests.require("Pressure").id).word == "always"
@@ -73,7 +75,9 @@ def test_a_tests_texts_and_limits_can_be_changed_and_it_can_be_retired(desk, boo
     assert (bool(rod.warning), rod.instructions) == (False, "Wipe it.\nWait.")
     page = desk("test", name="Pressure").press("Save the test", low="110")
     assert str(model(book).tests.require("Pressure").limits) == "at least 110 bar"
-    page.press("Retire")
+    asked = page.press("Retire")
+    assert model(book).tests.find("Pressure") and "It has 1 link." in asked.text
+    asked.press("Retire it")
     assert not model(book).tests.find("Pressure")
 
 
@@ -183,7 +187,9 @@ def test_machines_and_settings_are_kept_at_the_desk(desk, book):
     page = (
         desk("machines")
         .press("Add them", machines="P-09")
-        .press("Rename", name="P-09", new_name="X")
+        .follow("Edit P-09")
+        .press("Rename", new_name="X")
+        .follow("Machines")
     )
     page.press("Save the settings", hours="Mon-Fri 06:00-22:00\r\nSat 06:00-12:00", shortest="2")
     plant = book.history("press").equipment
@@ -221,7 +227,8 @@ def test_the_clean_up_list_can_be_worked_off(desk, book, client):
     )
     page = desk("cleanup")
     assert "<b>no" in page.text
-    page = page.press("Merge into the older: Worn seals").press("Merge into the older: P 07")
+    page = page.press("Merge into the older: Worn seals").press("Merge them")
+    page = page.follow("Preview a merge: P 07").press("Merge P 07 into P-07").follow("Clean-up")
     assert "Nothing to clean up" in page.press("Clear the list").text
 
 

@@ -33,7 +33,7 @@ def every_page(first):
         for link in page.root.iter("a"):
             address = urlsplit(link.get("href"))
             assert not address.netloc
-            shape = address.path, *parse_qs(address.query).keys() - {"at"}
+            shape = address.path, *parse_qs(address.query).keys() - {"at", "from", "to"}
             if address.path and shape not in seen and not DOWNLOAD.search(address.path):
                 seen.add(shape)
                 waiting.append(Page(page.client, page.client.get(link.get("href"))))
@@ -112,6 +112,9 @@ def test_no_value_in_a_form_or_a_query_is_a_server_error(screen, visit, client, 
         "consistency": "level",
         "refinement": "number",
         "outages": "from",
+        "merge": "machine",
+        "edit-machine": "name",
+        "roi": "volume",
         "revert": "position",
         "rollback": "position",
         "causes": "at",
@@ -120,6 +123,7 @@ def test_no_value_in_a_form_or_a_query_is_a_server_error(screen, visit, client, 
         assert visit(f"/types/press/{page}", **{field: value}).status < 500, page
     pages = [screen.follow(f"Add a {what}") for what in ("cause", "test", "link")]
     pages += [screen, visit("/").follow("More for"), visit("/"), visit("/types/press/machines")]
+    pages += [visit("/types/press/edit-machine", name="P-07"), visit("/types/press/tests")]
     for form in (form for page in pages for form in page.root.iterfind(".//form[@method]")):
         fields = {field.get("name"): field.get("value") or "1" for field in form.iter()}
         del fields[None]

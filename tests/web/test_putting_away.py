@@ -3,9 +3,11 @@ from faultbook.commands.breakdowns import MarkDown
 
 def test_a_stray_machine_leaves_the_board_and_comes_back(press, visit, book):
     book.run("press", MarkDown(machine="TEST"))
-    page = visit("/types/press/machines").press("Put away", stray="TEST")
+    page = visit("/types/press/machines").follow("Edit TEST").press("Put away")
+    assert "TEST" in visit("/").text
+    page = page.press("Put it away")
     assert "TEST" not in visit("/").text
-    page.press("Bring back", away="TEST")
+    page.press("Bring back: TEST")
     assert "TEST" in visit("/").text
 
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from faultbook_replay.audit.cases import CountedCase, cases_behind
+from faultbook_replay.audit.cases import CountedCase, cases_behind, measured
 from faultbook_replay.audit.changes import Stamp, selector
 from faultbook_replay.audit.diff import Number, NumberId, numbers_in_use
 from faultbook_replay.audit.edits import Moment, moments
+from faultbook_replay.audit.moves import Moves
 from faultbook_replay.audit.wording import counted, event_words
 from faultbook_replay.history import History
 from faultbook_replay.model.knowledge import link_key
@@ -78,21 +79,24 @@ def _numbers(history: History, cause: str | None, test: str | None) -> Iterator[
         shown = [case for case in own if case.level != 0] or cases.of(id.cause, None)
         return learned_at(shown[0].position)
 
-    for id, in_use in numbers_in_use(model).items():
-        if selected(id.cause, id.test):
-            part = link_key(id.cause, id.test) if id.cause and id.test else id.cause or id.test
-            own = cases.of(id.cause, id.test)
-            learned = model.is_learned(id.cause or "", id.test or "")
-            yield BlamedNumber(
-                number=id.number,
-                in_use=in_use,
-                stated_by=first_shown(id, own) if learned else statements[part or ""],
-                learned=learned,
-                cases=own,
-                silent=cases.silent(id.cause, id.test),
-                **id.names(model),
-                **_as_stated(id, model),
-            )
+    numbers = {id: n for id, n in numbers_in_use(model).items() if selected(id.cause, id.test)}
+    # Of a whole model, the latest few repairs would say little about any one number.
+    narrowed = numbers if cause or test else ()
+    moves = Moves(history, (c.position for id in narrowed for c in cases.of(id.cause, id.test)))
+    for id, in_use in numbers.items():
+        part = link_key(id.cause, id.test) if id.cause and id.test else id.cause or id.test
+        own = cases.of(id.cause, id.test)
+        learned = model.is_learned(id.cause or "", id.test or "")
+        yield BlamedNumber(
+            number=id.number,
+            in_use=in_use,
+            stated_by=first_shown(id, own) if learned else statements[part or ""],
+            learned=learned,
+            cases=measured(own, moves, id.cause, id.test) if narrowed else own,
+            silent=cases.silent(id.cause, id.test),
+            **id.names(model),
+            **_as_stated(id, model),
+        )
 
 
 def _statements(history: History) -> dict[str, Statement]:

@@ -1,12 +1,14 @@
 """The confirmed sessions behind each number in use."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import Field
 
+from faultbook_replay.audit.moves import Moves
 from faultbook_replay.cases.examples import standing_repairs
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
@@ -24,6 +26,14 @@ class CountedCase(Frozen):
     time: datetime
     outcome: str | None = Field(None, description="What the test showed, if it has a result")
     level: int | None = None
+    before: float | None = Field(None, description="The number then; only for the latest cases")
+    after: float | None = None
+
+
+def measured(
+    cases: Iterable[CountedCase], moves: Moves, cause: str | None, test: str | None
+) -> tuple[CountedCase, ...]:
+    return tuple(case.model_copy(update=moves.of(case.position, cause, test)) for case in cases)
 
 
 @dataclass(frozen=True)
@@ -99,10 +109,14 @@ def number_with_cases(
 ) -> NumberWithCases:
     """By name: a cause's prior, a test's leak, or the strength of the link between the two."""
     if cause and test:
-        return _of_strength(history, cause, test)
-    if cause or test:
-        return _of_prior(history, cause) if cause else _of_leak(history, test or "")
-    raise Refusal("Name a cause for its prior, a test for its leak, or both for their link.")
+        found = _of_strength(history, cause, test)
+    elif cause or test:
+        found = _of_prior(history, cause) if cause else _of_leak(history, test or "")
+    else:
+        raise Refusal("Name a cause for its prior, a test for its leak, or both for their link.")
+    model, moves = history.model, Moves(history, (case.position for case in found.cases))
+    ids = cause and model.causes.require(cause).id, test and model.tests.require(test).id
+    return found.model_copy(update={"cases": measured(found.cases, moves, *ids)})
 
 
 def _of_prior(history: History, name: str) -> NumberWithCases:

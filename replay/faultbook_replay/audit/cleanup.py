@@ -50,6 +50,8 @@ class Cleanup(Frozen):
     position: int
     duplicates: tuple[Duplicate, ...]
     look_alikes: tuple[LookAlikes, ...]
+    without_symptom: tuple[str, ...]
+    """The causes that no symptom leads to."""
     never_closed: tuple[OutageLine, ...]
     overdue: tuple[OutageLine, ...]
     misdated: tuple[OutageLine, ...]
@@ -70,6 +72,7 @@ def cleanup(history: History) -> Cleanup:
         position=history.position,
         duplicates=tuple(pair for register in registers for pair in duplicates(register)),
         look_alikes=tuple(look_alikes(model)),
+        without_symptom=tuple(model.causes[id].name for id in without_symptom(model)),
         never_closed=tuple(never_closed_outages(breakdowns)),
         overdue=tuple(overdue_outages(breakdowns)),
         misdated=tuple(misdated_outages(breakdowns)),
@@ -99,6 +102,13 @@ def look_alikes(model: Model) -> Iterator[LookAlikes]:
     for shared, causes in groups.items():
         if len(causes) > 1:
             yield LookAlikes(causes=tuple(causes), tests=tuple(test for test, _ in shared))
+
+
+def without_symptom(model: Model) -> list[str]:
+    """The ids of the causes that are linked to none of the model's symptoms, if it has any."""
+    symptoms = {test.id for test in model.tests if test.symptom}
+    shown = {link.cause for link in telling_links(model) if link.test in symptoms}
+    return [cause.id for cause in model.causes if symptoms and cause.id not in shown]
 
 
 def idle_sessions(history: History) -> Iterator[IdleSession]:

@@ -5,6 +5,7 @@ from heapq import merge
 
 from faultbook_replay.audit.changes import Stamp
 from faultbook_replay.audit.edits import Moment, moments, walk
+from faultbook_replay.audit.reasons import Reason, reason_for
 from faultbook_replay.audit.wording import NamesAtEvent, event_words
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
@@ -41,6 +42,8 @@ class Line(Stamp):
     reading: float | None = None
     advice: RecordedAdvice | None = None
     """The advice, on a line that gives some. It stands until the next such line."""
+    reason: Reason | None = None
+    """Why that step was advised."""
     as_advised: bool | None = None
     """On a test's result: whether that was the test which the standing advice asked for."""
 
@@ -53,7 +56,15 @@ class Transcript(SessionSummary):
 
 def transcript(history: History, session_id: str) -> Transcript:
     session = load_session(history, session_id)
-    lines = _lines(_moments(history, session), history, session.undone)
+    reasons = {
+        event.position: reason_for(history, session.id, event.data)
+        for event in session.events
+        if isinstance(event.data, steps.AdviceShown)
+    }
+    lines = (
+        line.model_copy(update={"reason": reasons.get(line.position)})
+        for line in _lines(_moments(history, session), history, session.undone)
+    )
     return Transcript(lines=tuple(lines), **dict(summary(history, session)))
 
 

@@ -1,13 +1,15 @@
 """Every outage of a period, with what it adds to the figures or why it adds nothing."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from datetime import datetime
+from operator import attrgetter
 from typing import Any, Literal
 
 from faultbook_engines.reliability.failures import FleetHistory, MachineHistory, Omission, State
 from faultbook_engines.reliability.figures import Counted, counted
 from faultbook_engines.reliability.outages import OVERDUE, Outage, never_closed
-from faultbook_engines.reliability.periods import ALWAYS, Period
+from faultbook_engines.reliability.periods import ALWAYS, HOUR, Period
 from faultbook_replay.reliability.breakdowns import Breakdowns, Time
 from faultbook_replay.reliability.causes import CauseShare
 from faultbook_schemas.events.outage import OutageVoided
@@ -32,6 +34,7 @@ class OutageLine(Frozen):
     notes: tuple[str, ...]
     downtime_hours: float | None = None
     restore_hours: float | None = None
+    planned_hours: float | None = None
     sessions: tuple[str, ...] = ()
     confirmed_causes: tuple[str, ...] = ()
     cause_hours: tuple[CauseShare, ...] = ()
@@ -149,9 +152,9 @@ class _Listing:
                 yield from self._of_failure(entry)
             else:
                 omitted += [(outage, unseen) for outage in failure.outages]
-        for outage in machine.planned:
+        for outage, hours in self._planned_hours(machine):
             if self.seen and self._touches(outage, self.seen):
-                yield self._line(outage, "planned")
+                yield self._line(outage, "planned", planned_hours=hours)
             else:
                 omitted.append((outage, unseen))
         served = machine.service.within(self.period)
@@ -159,6 +162,18 @@ class _Listing:
             if self._touches(outage, self.period):
                 in_service = served and self._touches(outage, served)
                 yield self._line(outage, "left out", why if in_service else Omission.OUT_OF_SERVICE)
+
+    def _planned_hours(self, machine: MachineHistory) -> Iterator[tuple[Outage, float]]:
+        """Each planned stop, with those of its hours that no failure or earlier stop has."""
+        served = self.seen and machine.service.within(self.seen)
+        stops, reached = machine.planned_time, ALWAYS.start
+        for outage in machine.planned:
+            start, reached = max(outage.down, reached), max(outage.up or ALWAYS.end, reached)
+            first = bisect_right(stops, start, key=attrgetter("end"))
+            last = bisect_left(stops, reached, key=attrgetter("start"))
+            own = served and served.within(Period(start, reached))
+            parts = (stop.within(own) for stop in stops[first:last]) if own else ()
+            yield outage, sum(self.fleet.watched.between(*part) / HOUR for part in parts if part)
 
     def _of_failure(self, entry: Counted) -> Iterator[OutageLine]:
         failure, causes = entry.failure, self.breakdowns.causes

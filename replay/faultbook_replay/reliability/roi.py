@@ -85,6 +85,8 @@ def roi(breakdowns: Breakdowns, question: RoiQuestion) -> Roi:
     trial = _window(breakdowns, "trial", question.trial)
     if baseline.within(trial):
         raise Refusal("The baseline and the trial overlap; end one where the other starts.")
+    if trial.start < baseline.start:
+        raise Refusal("The trial lies before its baseline; the baseline is the earlier period.")
     fleet, control = _groups(breakdowns, question.compare)
     found = judge(fleet, baseline, trial, control, question.seed)
 

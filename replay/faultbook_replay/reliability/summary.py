@@ -112,7 +112,7 @@ def reliability(
         pareto=_pareto(breakdowns, failures),
         by_week=tuple(_week(breakdowns, week) for week in weeks if fleet.observed_in(week.period)),
         by_machine=_machines(breakdowns, period),
-        repeats=_repeats(breakdowns, period),
+        repeats=repeats(breakdowns, period),
     )
 
 
@@ -177,7 +177,7 @@ def _pareto(breakdowns: Breakdowns, failures: Sequence[Counted]) -> tuple[CauseH
     )
 
 
-def _repeats(breakdowns: Breakdowns, period: Period) -> tuple[Repeat, ...]:
+def repeats(breakdowns: Breakdowns, period: Period) -> tuple[Repeat, ...]:
     found = patterns.repeats(breakdowns.fleet, period, REPEAT_DAYS * DAY, breakdowns.causes.claims)
     return tuple(
         Repeat(

@@ -23,6 +23,10 @@ class HeldOut(Frozen):
     violations_before: int
     violations_after: int
 
+    @property
+    def helped(self) -> bool:
+        return self.violations_after < self.violations_before
+
 
 class Proposal(Frozen):
     """New numbers for a model, and their effect on technicians' past decisions.

@@ -1,14 +1,12 @@
 """The arguments and options that several commands share."""
 
 import re
-from datetime import datetime, tzinfo
 from typing import Annotated, Any
 
 import typer
 
 from faultbook_schemas.knowledge import STRENGTH_OF, Limits, Remedy
 from faultbook_schemas.refusal import Refusal
-from faultbook_schemas.times import parse_time
 
 Type = Annotated[str, typer.Argument(metavar="TYPE", help="The equipment type.")]
 SessionId = Annotated[str, typer.Argument(metavar="ID", help="The session, such as press-17.")]
@@ -85,5 +83,22 @@ def is_none(option: str) -> bool:
     return option.strip().lower() == "none"
 
 
-def time_or_none(option: str, zone: tzinfo) -> datetime | None:
-    return None if is_none(option) else parse_time(option, zone)
+CLEARED = object()
+"""An option's value that clears its field. None means that the option was not given."""
+
+
+def time_or_none(name: str, help: str) -> Any:
+    def parse(text: str) -> object:
+        return CLEARED if is_none(text) else text
+
+    return Annotated[Any, typer.Option(name, metavar="TIME|none", help=help, parser=parse)]
+
+
+def amount_or_none(name: str, metavar: str, help: str) -> Any:
+    def parse(text: str) -> object:
+        try:
+            return float(text) or CLEARED
+        except ValueError:
+            raise typer.BadParameter(f"{text!r} is no number.") from None
+
+    return Annotated[Any, typer.Option(name, metavar=metavar, help=help, parser=parse)]

@@ -23,6 +23,7 @@ from faultbook.cli.invocation import invocation, run
 from faultbook.cli.output import say_done
 from faultbook.commands.command import Command
 from faultbook_replay.sessions.session import stream_of_session
+from faultbook_schemas.equipment import zone_or
 from faultbook_schemas.refusal import refusal_of
 from faultbook_schemas.times import parse_time
 
@@ -59,14 +60,14 @@ def with_fields(
         def command(ctx: typer.Context, **given: Any) -> None:
             stream = given.pop("equipment_type", None)
             stream = stream_of_session(given["session"]) if stream is None else stream
-            values = {}
+            values: dict[str, Any] = {}
             for name, field in fields.items():
                 value = _take(given, name, forms.get(name))
-                if value is not None and _bare(field.annotation) is AwareDatetime:
+                if isinstance(value, str) and _bare(field.annotation) is AwareDatetime:
                     zone = invocation(ctx).book.history_or_empty(stream).equipment.zone
-                    value = parse_time(value, zone)
+                    value = parse_time(value, zone_or(values.get("timezone"), zone))
                 if value not in (None, ()):  # An edit leaves alone what is not given.
-                    values[name] = value
+                    values[name] = None if value is arg.CLEARED else value
             try:
                 model = kind(**values)
             except ValidationError as error:

@@ -7,7 +7,7 @@ from faultbook_replay.model.model import Model
 from faultbook_replay.model.policies.shared import starting_priors
 from faultbook_schemas.events import model as changes
 from faultbook_schemas.events.envelope import Fact
-from faultbook_schemas.knowledge import DEFAULT_STRENGTH, Cause, Link, Test, Word
+from faultbook_schemas.knowledge import DEFAULT_STRENGTH, Cause, Link, Test, Word, spread
 from faultbook_schemas.model_file import CauseEntry, TestEntry, per_outcome
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import name_key
@@ -89,6 +89,17 @@ class Editor:
         if edited != test:
             self.do(changes.TestEdited(test=edited, inferred=inferred))
 
+    def replace_test(self, test: Test, outcomes: tuple[str, ...]) -> None:
+        """Retire a test for one with other outcomes, which has its name, details and links."""
+        links = [link for link in self.model.active_links() if link.test == test.id]
+        leak = test.leak and spread(sum(test.leak), outcomes)
+        own = {"id": self.model.tests.next_id(), "outcomes": outcomes, "limits": None, "leak": leak}
+        self.do(changes.TestRetired(test=test.id, inferred=True))
+        self.do(changes.TestAdded(test=test.model_copy(update=own), inferred=True))
+        for link in links:
+            moved = {"test": own["id"], "strength": spread(sum(link.strength), outcomes)}
+            self.do(changes.Linked(link=link.model_copy(update=moved), inferred=True))
+
     def obstacle(self, test: Test, outcomes: tuple[str, ...]) -> str | None:
         """Why a test cannot take these outcomes: its past results are stored by their place."""
         old, new = ([name_key(name) for name in names] for names in (test.outcomes, outcomes))
@@ -99,7 +110,7 @@ class Editor:
         if is_moved and set(old) != set(new):
             return f"The outcomes of {test.name!r} cannot be renamed and moved at once"
         is_turned = is_moved or changed & {("low", "high"), ("high", "low")}
-        if is_turned and self._has_results(test):
+        if is_turned and self.has_results(test):
             return f"Repairs have taught {test.name!r} with its outcomes as {', '.join(old)}"
         return None
 
@@ -134,10 +145,10 @@ class Editor:
 
     def _sessions_before(self, cause: Cause, test: Test) -> int:
         """The cause's sessions so far, if the test is so new that their silence says nothing."""
-        tallies = () if self._has_results(test) else self.model.sessions_of(cause.id)
+        tallies = () if self.has_results(test) else self.model.sessions_of(cause.id)
         return sum(tally.sessions for tally in tallies)
 
-    def _has_results(self, test: Test) -> bool:
+    def has_results(self, test: Test) -> bool:
         """Whether any confirmed repair has taught the model a result of this test."""
         return any(
             any(seen) and self.model.tests.today(id) == test.id

@@ -1,6 +1,7 @@
 """Editing a model at the desk. A technician's edits in a session are in `session_edits`."""
 
 from abc import abstractmethod
+from itertools import chain
 from typing import Literal
 
 from faultbook.commands.command import ChangedSince, Informed
@@ -14,6 +15,7 @@ from faultbook_replay.model.policies.catalog import POLICIES
 from faultbook_replay.sessions.session import refuse_losing_symptoms
 from faultbook_schemas.events import model as changes
 from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.events.session import SessionStarted, TestObserved
 from faultbook_schemas.knowledge import Cause, Chances, Link, Test, Word
 from faultbook_schemas.model_file import CauseEntry, TestEntry
 from faultbook_schemas.refusal import Refusal
@@ -40,11 +42,15 @@ class Edit(Informed):
 
     def decide(self, history: History) -> list[Fact]:
         editor = Editor(history.model)
+        self.prepare(editor, history)
         self.edit(editor)
         refuse_unseen_edits(history, self.seen, editor.model)
         if any(isinstance(fact, changes.TestRetired) for fact in editor.facts):
             refuse_losing_symptoms(history, editor.model)
         return editor.facts
+
+    def prepare(self, editor: Editor, history: History) -> None:
+        """Do first what depends on more than the model."""
 
     @abstractmethod
     def edit(self, editor: Editor) -> None: ...
@@ -65,12 +71,28 @@ class PutCause(Edit, CauseEntry):
 class PutTest(Edit, TestEntry):
     """Add a test, or change what is given of an existing one."""
 
+    def prepare(self, editor: Editor, history: History) -> None:
+        """A test keeps its number of outcomes. One that was never run is replaced to get others."""
+        test, outcomes = editor.model.tests.find(self.name), self.all_outcomes
+        if not test or not (self.outcomes or self.limits) or len(outcomes) == len(test.outcomes):
+            return
+        if not (editor.has_results(test) or _was_run(history, test)):
+            editor.replace_test(test, outcomes)
+
     def edit(self, editor: Editor) -> None:
         entry = TestEntry(**self.model_dump(exclude={"seen"}))
         if test := editor.model.tests.find(self.name):
             editor.update_test(test, entry)
         else:
             editor.add_test(entry)
+
+
+def _was_run(history: History, test: Test) -> bool:
+    results = chain(
+        (event.data.symptom for event in history.events(SessionStarted)),
+        (event.data.result for event in history.events(TestObserved)),
+    )
+    return test.id in map(history.model.tests.today, {result.test for result in results})
 
 
 class PutLink(Edit):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from faultbook.commands.command import Command
+from faultbook.commands.command import ChangedSince, Command, Informed, refuse_replacing
 from faultbook.commands.fleet import Fleet
 from faultbook.commands.types import refuse_open_sessions
 from faultbook_replay.history import History
@@ -27,31 +27,48 @@ class AddMachines(Command):
         yield from fleet.added
 
 
-class RenameMachine(Command):
+class _OfMachine(Informed):
+    machine: Name
+
+    def _named(self, history: History, name: str) -> Machine:
+        """The machine of a name, which a merge since the look must not have made another one."""
+        machine = history.equipment.machines.require(name)
+        if (then := history.at(self.seen).equipment.machines.find(name)) and then.id != machine.id:
+            raise ChangedSince(f"The machine {then.name!r}")
+        return machine
+
+    def _change(self, history: History, **changes: Any) -> Iterator[Fact]:
+        machine = self._named(history, self.machine)
+        seen = history.at(self.seen).equipment.machines.entries.get(machine.id, machine)
+        refuse_replacing(repr(machine.name), dict(seen), dict(machine), changes)
+        return _edit(machine, **changes)
+
+
+class RenameMachine(_OfMachine):
     """Give a machine another name. Senders may go on using the old one."""
 
-    machine: Name
     to: Name
 
     def decide(self, history: History) -> Iterator[Fact]:
         machines = history.equipment.machines
-        machine = machines.require(self.machine)
-        machines.refuse_taken(self.to, but_for=machine.id)
-        yield from _edit(machine, name=self.to)
+        machines.refuse_taken(self.to, but_for=machines.require(self.machine).id)
+        yield from self._change(history, name=self.to)
 
 
-class MergeMachines(Command):
+class MergeMachines(_OfMachine):
     """Say that two names are one machine. Its outages and sessions go to the one that is kept."""
 
-    machine: Name
     into: Name
 
     def decide(self, history: History) -> Iterator[Fact]:
-        machines = history.equipment.machines
-        gone, kept = machines.require(self.machine), machines.require(self.into)
+        yield MachineEdited(machine=self.merged(history))
+
+    def merged(self, history: History) -> Machine:
+        """The machine that goes, as the merge leaves it."""
+        gone, kept = self._named(history, self.machine), self._named(history, self.into)
         if gone.id == kept.id:
             raise Refusal(f"{self.machine!r} and {self.into!r} are already one machine.")
-        yield from _edit(gone, status="merged", merged_into=kept.id)
+        return gone.model_copy(update={"status": "merged", "merged_into": kept.id})
 
 
 class UnmergeMachine(Command):
@@ -102,21 +119,23 @@ class BringBackMachine(Command):
         machines.require(self.machine)
 
 
-class SetServiceDates(Command):
-    """Say when a machine joined or left the fleet. A date left out stays; None clears it."""
+class SetServiceDates(_OfMachine):
+    """Set a machine's service dates. Outside them it adds neither uptime nor failures.
 
-    machine: Name
+    A date that is left out stays, and none clears it.
+    """
+
     in_service_from: Instant | None = None
     in_service_until: Instant | None = None
 
     def decide(self, history: History) -> Iterator[Fact]:
         machine = history.equipment.machines.require(self.machine)
-        given = self.model_dump(exclude_unset=True, exclude={"machine"})
+        given = self.model_dump(exclude_unset=True, exclude={"machine", "seen"})
         edited = machine.model_copy(update=given)
         start, end = edited.in_service_from, edited.in_service_until
         if start and end and end <= start:
             raise Refusal("The machine would leave service before it enters it; check the dates.")
-        yield from _edit(machine, **given)
+        yield from self._change(history, **given)
 
 
 def _edit(machine: Machine, **changes: Any) -> Iterator[Fact]:

@@ -11,6 +11,8 @@ from faultbook.commands.knowledge import refuse_unseen_edits
 from faultbook_replay.audit.changes import PartChange
 from faultbook_replay.audit.diff import stated_changes
 from faultbook_replay.audit.restoring import revert, rollback
+from faultbook_replay.audit.retired import repairs_of
+from faultbook_replay.audit.wording import counted
 from faultbook_replay.history import History
 from faultbook_schemas.events.model import ModelRestored
 from faultbook_schemas.refusal import Clash
@@ -37,6 +39,18 @@ class Restore(Informed):
     def preview(self, history: History) -> tuple[PartChange, ...]:
         """What it would change. That is nothing just when it would write nothing."""
         return stated_changes(history.model, history.model.after(*self.decide(history)))
+
+    def warnings(self, history: History) -> Iterator[str]:
+        """One for each cause that it would remove although repairs have confirmed it."""
+        model, after = history.model, history.model.after(*self.decide(history))
+        for cause in model.causes:
+            if after.causes[cause.id].status != "active" and (
+                repairs := repairs_of(model, cause.id)
+            ):
+                yield (
+                    f"This removes the cause {cause.name!r}, which has "
+                    f"{counted(repairs, 'confirmed repair')}. It leaves the advice."
+                )
 
 
 class Revert(Restore):

@@ -2,11 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 
+from pydantic import Field
+
 from faultbook.commands.command import Command
 from faultbook_replay.history import History
 from faultbook_replay.model.policies.catalog import DEFAULT_POLICY
+from faultbook_schemas.equipment import TypeSettings, Zone
 from faultbook_schemas.events.envelope import Fact
-from faultbook_schemas.events.equipment import TypeBroughtBack, TypeCreated, TypePutAway
+from faultbook_schemas.events.equipment import (
+    TypeBroughtBack,
+    TypeConfigured,
+    TypeCreated,
+    TypePutAway,
+)
 from faultbook_schemas.events.model import PolicyAdopted
 from faultbook_schemas.refusal import Clash, NotFound
 from faultbook_schemas.values import Name
@@ -17,12 +25,15 @@ class CreateType(Command):
 
     NEEDS = "technician"
     name: Name
+    timezone: Zone | None = Field(None, description="Of a type that is new; UTC until it is set")
 
     def decide(self, history: History) -> Iterator[Fact]:
         refuse_put_away(history)
         if not history.position:
             yield TypeCreated(name=self.name)
             yield PolicyAdopted(policy=DEFAULT_POLICY, inferred=True)
+            if self.timezone:
+                yield TypeConfigured(settings=TypeSettings(timezone=self.timezone))
 
 
 class PutAwayType(Command):

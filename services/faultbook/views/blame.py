@@ -4,14 +4,20 @@ from collections.abc import Iterator
 from typing import Annotated, Any, Self
 
 from faultbook.views import cells
-from faultbook.views.cells import Chance, FoldAway, Link, SessionLink, Styled, Tag, entry, who
+from faultbook.views.cells import Cell, Chance, FoldAway, Link, SessionLink, Styled, Tag, entry, who
 from faultbook.views.changes import OfCause, OfTest, people
-from faultbook.views.formats import chances
+from faultbook.views.formats import chances, points
 from faultbook.views.parts import Empty, Part, Row, Section, Table
 from faultbook.views.question import Ask, Context, Question
 from faultbook_replay.audit.blame import Blame, BlamedNumber, blame
 from faultbook_replay.audit.cases import CountedCase, NumberWithCases, number_with_cases
+from faultbook_replay.audit.moves import LATEST
 from faultbook_replay.audit.wording import counted
+
+MOVES = (
+    f"Moves are given for the latest {LATEST} cases; ask as of an earlier date for those before. "
+    "Between two cases, edits and the repairs of other causes move a number too."
+)
 
 
 class ShowBlame(Question):
@@ -34,8 +40,10 @@ class ShowBlame(Question):
 
     def view(self, found: Blame, context: Context) -> Iterator[Part]:
         if found.numbers:
-            table = Table(found.numbers, _row, paged=True)
-            yield Section("", [Styled(found.words, "muted"), table])
+            table = Table(found.numbers, _row, paged=True, story=True)
+            hint = "Choose a cause, a test or a number in use to see how far each case moved it."
+            note = Styled(MOVES if self.cause or self.test else hint, "hint")
+            yield Section("", [Styled(found.words, "muted"), note, table])
         else:
             yield Empty("No numbers", "The model has no cause, test or link of this kind.")
 
@@ -66,11 +74,13 @@ class ShowCases(Question):
         title = f"The {found.kind} of {subject} is {chances(found.in_use)}"
         yield Section(title, [" ".join(_grounds(found))], verdict="")
         yield Table(found.cases[::-1], _case, paged=True)
+        if found.cases:
+            yield Styled(MOVES, "hint")
 
 
 def _row(number: BlamedNumber) -> Row:
     cause, test, stated_by = number.cause, number.test, number.stated_by
-    cases = [(SessionLink(c.session), c.outcome and Tag(c.outcome)) for c in number.cases[::-1]]
+    cases = [_in_brief(case) for case in number.cases[::-1]]
     silent = [SessionLink(session) for session in reversed(number.silent)]
     author = "Repairs" if number.learned else who(stated_by.actor, stated_by.inferred)
     without = f"{counted(len(silent), 'session')} without a result"
@@ -91,8 +101,27 @@ def _row(number: BlamedNumber) -> Row:
     }
 
 
+def _in_brief(case: CountedCase) -> Cell:
+    moved = case.after is not None and f"{chances(case.before)} → {chances(case.after)}"
+    return SessionLink(case.session), case.time, case.outcome and Tag(case.outcome), moved or None
+
+
 def _case(case: CountedCase) -> Row:
-    return {"Session": SessionLink(case.session), "Confirmed": case.time, "Outcome": case.outcome}
+    before, after = case.before, case.after
+    return {
+        "Session": SessionLink(case.session),
+        "Confirmed": case.time,
+        "Outcome": case.outcome,
+        "Before": None
+        if after is None
+        else Tag("new", "info")
+        if before is None
+        else Chance(before),
+        "After": None if after is None else Chance(after),
+        "Moved by": None
+        if after is None or before is None
+        else Styled(points(after - before), "figure"),
+    }
 
 
 def _grounds(found: NumberWithCases) -> Iterator[str]:

@@ -35,6 +35,9 @@ CATALOG = {
     "Audit": (
         Line("changes:ListChanges", "replay history", "/model/history", "history"),
         Line("changes:ShowDiff", "replay diff", "/model/diff", "diff"),
+        Line("restoring:PreviewRevert", None, "/model/revert/preview", None),
+        Line("restoring:PreviewRollback", None, "/model/rollback/preview", None),
+        Line("retired:ListRetired", "replay retired", "/retired", "retired", "reader"),
         Line("blame:ShowBlame", "replay blame", "/model/blame", "blame"),
         Line("blame:ShowCases", "replay cases", "/model/cases", "cases"),
         Line("transcript:ShowTranscript", "replay session", "/transcript", "transcript"),
@@ -68,6 +71,7 @@ CATALOG = {
         Line("reliability:ReportReliability", "replay reliability", "/reliability", "reliability"),
         Line("roi:ReportRoi", "replay roi", "/roi", "roi"),
         Line("outages:ListOutages", "outage list", "/outages", "outages", "reader", "auditor"),
+        Line("merging:PreviewMerge", "replay merge", "/machines/merge/preview", "merge"),
     ),
 }
 MENU = {

@@ -10,7 +10,19 @@ from faultbook_replay.audit.wording import person
 
 Tone = Literal["", "good", "bad", "care", "info"]
 Style = Literal[
-    "", "figure", "brief", "long", "muted", "hint", "strong", "struck", "lines", "below", "excerpt"
+    "",
+    "figure",
+    "brief",
+    "long",
+    "muted",
+    "hint",
+    "strong",
+    "struck",
+    "line",
+    "lines",
+    "below",
+    "aside",
+    "excerpt",
 ]
 """A figure is aligned to the right, a brief cell never wraps, and a long one gets the room."""
 
@@ -53,9 +65,9 @@ class SessionLink:
 
 @dataclass(frozen=True)
 class Link:
-    """Text that leads to another desk page of the same type."""
+    """A cell that leads to another desk page of the same type."""
 
-    text: str
+    text: "Cell"
     page: str
     query: Mapping[str, object]
 
@@ -122,18 +134,20 @@ def entry(kind: str, name: str | None) -> Link | None:
     return Link(name, kind, {"name": name}) if name else None
 
 
-def who(actor: str | None, inferred: bool) -> Styled:
+def who(actor: str | None, inferred: bool) -> Cell:
     """The person behind an event, and whether Faultbook only inferred it from their step."""
-    return Styled((Person(actor), Tag("inferred") if inferred else None), "brief")
+    return Person(actor), Tag("inferred") if inferred else None
 
 
 def style_of(cell: Cell) -> Style:
     """How a cell stands in its column."""
     if isinstance(cell, Styled):
         return cell.style if cell.style in ("figure", "brief", "long") else style_of(cell.cell)
+    if isinstance(cell, Link):
+        return style_of(cell.text)
     if isinstance(cell, Figure | Action):
         return "figure"
-    return "brief" if isinstance(cell, datetime | Person | SessionLink) else ""
+    return "brief" if isinstance(cell, datetime | SessionLink) else ""
 
 
 def text_of(cell: Cell, zone: tzinfo, people: Mapping[str, str]) -> str:
@@ -143,7 +157,7 @@ def text_of(cell: Cell, zone: tzinfo, people: Mapping[str, str]) -> str:
         match cell:
             case None | Action():
                 return ""
-            case str(words) | Link(words) | Tag(words) | SessionLink(words):
+            case str(words) | Tag(words) | SessionLink(words):
                 return words
             case int():
                 return formats.number(cell)
@@ -166,6 +180,10 @@ def text_of(cell: Cell, zone: tzinfo, people: Mapping[str, str]) -> str:
             case FoldAway(summary, items):
                 more = ", …" if items[FOLDED_SHOWN:] else ""
                 return f"{summary}: {', '.join(map(text, items[:FOLDED_SHOWN]))}{more}"
+            case Link():
+                return text(cell.text)
+            case Styled(inner, "aside"):
+                return f"\n  {text(inner)}"
             case Styled():
                 return text(cell.cell)
             case tuple():

@@ -60,9 +60,8 @@ class ShowDiff(Question):
         return diff(context.history, self.since, self.until)
 
     def view(self, found: Diff, context: Context) -> Iterator[Part]:
-        yield Heading(
-            f"How the model at position {found.until} differs from that at position {found.since}."
-        )
+        since, until = (point_words(context, point) for point in (found.since, found.until))
+        yield Heading(f"How the model at {until} differs from that at {since}.")
         withdrawn = f"and {found.repairs_withdrawn:,} withdrawn"
         yield Tiles(
             ("Changes by people", len(found.changes), "to causes, tests and links"),
@@ -76,6 +75,13 @@ class ShowDiff(Question):
             yield Section("The numbers that moved most", [Table(found.moved, _move, most=100)])
         elif not found.changes:
             yield Empty("No difference", "The model is the same at both points.", "tick")
+
+
+def point_words(context: Context, position: int) -> str:
+    """A position with the time at which it was recorded."""
+    if not position:
+        return "the very beginning"
+    return f"position {position} ({context.text(context.history.event(position).recordedtime)})"
 
 
 def people(stamps: Iterable[Stamp], context: Context) -> dict[str, object]:

@@ -50,6 +50,12 @@ def _in_the_log(found: Cleanup) -> Iterator[Section]:
         Table(found.look_alikes, _look_alikes),
     )
     yield from _matter(
+        "Causes that are linked to no symptom",
+        "A session starts from a symptom, so it will hardly suspect these. Link each to one.",
+        Table(found.without_symptom, lambda name: {"Cause": entry("cause", name)}),
+        CommandHint("`faultbook model link` does that."),
+    )
+    yield from _matter(
         "Outages that were never closed",
         "They have no hours in the figures until somebody gives their end.",
         Table(found.never_closed, outage_row, story=True),

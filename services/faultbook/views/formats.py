@@ -8,6 +8,7 @@ from faultbook_replay.formats import change as change
 from faultbook_replay.formats import period as period
 from faultbook_replay.formats import share as share
 from faultbook_replay.formats import stamp as stamp
+from faultbook_schemas.numerals import plain
 
 
 def number(value: float | None, decimals: int = 0) -> str:
@@ -24,6 +25,11 @@ def chances(numbers: Sequence[float] | float | None) -> str:
     if isinstance(numbers, float | int):
         numbers = [numbers]
     return " / ".join(f"{100 * chance:.3g}%" for chance in numbers) if numbers else NO_FIGURE
+
+
+def points(difference: float) -> str:
+    """The difference between two chances, in percentage points."""
+    return f"{'−' if difference < 0 else '+'}{plain(float(f'{100 * abs(difference):.2g}'))} points"
 
 
 def hours(value: float | None) -> str:
@@ -49,3 +55,19 @@ def clock(time: datetime, zone: tzinfo, now: datetime) -> str:
         return f"{then:%H:%M}"
     year = "" if then.year == today.year else f" {then.year}"
     return f"{then.day} {then:%b}{year}, {then:%H:%M}"
+
+
+def exact(value: float) -> str:
+    """A number that somebody gave, with all of its digits. Spaces group them, as all can read."""
+    whole, point, part = plain(value).partition(".")
+    return f"{int(whole):,}".replace(",", "\u202f") + point + part if value >= 1e4 else plain(value)
+
+
+def in_field(time: datetime | None, zone: tzinfo | None) -> str:
+    """A time as a form's field holds it: to the minute, and only the date at midnight."""
+    return stamp(time, zone).replace(" ", "T").removesuffix("T00:00") if time else ""
+
+
+def in_address(time: datetime) -> str:
+    """A time in the equipment type's zone, in full unless its date says it all."""
+    return time.isoformat() if any((*time.timetuple()[3:6], time.microsecond)) else str(time.date())

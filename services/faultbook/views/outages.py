@@ -1,17 +1,30 @@
 """The outages behind the figures, each with what it adds or why it is left out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from typing import Annotated
 
-from faultbook.views.cells import Action, SessionLink, Styled, Tag
-from faultbook.views.parts import CommandHint, Empty, Heading, Part, Row, Section, Table
+from faultbook.views.cells import Action, Cell, Link, Number, SessionLink, Styled, Tag
+from faultbook.views.formats import hours, in_address
+from faultbook.views.parts import CommandHint, Empty, Heading, Part, Row, Section, Table, Tiles
 from faultbook.views.question import Ask, Context, Question
+from faultbook_replay.audit.wording import counted
+from faultbook_replay.reliability.breakdowns import Span
 from faultbook_replay.reliability.listing import OutageLine, StrayUp, outage_lines, stray_ups
+from faultbook_replay.reliability.selection import (
+    Kind,
+    OutageTotal,
+    causes_and_reasons,
+    selected,
+    total_of,
+)
+from faultbook_schemas.values import Entry
 
 FROM = Ask("By default, the first day observed.", "TIME", "From", name="from")
 TO = Ask("Excluded; by default, the last observed.", "TIME", "Up to", "Not included", name="to")
-SOURCES = "Outages come from the board, factory systems and tables that an administrator imports."
+CAUSE = Ask("Only those of this cause or reason, with its hours.", "NAME", "Cause or reason")
+WITHOUT = Ask("A machine to leave out; may be repeated.", "MACHINE", "Without the machines")
+SOURCES = "Outages come from the board, factory systems and imported tables."
 IMPORT = CommandHint("`faultbook downtime import` brings in past outages.")
 
 
@@ -24,23 +37,36 @@ class ListOutages(Question):
     TITLE = "Outages"
 
     machine: Annotated[str | None, Ask("Only this machine's.", label="Machine")] = None
+    cause: Annotated[str | None, CAUSE] = None
     start: Annotated[str | None, FROM] = None
     end: Annotated[str | None, TO] = None
+    only: Annotated[Kind | None, Ask("Only those of this kind.", label="Only")] = None
+    without: Annotated[tuple[str, ...], WITHOUT] = ()
+
+    @classmethod
+    def suggestions(cls, context: Context) -> dict[str, Iterable[Entry | str]]:
+        return super().suggestions(context) | {"cause": causes_and_reasons(context.breakdowns)}
 
     def query(self, context: Context) -> list[OutageLine]:
-        return outage_lines(context.breakdowns, self.start, self.end, self.machine)
+        left_out = {context.history.equipment.machines.require(name).name for name in self.without}
+        lines = outage_lines(context.breakdowns, self.start, self.end, self.machine)
+        lines = [line for line in lines if line.machine not in left_out]
+        return selected(context.breakdowns, lines, self.cause, self.only)
 
     def printed(self, found: list[OutageLine], context: Context) -> object:
-        basis = context.breakdowns.basis
-        return {"outages": found, "stray_ups": self._strays(context), "basis": basis}
+        more = {"stray_ups": self._strays(context), "basis": context.breakdowns.basis}
+        return {"outages": found, "total": total_of(found), **more}
 
     def view(self, found: list[OutageLine], context: Context) -> Iterator[Part]:
         zone = context.history.equipment.zone
         yield Heading(f"Every stop, newest first, and what it adds to the figures ({zone}).")
-        yield Table(found[::-1], outage_row, paged=True, story=True)
-        if not found:
+        if found:
+            yield from (_tiles(total_of(found)), Table(found[::-1], outage_row, True, story=True))
+        elif context.breakdowns.log.outages:
+            yield Empty("No such outages", "Others are recorded, outside this choice or period.")
+        else:
             yield from (Empty("No outages", SOURCES), IMPORT)
-        if strays := self._strays(context):
+        if not (self.cause or self.only) and (strays := self._strays(context)):
             table = Table(strays[::-1], stray_row, paged=True)
             yield Section("Ups that closed no outage, and add to no figure", [table])
 
@@ -48,15 +74,32 @@ class ListOutages(Question):
         return stray_ups(context.breakdowns, self.start, self.end, self.machine)
 
 
+def behind(figure: Cell, period: Span | None = None, **choice: object) -> Link:
+    """A figure that leads to its outages. Without a period, that of the page stays."""
+    dates = {"from": in_address(period.start), "to": in_address(period.end)} if period else {}
+    return Link(figure, "outages", dates | choice)
+
+
+def _tiles(total: OutageTotal) -> Tiles:
+    median = f"the median is {hours(total.median_restore_hours)}"
+    return Tiles(
+        ("Failures", total.failures, f"in {counted(total.outages, 'outage')} listed"),
+        ("Failure hours", Number(total.downtime_hours, 1), "in total"),
+        ("Time to restore (MTTR)", hours(total.mttr_hours), median),
+        ("Planned hours", Number(total.planned_hours, 1), "in total"),
+    )
+
+
 def outage_row(line: OutageLine) -> Row:
     why = " and ".join(line.confirmed_causes) or line.cause or line.reason
     notes = f"({'; '.join(line.notes)})" if line.notes else None
+    spent = line.planned_hours if line.downtime_hours is None else line.downtime_hours
     return {
         "Outage": Styled(str(line.id), "figure"),
         "Machine": line.machine,
         "Down": line.down,
         "Up": line.up or Tag(line.state.value, "bad"),
-        "Counted": None if line.downtime_hours is None else timedelta(hours=line.downtime_hours),
+        "Counted": None if spent is None else timedelta(hours=spent),
         "Reason or cause": (why, *map(SessionLink, line.sessions)),
         "Counts as": (line.counts_as, Styled(notes, "muted")),
         "Actions": Action("correct_outage", line),

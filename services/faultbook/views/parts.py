@@ -60,7 +60,7 @@ class Folded:
     parts: Sequence["Part"]
 
 
-Tile = tuple[str, Cell, str]
+Tile = tuple[str, Cell, Cell]
 """A leading figure: its name, its value and a note."""
 
 

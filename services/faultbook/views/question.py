@@ -10,7 +10,7 @@ from faultbook.views.cells import Cell, text_of
 from faultbook.views.parts import Empty, Part
 from faultbook_replay.history import History
 from faultbook_replay.reliability.breakdowns import Breakdowns
-from faultbook_schemas.values import Frozen
+from faultbook_schemas.values import Entry, Frozen
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,12 @@ class Question(Frozen):
     def from_page(cls, given: dict[str, Any], context: Context) -> Self | None:
         """The question that a page's address asks, if it asks one yet."""
         return cls(**given)
+
+    @classmethod
+    def suggestions(cls, context: Context) -> dict[str, Iterable[Entry | str]]:
+        """By field: the names that its page offers."""
+        model, machines = context.history.model, context.history.equipment.machines
+        return {"cause": model.causes, "test": model.tests, "machine": machines}
 
     @classmethod
     def of_session(cls) -> bool:

@@ -22,6 +22,7 @@ MEANINGS: dict[State, str] = {
     "reverted": "It was accepted, and then taken back by a revert or a rollback.",
     "rejected": "It was rejected, and changed nothing.",
 }
+HELPED = {True: Tag("helped", "good"), False: Tag("did not help", "care")}
 
 
 class ShowProposal(Question):
@@ -91,11 +92,26 @@ class ListProposals(Question):
 
 def _decision(found: Review, stream: str) -> Iterator[Part]:
     yield MEANINGS[found.state]
+    if found.changes:
+        yield _trial(found.held_out)
     if found.state == "open":
-        if (held := found.held_out) and held.violations_after > held.violations_before:
-            yield Notice("It does worse on the sessions that it was not fitted to.")
         yield Action("decide", found)
         yield parts.CommandHint(f"To apply it: faultbook refine accept {stream} {found.number}")
+
+
+def _trial(held: HeldOut | None) -> Part:
+    """Whether it helped where that cannot be taken for granted."""
+    if held is None:
+        return Notice("Nothing shows that it helps: there were too few sessions to hold any out.")
+    before, after = held.violations_before, held.violations_after
+    result = (
+        f"In the latest {counted(held.sessions, 'session')}, which it was not fitted to, the "
+        f"advice disagreed with {counted(before, 'choice')} before, and with {after:,} after."
+    )
+    if held.helped:
+        return f"It helped. {result}"
+    verdict = "It made the advice worse." if after > before else "It did not help."
+    return Notice(f"{verdict} {result} Do not expect better advice from it.")
 
 
 def _elsewhere(held: HeldOut | None) -> tuple[str, str]:
@@ -115,6 +131,7 @@ def _change(change: Change) -> Row:
 
 
 def _proposal(proposal: Heading) -> Row:
+    held = proposal.held_out
     return {
         "Proposal": Link(f"Proposal {proposal.number}", "refinement", {"number": proposal.number}),
         "Made": proposal.time,
@@ -122,4 +139,5 @@ def _proposal(proposal: Heading) -> Row:
         "Numbers": proposal.numbers_changed,
         "Cases fixed": proposal.cases_fixed,
         "Given up": proposal.cases_given_up,
+        "On held-out sessions": HELPED[held.helped] if held else None,
     }

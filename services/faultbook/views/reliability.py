@@ -3,23 +3,25 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from faultbook.views import parts
 from faultbook.views.cells import Action, Number, Share, Styled
 from faultbook.views.formats import hours, number, period, share
-from faultbook.views.outages import FROM, IMPORT, SOURCES, TO
+from faultbook.views.outages import FROM, IMPORT, SOURCES, TO, behind
 from faultbook.views.parts import Folded, Part, Picture, Row, Section, Table, Tiles
 from faultbook.views.question import Ask, Context, Question
 from faultbook_replay.audit.wording import counted
-from faultbook_replay.reliability.breakdowns import Basis
+from faultbook_replay.reliability import summary
+from faultbook_replay.reliability.breakdowns import Basis, Span
 from faultbook_replay.reliability.roi import Roi
+from faultbook_replay.reliability.selection import NO_REASON, Kind
 from faultbook_replay.reliability.summary import REPEAT_DAYS, Reliability, reliability
 from faultbook_replay.reliability.totals import Totals
 
 WORST_MACHINES = 10
 MOST_ROWS = 1000
-NO_REASON = "(no reason given)"
 
 
 class CauseHours(NamedTuple):
@@ -79,12 +81,17 @@ def overview(found: Reliability) -> Iterator[Part]:
     )
     yield Section(headline, [], Action("download"), verdict="")
     median, uptime = hours(found.median_restore_hours), number(found.uptime_hours)
-    planned = number(found.planned_hours, 1)
+    planned = behind(f"{number(found.planned_hours, 1)} planned", only="planned")
+    failures = partial(behind, only="failures")
     yield Tiles(
-        ("Availability", Share(found.availability, 2), "planned stops left out"),
-        ("Time to restore (MTTR)", hours(found.mttr_hours), f"the median is {median}"),
-        ("Between failures (MTBF)", hours(found.mtbf_hours), f"per machine, in {uptime} h up"),
-        ("Failure hours", Number(found.downtime_hours, 1), f"and {planned} planned"),
+        ("Availability", failures(Share(found.availability, 2)), "planned stops left out"),
+        ("Time to restore (MTTR)", failures(hours(found.mttr_hours)), f"the median is {median}"),
+        (
+            "Between failures (MTBF)",
+            failures(hours(found.mtbf_hours)),
+            f"per machine, in {uptime} h up",
+        ),
+        ("Failure hours", failures(Number(found.downtime_hours, 1)), ("and", planned)),
     )
 
 
@@ -131,12 +138,13 @@ def _by_cause(found: Reliability, all_hours: float) -> Iterator[Part]:
         if not (bars := _bars(found, confirmed)):
             continue
         name, failures, lost = bars[0]
-        text = f"“{name}” cost most: {number(lost)} hours in {counted(failures, 'failure')}."
+        cost = f"{hours(lost)} in {counted(failures, 'failure')}."
+        text = f"“{name}” cost most:"
         if _bars(found, not confirmed):
             kind = f"Failures with {'a' if confirmed else 'no'} confirmed cause"
             held = share(sum(bar.hours for bar in bars) / all_hours)
             text = f"{kind} hold {held} of the hours. Of these, {text}"
-        yield text
+        yield text, behind(cost, cause=name, only="confirmed" if confirmed else "unconfirmed")
         by = "that a session confirmed" if confirmed else "or reason that was reported"
         yield Picture("reliability:pareto_chart", [bars], f"Failure hours by the cause {by}.")
     yield _appendix("Every cause and reason", _causes(found))
@@ -169,13 +177,18 @@ def _by_machine(found: Reliability) -> Iterator[Part]:
 
 def _came_back(found: Reliability) -> Iterator[Part]:
     yield (
-        f"Of {counted(found.failures or 0, 'failure')}, {number(len(found.repeats))} began "
-        f"within {REPEAT_DAYS} days of a repair of that machine for the same cause or reason."
+        f"Of {counted(found.failures or 0, 'failure')},",
+        behind(len(found.repeats), only="repeats"),
+        f"began within {REPEAT_DAYS} days of that machine's repair for the same cause or reason.",
     )
     often = Counter((repeat.machine, repeat.cause or NO_REASON) for repeat in found.repeats)
     yield Table(
         [what for what, _ in often.most_common(5)],
-        lambda what: {"Machine": what[0], "Came back most often": what[1], "Times": often[what]},
+        lambda what: {
+            "Machine": what[0],
+            "Came back most often": what[1],
+            "Times": behind(often[what], machine=what[0], cause=what[1], only="repeats"),
+        },
     )
     yield _appendix("Every repeat", _repeats(found))
 
@@ -184,9 +197,12 @@ def _appendix(title: str, table: Table[Any]) -> Folded:
     return Folded(f"{title} ({len(table.items):,})", [replace(table, most=MOST_ROWS)])
 
 
-def _totals(name: str, value: str, part: Totals) -> Row:
-    return {
-        name: value,
+def _leading(figures: Row, period: Span | None = None, **choice: object) -> Row:
+    return {heading: behind(figure, period, **choice) for heading, figure in figures.items()}
+
+
+def _totals(part: Totals, period: Span | None = None, **choice: object) -> Row:
+    figures: Row = {
         "Failures": Number(part.failures),
         "Failure hours": Number(part.downtime_hours, 1),
         "MTTR, h": Number(part.mttr_hours, 2),
@@ -194,28 +210,32 @@ def _totals(name: str, value: str, part: Totals) -> Row:
         "MTBF, h": Number(part.mtbf_hours, 1),
         "Availability": Share(part.availability, 2),
     }
+    return _leading(figures, period, only="failures", **choice)
 
 
 def _weeks(found: Reliability) -> Table[Any]:
-    return Table(found.by_week, lambda week: _totals("Week", period(week.start, week.end), week))
+    return Table(found.by_week, lambda w: {"Week": period(w.start, w.end), **_totals(w, w)})
 
 
 def _machines(found: Reliability) -> Table[Any]:
-    return Table(found.by_machine, lambda machine: _totals("Machine", machine.machine, machine))
+    return Table(
+        found.by_machine, lambda m: {"Machine": m.machine, **_totals(m, machine=m.machine)}
+    )
 
 
 def _causes(found: Reliability) -> Table[Any]:
-    return Table(
-        found.pareto,
-        lambda row: {
-            "Cause or reason": row.cause or NO_REASON,
-            "Failures": row.failures,
-            "Hours": Number(row.hours, 1),
-            "Confirmed, h": Number(row.confirmed_hours, 1),
-            "Share": Share(row.share, 1),
-            "Cumulative": Share(row.cumulative_share, 1),
-        },
-    )
+    def row(bar: summary.CauseHours) -> Row:
+        name = bar.cause or NO_REASON
+        figures: Row = {"Failures": bar.failures, "Hours": Number(bar.hours, 1)}
+        return {
+            "Cause or reason": name,
+            **_leading(figures, cause=name, only="failures"),
+            "Confirmed, h": behind(Number(bar.confirmed_hours, 1), cause=name, only="confirmed"),
+            "Share": Share(bar.share, 1),
+            "Cumulative": Share(bar.cumulative_share, 1),
+        }
+
+    return Table(found.pareto, row)
 
 
 def _repeats(found: Reliability) -> Table[Any]:
@@ -232,17 +252,17 @@ def _repeats(found: Reliability) -> Table[Any]:
     )
 
 
-def _sessions(found: Reliability) -> Table[Any]:
-    groups = {"With a session": found.with_session, "Without one": found.without_session}
-    return Table(
-        list(groups),
-        lambda name: {
-            "Time to restore": name,
-            "Closed failures": groups[name].failures,
-            "Mean, h": Number(groups[name].mean_hours, 2),
-            "Median, h": Number(groups[name].median_hours, 2),
-        },
-    )
+def _sessions(found: Reliability) -> Table[Row]:
+    def row(name: str, group: summary.Restores, only: Kind) -> Row:
+        figures: Row = {
+            "Closed failures": group.failures,
+            "Mean, h": Number(group.mean_hours, 2),
+            "Median, h": Number(group.median_hours, 2),
+        }
+        return {"Time to restore": name, **_leading(figures, only=only)}
+
+    attended = row("With a session", found.with_session, "with-session")
+    return Table([attended, row("Without one", found.without_session, "without-session")], dict)
 
 
 TABLES: dict[str, Callable[[Reliability], Table[Any]]] = {

@@ -42,8 +42,8 @@ class Report(roi.AboutTrial):
             return Findings(summary.reliability(context.breakdowns, self.start, self.end), None)
         found = self.judge(context)
         before, after = found.baseline, found.trial
-        start = self.start or min(before.start, after.start)
-        end = self.end or max(before.end, after.end)
+        start = self.start or before.start
+        end = self.end or after.end
         return Findings(
             summary.reliability(context.breakdowns, start, end, week_start=after.start), found
         )

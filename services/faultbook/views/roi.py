@@ -7,7 +7,17 @@ from pydantic import Field
 
 from faultbook.views import parts
 from faultbook.views.cells import Action, Cell, Number, Share, Styled, Tone
-from faultbook.views.formats import NO_FIGURE, change, hours, number, period, share, significant
+from faultbook.views.formats import (
+    NO_FIGURE,
+    change,
+    exact,
+    hours,
+    number,
+    period,
+    share,
+    significant,
+)
+from faultbook.views.outages import behind
 from faultbook.views.parts import Empty, Part, Picture, Row, Section, Table, Tile, Tiles
 from faultbook.views.question import Ask, Context, Question
 from faultbook.views.reliability import small_print
@@ -82,8 +92,10 @@ class ReportRoi(AboutTrial):
 
 
 def verdict(found: Roi) -> Iterator[Part]:
-    reasons: list[Part] = [_worth(found), parts.Bullets(found.explanation)]
-    yield Section(found.headline, reasons, Action("download"), TONES.get(found.verdict, "care"))
+    reasons: list[Part] = [_worth(found), parts.Bullets(found.explanation), _inputs(found)]
+    yield Section(
+        found.headline, reasons, Action("download", found), TONES.get(found.verdict, "care")
+    )
     yield Tiles(*_tiles(found))
 
 
@@ -121,8 +133,8 @@ def means(found: Roi) -> Table[Row]:
             interval = NO_FIGURE if estimate.low is None else ends
         return {
             "Figure": name,
-            "Baseline": cell(found.baseline),
-            "Trial": cell(found.trial),
+            "Baseline": _behind(cell(found.baseline), found.baseline, found),
+            "Trial": _behind(cell(found.trial), found.trial, found),
             "Change": Styled(moved, "figure"),
             f"{share(found.confidence)} interval": Styled(interval, "figure"),
         }
@@ -151,14 +163,37 @@ def _worth(found: Roi) -> str | None:
     return f"{text}. {found.assumption}"
 
 
+def _inputs(found: Roi) -> Styled:
+    asked = found.question
+    before, after = (period(window.start, window.end) for window in (found.baseline, found.trial))
+    amounts = (
+        (asked.volume, "{} units a week"),
+        (asked.contribution, "a contribution of {} a unit"),
+        (asked.cost or None, "costs of {} a year"),
+    )
+    given = [words.format(exact(amount)) for amount, words in amounts if amount is not None]
+    text = (
+        f"Worked out from: {'; '.join((f'the baseline {before}', f'the trial {after}', *given))}."
+    )
+    if given and None in (asked.volume, asked.contribution):
+        text += " For its worth in money, give both the units a week and the contribution."
+    return Styled(text, "muted")
+
+
+def _behind(figure: Cell, window: Totals, found: Roi) -> Cell:
+    return behind(figure, window, only="failures", without=", ".join(found.question.compare))
+
+
 def _tiles(found: Roi) -> Iterator[Tile]:
     before, after = found.baseline, found.trial
-    yield ("Availability", Share(after.availability, 2), f"from {share(before.availability, 2)}")
+    was = _behind(f"from {share(before.availability, 2)}", before, found)
+    yield ("Availability", _behind(Share(after.availability, 2), after, found), was)
     for name, old, new, estimate in (
         ("Time to restore (MTTR)", before.mttr_hours, after.mttr_hours, found.mttr),
         ("Between failures (MTBF)", before.mtbf_hours, after.mtbf_hours, found.mtbf),
     ):
-        yield (name, hours(new), f"from {hours(old)}, {change(estimate.change, 0)}")
+        was = _behind(f"from {hours(old)}, {change(estimate.change, 0)}", before, found)
+        yield (name, _behind(hours(new), after, found), was)
     if interval := found.annual_revenue_interval:
         note = f"between {number(interval[0])} and {number(interval[1])}"
         yield ("Revenue gain a year", Number(found.annual_revenue_gain), note)

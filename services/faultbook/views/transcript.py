@@ -5,9 +5,10 @@ from typing import Annotated
 
 from faultbook.views.cells import Action, Bars, Cell, Position, Styled, Tag, who
 from faultbook.views.changes import people
-from faultbook.views.formats import clock, duration
+from faultbook.views.formats import clock, duration, number, share
 from faultbook.views.parts import Heading, Part, Row, Section, Table
 from faultbook.views.question import Ask, Context, Question
+from faultbook_replay.audit.reasons import Option
 from faultbook_replay.audit.transcript import Line, RecordedAdvice, Transcript, transcript
 from faultbook_replay.audit.wording import counted
 
@@ -51,6 +52,7 @@ class ShowTranscript(Question):
         took = f", took {duration(found.ended - found.started)}" if found.ended else ""
         ran = Styled(f"Started {started}{took}, with {tests}.", "muted")
         causes = " and ".join(found.confirmed)
+        causes += f" ({'; '.join(found.remedies)})" if found.remedies else ""
         title = f"Repaired: {causes}" if causes else found.state.capitalize()
         yield Section(title, [ran], Action("open_session", found), "good" if causes else "")
         yield Table(found.lines, row, story=True)
@@ -58,13 +60,31 @@ class ShowTranscript(Question):
 
 
 def _step(line: Line) -> Cell:
-    if line.advice and (line.advice.next_test or line.advice.next_repair):
-        return tuple(_advice(line.advice))
+    if line.advice and line.reason:
+        why = f"Why: {line.reason.words}", f"Chosen: {_option(line.reason.advised)}"
+        rivals = (f"Rival: {_option(rival)}" for rival in line.reason.rivals)
+        return (*_advice(line.advice), *(Styled(text, "aside") for text in (*why, *rivals)))
     return (
         Styled(line.words, "struck" if line.undone else "lines"),
         Tag("undone", "care") if line.undone else None,
         Tag("own choice", "info") if line.as_advised is False else None,
     )
+
+
+def _option(option: Option) -> str:
+    figures = []
+    if option.probability is not None:
+        figures.append(f"{share(option.probability)} likely")
+    if option.minutes:
+        figures.append(f"takes {duration(option.minutes)}")
+    if option.saving is not None:
+        figures.append(
+            f"{'saves' if option.saving > 0 else 'loses'} {duration(abs(option.saving))}"
+        )
+    elif option.information is not None:
+        figures.append(f"tells {number(option.information, 2)} bits")
+    step = f"{'run' if option.kind == 'test' else 'repair'} “{option.name}”"
+    return f"{step} ({', '.join(figures)})" if figures else step
 
 
 def _advice(advice: RecordedAdvice) -> Iterator[Cell]:

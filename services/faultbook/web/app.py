@@ -17,6 +17,7 @@ from faultbook.web.desk import (
     restoring,
     suggestions,
 )
+from faultbook.web.desk import machines as register
 from faultbook.web.floor import board, machines, session, steps
 from faultbook.web.forms import Question
 from faultbook.web.office import api, exports, log, people
@@ -25,7 +26,7 @@ from faultbook.web.page import page
 
 PAGES = (
     *(entrance, outbox, board, machines, session, steps),
-    *(answers, model, editing, equipment, cleanup),
+    *(answers, model, editing, equipment, register, cleanup),
     *(corrections, proposals, restoring, suggestions),
     *(importing, exports, log, people, api),
 )

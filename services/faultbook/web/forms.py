@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from hashlib import sha256
 from itertools import takewhile
 from typing import Annotated, TypeVar
@@ -13,8 +13,10 @@ from fastapi import Depends, Request
 from faultbook.book import ALREADY_SO, Faultbook
 from faultbook.commands.command import Command
 from faultbook.service.access import AsExpert, AsTechnician
+from faultbook.views.formats import in_field
 from faultbook_replay.history import History
 from faultbook_replay.register import E, Register
+from faultbook_schemas.equipment import zone_or
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.knowledge import Limits, Remedy, Test
 from faultbook_schemas.numerals import read_number
@@ -44,6 +46,8 @@ class Question(Exception):
     """Where the answer would replace somebody's work: the page to go to instead."""
     labels: Sequence[str] = ()
     """The answers in words, where those differ from what is sent."""
+    detail: str = ""
+    """What a yes would do."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ class Form:
         try:
             return reader(text) if (text := self.optional(field)) else None
         except Unclear as unclear:
-            title, choices = f"{unclear.doubt}. Which do you mean?", unclear.choices
+            title, choices = unclear.question, unclear.choices
             others = [(key, value) for key, value in self.content if key != field]
             raise Question(title, field, [*choices], others, labels=[*choices.values()]) from None
 
@@ -115,6 +119,16 @@ class Form:
     def time(self, field: str, history: History) -> datetime | None:
         return self.read(field, lambda text: parse_time(text, history.equipment.zone))
 
+    def edited_times(
+        self, shown: object, zone: tzinfo, *fields: str, typed_in: str | None = None
+    ) -> dict[str, datetime | None]:
+        """The times that were changed, perhaps in a new zone. A form shows only whole minutes."""
+        return {
+            field: self.read(field, lambda text: parse_time(text, zone_or(typed_in, zone)))
+            for field in fields
+            if (self.optional(field) or "") != in_field(getattr(shown, field), zone)
+        }
+
     def when(self, history: History) -> datetime:
         """The time that was entered, or else that of the tap, less the minutes `ago`."""
         seconds = (self.number(WAITED) or 0) + 60 * (self.number("ago") or 0)
@@ -141,6 +155,11 @@ class Form:
             title = f"Is it the same {register.kind} as {'these' if alike[1:] else 'this one'}?"
             raise Question(title, f"{field}_meant", alike, self.content, new=typed)
         return typed
+
+    def confirm(self, title: str, detail: str, button: str) -> None:
+        """Ask first, unless this is the form that answers."""
+        if not self.optional("sure"):
+            raise Question(title, "sure", ["yes"], self.content, labels=[button], detail=detail)
 
     @property
     def content(self) -> Fields:

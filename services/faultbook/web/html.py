@@ -11,7 +11,7 @@ from faultbook.views.cells import style_of
 from faultbook.views.question import Context
 from faultbook.views.reliability import small_print
 from faultbook.views.report import Report
-from faultbook.web.words import url
+from faultbook.web.words import own, url
 from faultbook_replay.audit.wording import counted, person
 from faultbook_schemas.knowledge import STRENGTH_OF
 from faultbook_schemas.numerals import unmistakable
@@ -44,13 +44,14 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.globals.update(
-    url=url, style_of=style_of, request_id=lambda: uuid4().hex, STRENGTH_OF=STRENGTH_OF
+    url=url, own=own, style_of=style_of, request_id=lambda: uuid4().hex, STRENGTH_OF=STRENGTH_OF
 )
 TEMPLATES.filters.update(
     percent=formats.share,
     duration=formats.duration,
     clock=formats.clock,
     stamp=formats.stamp,
+    in_field=formats.in_field,
     chances=formats.chances,
     figure=formats.number,
     unmistakable=unmistakable,

@@ -1,7 +1,5 @@
 """`faultbook machine`: the register of a type's machines."""
 
-from typing import Annotated
-
 import typer
 
 from faultbook.cli.arguments import At, Json, Type, time_or_none
@@ -72,26 +70,10 @@ put_away = from_fields(
 bring_back = from_fields(
     BringBackMachine, "{machine} is in the fleet.", "machine bring-back press TEST"
 )
-
-
-def service(
-    ctx: typer.Context,
-    equipment_type: Type,
-    machine: str,
-    start: Annotated[
-        str | None, typer.Option("--from", metavar="TIME|none", help="When it joined the fleet.")
-    ] = None,
-    end: Annotated[
-        str | None, typer.Option("--until", metavar="TIME|none", help="When it left.")
-    ] = None,
-    as_json: Json = False,
-) -> None:
-    """Set a machine's service dates. Outside them it adds neither uptime nor failures.
-
-    Example: faultbook machine service press P-08 --from 2026-02-01
-    """
-    zone = history(ctx, equipment_type).equipment.zone
-    texts = {"in_service_from": start, "in_service_until": end}
-    dates = {field: time_or_none(text, zone) for field, text in texts.items() if text is not None}
-    command = SetServiceDates(machine=machine, **dates)
-    say_done(run(ctx, equipment_type, command), "Saved.", as_json)
+service = from_fields(
+    SetServiceDates,
+    "Saved.",
+    "machine service press P-08 --from 2026-02-01",
+    in_service_from=time_or_none("--from", "When it joined the fleet."),
+    in_service_until=time_or_none("--until", "When it left."),
+)

@@ -11,6 +11,7 @@ from faultbook.cli.output import say_done, say_json, say_table
 from faultbook.commands.types import BringBackType, CreateType, PutAwayType
 
 PutAway = Annotated[bool, typer.Option("--put-away", help="List those that are put away.")]
+Zone = Annotated[str | None, typer.Option(metavar="ZONE", help="Such as Europe/Berlin.")]
 
 
 def list_types(ctx: typer.Context, away: PutAway = False, as_json: Json = False) -> None:
@@ -35,12 +36,14 @@ def list_types(ctx: typer.Context, away: PutAway = False, as_json: Json = False)
         say_table(("Type", ">Machines", ">Sessions", ">Events"), rows)
 
 
-def add(ctx: typer.Context, equipment_type: Type, as_json: Json = False) -> None:
+def add(
+    ctx: typer.Context, equipment_type: Type, timezone: Zone = None, as_json: Json = False
+) -> None:
     """Add an equipment type. Its events are then taken, however like another type's name it is.
 
-    Example: faultbook type add planer
+    Example: faultbook type add planer --timezone Europe/Berlin
     """
-    command = CreateType(name=equipment_type)
+    command = CreateType(name=equipment_type, timezone=timezone)
     say_done(run(ctx, equipment_type, command), f"{command.name} is added.", as_json)
 
 

@@ -5,9 +5,11 @@ import typer
 from faultbook.book import ALREADY_SO
 from faultbook.cli.arguments import DryRun, Json, Type
 from faultbook.cli.from_fields import with_fields
-from faultbook.cli.invocation import history, run
-from faultbook.cli.output import say, say_json
+from faultbook.cli.invocation import history, invocation, run
+from faultbook.cli.output import say, say_json, warn
 from faultbook.commands.restoring import Restore, Revert, Rollback
+from faultbook.views.changes import point_words
+from faultbook.views.question import Context
 
 REPAIRS_STAY = (
     "Confirmed repairs are facts and stay counted; `faultbook session correct` withdraws one."
@@ -27,10 +29,17 @@ def _restore(
         receipt = run(ctx, equipment_type, command)
         position, written = receipt.position, len(receipt.records)
         past = history(ctx, equipment_type).upto(position - written)
-    changes = command.preview(past)
+    changes, warnings = command.preview(past), list(command.warnings(past))
+    for warning in warnings:
+        warn(f"Warning: {warning}")
     if as_json:
-        say_json({"position": position, "events": written, "changes": changes})
+        say_json(
+            {"position": position, "events": written, "changes": changes, "warnings": warnings}
+        )
         return
+    if isinstance(command, Rollback):
+        context = Context(invocation(ctx).book, past)
+        say(f"The point is {point_words(context, past.at(command.point).position)}.")
     if not changes:
         say(ALREADY_SO)
     elif dry_run:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
@@ -10,12 +10,13 @@ from pydantic import ValidationError
 
 from faultbook.service.access import AsAuditor
 from faultbook.service.jobs import slowly
-from faultbook.service.problems import problem_of
 from faultbook.views.catalog import PAGES
 from faultbook.views.parts import Heading, Part, Section, Table
 from faultbook.views.question import Question
 from faultbook.views.report import Report
+from faultbook.web import forms
 from faultbook.web.desk.desk import Desk, at_desk, shows
+from faultbook.web.desk.slips import Slip
 from faultbook.web.forms import Form
 from faultbook.web.html import report_html
 from faultbook.web.page import Frame
@@ -23,31 +24,34 @@ from faultbook_schemas.refusal import Refusal
 
 TYPE = "/types/{stream}"
 
+Control = str | tuple[str, ...]
+"""How a form takes a field: as text, a number, a date, two dates, names, or one of these words."""
+
 router = APIRouter()
 
 
 def _draw(page: str, kinds: Sequence[type[Question]], desk: Desk) -> tuple[str, int]:
-    """A page and its status. Where the page has a form, a refusal stands above that."""
-    first, problem = kinds[0], None
+    """A page and its status. Where the page has a form, a refusal is told in that."""
+    first, slip = kinds[0], None
     fields = [
         (ask.name or n, ask, _control(first, n)) for n, ask in first.asks().items() if ask.label
     ]
     try:
         parts = [part for kind in kinds for part in _answer(kind, desk)]
-    except (Refusal, ValidationError) as error:
+    except (Refusal, ValidationError, forms.Question) as error:
         if not fields:
             raise
-        parts, problem = [], problem_of(error, "page")
+        parts, slip = [], Slip.of(error, desk.frame.query)
     html = desk.draw(
         "answer.html",
         question=first,
         under=first.UNDER or page,
         fields=fields,
-        problem=problem,
+        slip=slip,
         about=next((part for part in parts if isinstance(part, Heading)), Heading(first.PURPOSE)),
         parts=sorted(parts, key=_is_long) if kinds[1:] else parts,
     )
-    return html, problem.status if problem else 200
+    return html, slip.status if slip else 200
 
 
 def _is_long(part: Part) -> bool:
@@ -70,9 +74,11 @@ def _given(kind: type[Question], desk: Desk) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _control(kind: type[Question], name: str) -> str:
-    """How a form takes a field: dates are two fields, and names are one with commas."""
+def _control(kind: type[Question], name: str) -> Control:
     annotation = kind.model_fields[name].annotation
+    for option in get_args(annotation):
+        if get_origin(option) is Literal:
+            return get_args(option)
     if annotation in (int, float, float | None):
         return "number"
     if annotation == tuple[str, ...]:
@@ -80,14 +86,15 @@ def _control(kind: type[Question], name: str) -> str:
     return {"TIME": "date", "TIME..TIME": "dates"}.get(kind.asks()[name].metavar or "", "text")
 
 
-def _value(form: Form, name: str, control: str) -> object:
+def _value(form: Form, name: str, control: Control) -> object:
     if control == "number":
         return form.number(name)
     if control == "names":
         return tuple(filter(str.strip, (form.optional(name) or "").split(",")))
     if control == "dates":
-        start = form.optional(f"{name}_start")
-        return start and f"{start}..{form.text(f'{name}_end')}"
+        if not form.optional(f"{name}_start"):
+            return None
+        return "..".join(form.text(f"{name}_{end}") for end in ("start", "end"))
     return form.optional(name)
 
 

@@ -1,8 +1,8 @@
 """What a desk page is given. Most scan a whole history, so all are drawn in a worker process."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from math import ceil
 from typing import Any, Generic, TypeVar
 
@@ -14,11 +14,13 @@ from faultbook.service.access import Need, Needs
 from faultbook.service.jobs import slowly
 from faultbook.views.catalog import MENU, PAGES
 from faultbook.views.question import Context
+from faultbook.web.desk.slips import Slip
 from faultbook.web.forms import Fields, Form
 from faultbook.web.page import Frame, go
 from faultbook.web.words import own, url
 from faultbook_replay.history import History
 from faultbook_replay.sessions.session import stream_of_session
+from faultbook_schemas.refusal import Refusal
 
 T = TypeVar("T")
 ROWS = 100
@@ -38,6 +40,7 @@ class Desk:
     book: Faultbook
     frame: Frame
     stream: str
+    slip: Slip | None = None
 
     @cached_property
     def history(self) -> History:
@@ -56,8 +59,13 @@ class Desk:
         return self.form.optional(field)
 
     def link(self, page: str, /, **query: object) -> str:
-        """Another page of this type, at the same point."""
-        return url("types", self.stream, page, **({"at": self.asked("at")} | query))
+        """Another page of this type, at the same point and with the same period."""
+        return url("types", self.stream, page, **(self.kept | query))
+
+    @property
+    def kept(self) -> dict[str, str]:
+        """What stays in the address from page to page."""
+        return {field: text for field in ("at", "from", "to") if (text := self.asked(field))}
 
     @property
     def may_edit(self) -> bool:
@@ -95,12 +103,25 @@ def shows(router: APIRouter, path: str, need: Need) -> Callable[[View], View]:
         @router.get(path, name=path, dependencies=[Depends(Needs(need))])
         async def route(request: Request) -> Response:
             frame = Frame.of(request)
-            drawn = await slowly(request, at_desk, view, frame)
+            drawn = await slowly(request, at_desk, partial(_despite_a_slip, view), frame)
             return frame.respond(drawn) if isinstance(drawn, str) else frame.respond(*drawn)
 
         return view
 
     return register
+
+
+def _despite_a_slip(view: View, desk: Desk) -> str | tuple[str, int]:
+    """Where a page cannot be shown as of the point that was typed, it shows the present."""
+    try:
+        return view(desk)
+    except Refusal as refusal:
+        if not (typed := desk.asked("at")):
+            raise
+        slip = Slip.of(refusal, {"at": typed}, or_else="at")
+    now = replace(desk.frame, query={k: v for k, v in desk.frame.query.items() if k != "at"})
+    drawn = view(replace(desk, frame=now, slip=slip))
+    return drawn if isinstance(drawn, str) else drawn[0], slip.status
 
 
 def at_desk(book: Faultbook, view: Callable[[Desk], T], frame: Frame) -> T:

@@ -1,38 +1,53 @@
 """An expert's edits of the model."""
 
+from typing import Any
+
 from fastapi import APIRouter, Response
 
 from faultbook.commands import knowledge
 from faultbook.commands.knowledge import Kind
 from faultbook.web.desk.desk import carry_out, edited
-from faultbook.web.forms import FromExpert
+from faultbook.web.forms import Form, FromExpert
 from faultbook.web.page import go
 from faultbook.web.words import url
-from faultbook_schemas.knowledge import Remedy
+from faultbook_replay.audit.retired import repairs_of
+from faultbook_replay.audit.wording import counted
+from faultbook_replay.history import History
+from faultbook_replay.model.links import telling_links
+from faultbook_replay.register import Register
 
 router = APIRouter(prefix="/types/{stream}/edit")
 
 
 @router.post("/{kind}/add")
 def add(form: FromExpert, stream: str, kind: Kind) -> Response:
-    model = form.book.history(stream).model
-    name = form.name("name", model.causes) if kind == "cause" else form.name("name", model.tests)
-    command = knowledge.PutCause(name=name) if kind == "cause" else knowledge.PutTest(name=name)
+    history = form.book.history(stream)
+    name = form.name("name", register := _register(history, kind))
+    command: knowledge.Edit = knowledge.PutCause(name=name)
+    if kind == "test":
+        outcomes, limits = form.lines("outcomes") or None, form.limits()
+        if (outcomes or limits) and not form.was_run(history, knowledge.PutTest):
+            register.refuse_taken(name)  # Whoever adds a test does not mean to change another.
+        symptom = bool(form.optional("symptom"))
+        command = knowledge.PutTest(name=name, symptom=symptom, outcomes=outcomes, limits=limits)
     notice = form.notice(stream, command, f"“{name}” is in the model.")
     return go(url("types", stream, kind, name=name), notice)
+
+
+@router.post("/{kind}/bring-back")
+def bring_back(form: FromExpert, stream: str, kind: Kind) -> Response:
+    name = form.text("name")
+    command = knowledge.PutCause(name=name) if kind == "cause" else knowledge.PutTest(name=name)
+    return carry_out(form, stream, command, f"“{name}” is back, with its links and its history.")
 
 
 @router.post("/cause")
 def edit_cause(form: FromExpert, stream: str) -> Response:
     shown = form.book.history(stream, form.seen).model.causes.require(form.text("name"))
-    remedies = tuple(
-        Remedy(name=name, minutes=form.number(f"minutes_{n}"), cost=form.number(f"cost_{n}"))
-        for n in form.all("rows")
-        if (name := form.optional(f"remedy_{n}"))
-    )
-    command = knowledge.PutCause(
-        name=shown.name, seen=form.seen, **edited(shown, remedies=remedies)
-    )
+    rows = (n for n in form.all("rows") if n not in form.all("removed"))
+    remedies = (form.remedy(f"remedy_{n}", f"minutes_{n}", f"cost_{n}") for n in rows)
+    changes = edited(shown, remedies=tuple(filter(None, remedies)))
+    command = knowledge.PutCause(name=shown.name, seen=form.seen, **changes)
     return carry_out(form, stream, command, "The remedies are saved.")
 
 
@@ -47,7 +62,11 @@ def edit_test(form: FromExpert, stream: str) -> Response:
         minutes=form.number("minutes"),
         cost=form.number("cost") or 0,
         limits=form.limits(),
+        outcomes=form.lines("outcomes") or shown.outcomes,
+        symptom=shown.symptom or bool(form.optional("symptom")),
     )
+    if changes.get("limits", True) is None:  # A test loses its limits by naming its outcomes.
+        changes.setdefault("outcomes", shown.outcomes)
     command = knowledge.PutTest(name=shown.name, seen=form.seen, **changes)
     return carry_out(form, stream, command, "The test is saved.")
 
@@ -73,12 +92,42 @@ def rename(form: FromExpert, stream: str, kind: Kind) -> Response:
 
 @router.post("/{kind}/merge")
 def merge(form: FromExpert, stream: str, kind: Kind) -> Response:
-    command = knowledge.Merge(kind=kind, name=form.text("name"), into=form.text("into"))
+    command = form.command(knowledge.Merge, kind=kind)
+    title = f"Merge “{command.name}” into “{command.into}”?"
+    effect = (
+        f"All of that goes to “{command.into}”, whose name stays. The history can revert a merge."
+    )
+    _ask_first(form, stream, command, title, effect, "Merge them")
     return carry_out(form, stream, command, f"“{command.name}” is merged into “{command.into}”.")
 
 
 @router.post("/{kind}/retire")
 def retire(form: FromExpert, stream: str, kind: Kind) -> Response:
     command = form.command(knowledge.Retire, kind=kind)
-    done = f"“{command.name}” is retired. Adding it again brings it back."
+    effect = "All of that is kept, but it leaves the advice. You can bring it back."
+    _ask_first(form, stream, command, f"Retire “{command.name}”?", effect, "Retire it")
+    done = f"“{command.name}” is retired. “Out of use” lists it, and can bring it back."
     return carry_out(form, stream, command, done)
+
+
+def _ask_first(
+    form: Form,
+    stream: str,
+    command: knowledge.Merge | knowledge.Retire,
+    title: str,
+    effect: str,
+    button: str,
+) -> None:
+    """Say what the cause or test has. Nobody is asked about a step that would be refused."""
+    if form.optional("sure"):
+        return
+    command.decide(history := form.book.history(stream))
+    id, model = _register(history, command.kind).require(command.name).id, history.model
+    has = counted(sum(id in (link.cause, link.test) for link in telling_links(model)), "link")
+    if command.kind == "cause":
+        has += f" and {counted(repairs_of(model, id), 'confirmed repair')}"
+    form.confirm(title, f"It has {has}. {effect}", button)
+
+
+def _register(history: History, kind: Kind) -> Register[Any]:
+    return history.model.causes if kind == "cause" else history.model.tests

@@ -1,14 +1,7 @@
-"""What the figures rest on: a type's outages, its machines and its settings."""
+"""What the figures rest on: a type's outages and its settings."""
 
 from fastapi import APIRouter, Response
 
-from faultbook.commands.machines import (
-    AddMachines,
-    BringBackMachine,
-    MergeMachines,
-    PutAwayMachine,
-    RenameMachine,
-)
 from faultbook.commands.outages import CorrectOutage, VoidOutage
 from faultbook.commands.settings import Configure
 from faultbook.commands.types import BringBackType, PutAwayType
@@ -17,8 +10,7 @@ from faultbook.web.forms import FromExpert
 from faultbook_replay.reliability.breakdowns import Breakdowns
 from faultbook_replay.reliability.listing import outage_lines
 from faultbook_schemas.refusal import NotFound
-from faultbook_schemas.working_hours import parse_hours, parse_since
-from faultbook_schemas.zones import zone_names
+from faultbook_schemas.working_hours import parse_dates, parse_hours, parse_since
 
 router = APIRouter(prefix="/types/{stream}")
 
@@ -54,45 +46,6 @@ def void_outage(form: FromExpert, stream: str) -> Response:
     return carry_out(form, stream, command, done)
 
 
-@shows(router, "/machines", "reader")
-def machines(desk: Desk) -> str:
-    rows = sorted(desk.history.equipment.machines, key=lambda machine: machine.name.casefold())
-    put_away = desk.history.equipment.machines.retired()
-    return desk.draw("machines.html", rows=rows, put_away=put_away, zones=zone_names())
-
-
-@router.post("/machines/add")
-def add_machines(form: FromExpert, stream: str) -> Response:
-    command = AddMachines(machines=form.lines("machines"))
-    return carry_out(form, stream, command, "The machines are in the register.")
-
-
-@router.post("/machines/rename")
-def rename_machine(form: FromExpert, stream: str) -> Response:
-    command = RenameMachine(machine=form.text("name"), to=form.text("new_name"))
-    done = "Renamed. Factory systems may go on using the old name."
-    return carry_out(form, stream, command, done)
-
-
-@router.post("/machines/merge")
-def merge_machines(form: FromExpert, stream: str) -> Response:
-    command = MergeMachines(machine=form.text("name"), into=form.text("into"))
-    done = f"{command.machine} is merged; an administrator can unmerge it."
-    return carry_out(form, stream, command, done)
-
-
-@router.post("/machines/put-away")
-def put_machine_away(form: FromExpert, stream: str) -> Response:
-    done = "The machine is put away, and its outages no longer count."
-    return carry_out(form, stream, PutAwayMachine(machine=form.text("stray")), done)
-
-
-@router.post("/machines/bring-back")
-def bring_machine_back(form: FromExpert, stream: str) -> Response:
-    command = BringBackMachine(machine=form.text("away"))
-    return carry_out(form, stream, command, "The machine is in the fleet again.")
-
-
 @router.post("/put-away")
 def put_type_away(form: FromExpert, stream: str) -> Response:
     return carry_out(form, stream, PutAwayType(), "The equipment type is put away.")
@@ -106,13 +59,17 @@ def bring_type_back(form: FromExpert, stream: str) -> Response:
 @router.post("/settings")
 def configure(form: FromExpert, stream: str) -> Response:
     hours = tuple(map(parse_hours, form.lines("hours")))
+    shown, zone = form.book.history(stream, form.seen).equipment, form.optional("timezone")
     changes = edited(
-        form.book.history(stream, form.seen).equipment.settings,
-        timezone=form.optional("timezone"),
+        shown.settings,
+        timezone=zone,
         working_hours=hours,
+        closed_dates=parse_dates(form.lines("closed")),
         shortest_failure_minutes=form.number("shortest") or None,
         hour_cost=form.number("hour_cost") or None,
     )
+    span = "observed_from", "observed_until"
+    changes |= form.edited_times(shown.settings, shown.zone, *span, typed_in=zone)
     if since := form.optional("always") or form.optional("hours_from"):
         changes |= {"working_hours": hours, "hours_from": parse_since(since)}
     return carry_out(form, stream, Configure(**changes, seen=form.seen), "The settings are saved.")

@@ -9,6 +9,7 @@ from faultbook.views.report import network_picture
 from faultbook.web.desk.desk import Desk, shows
 from faultbook.web.page import go, page
 from faultbook.web.words import url
+from faultbook_replay.audit.cleanup import without_symptom
 from faultbook_replay.model.links import links_in_use, telling_links
 from faultbook_replay.model.model import Model
 
@@ -34,7 +35,8 @@ def picture(desk: Desk) -> str:
 def causes(desk: Desk) -> str:
     model = desk.history.model
     rows = sorted(model.causes, key=lambda cause: -model.network.priors[cause.id])
-    return desk.draw("causes.html", model=model, rows=rows, links=_links(model))
+    unseen = set(without_symptom(model))
+    return desk.draw("causes.html", model=model, rows=rows, links=_links(model), unseen=unseen)
 
 
 @shows(router, "/types/{stream}/tests", "reader")
@@ -56,7 +58,8 @@ def cause(desk: Desk) -> str:
     model = desk.history.model
     entry = model.causes.require(desk.form.text("name"))
     rows = [link for link in links_in_use(model) if link.cause == entry.id]
-    return desk.draw("cause.html", model=model, entry=entry, rows=rows)
+    has_symptom = any(link.telling and model.tests[link.test].symptom for link in rows)
+    return desk.draw("cause.html", model=model, entry=entry, rows=rows, has_symptom=has_symptom)
 
 
 @shows(router, "/types/{stream}/test", "reader")

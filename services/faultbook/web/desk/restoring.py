@@ -3,6 +3,9 @@
 from fastapi import APIRouter, Request, Response
 
 from faultbook.commands.restoring import Revert, Rollback
+from faultbook.views.changes import point_words
+from faultbook.views.question import Context
+from faultbook.views.restoring import PreviewRevert, PreviewRollback
 from faultbook.web.desk.desk import Desk, at_length, back, shows
 from faultbook.web.forms import Form, FromExpert
 
@@ -11,14 +14,18 @@ router = APIRouter(prefix="/types/{stream}")
 
 @shows(router, "/revert", "expert")
 def revert_sheet(desk: Desk) -> str:
-    changes = Revert(position=desk.form.position("position")).preview(desk.history)
-    return desk.draw("restore.html", action="revert", changes=changes)
+    return _sheet(desk, "revert", PreviewRevert(position=desk.form.position("position")))
 
 
 @shows(router, "/rollback", "expert")
 def rollback_sheet(desk: Desk) -> str:
-    changes = Rollback(point=desk.form.position("position")).preview(desk.history)
-    return desk.draw("restore.html", action="rollback", changes=changes)
+    return _sheet(desk, "rollback", PreviewRollback(point=desk.form.text("position")))
+
+
+def _sheet(desk: Desk, action: str, preview: PreviewRevert | PreviewRollback) -> str:
+    found = preview.query(desk.context)
+    parts, point = preview.view(found, desk.context), point_words(desk.context, found.point)
+    return desk.draw("restore.html", action=action, found=found, parts=parts, point=point)
 
 
 @router.post("/revert")
@@ -39,4 +46,5 @@ def _revert(form: Form, stream: str) -> str:
 def _rollback(form: Form, stream: str) -> str:
     point = form.position("position")
     command = Rollback(point=point, reason=form.optional("reason"), seen=form.seen)
-    return form.notice(stream, command, f"The model is rolled back to position {point}.")
+    then = point_words(Context(form.book, form.book.history(stream)), point)
+    return form.notice(stream, command, f"The model is rolled back to {then}.")

@@ -5,9 +5,8 @@ from hashlib import sha256
 from fastapi import APIRouter, Request, Response
 
 from faultbook.commands.machines import AddMachines
-from faultbook.commands.settings import Configure
 from faultbook.commands.types import CreateType
-from faultbook.service.access import AsReader, AsTechnician, visitor
+from faultbook.service.access import AsReader, AsTechnician
 from faultbook.web.forms import FromTechnician
 from faultbook.web.page import go, page
 from faultbook_replay.board import LiveBoard
@@ -52,15 +51,13 @@ def new_type_form(request: Request, book: AsTechnician) -> Response:
 
 
 @router.post("/new-type")
-def add_type(request: Request, form: FromTechnician) -> Response:
+def add_type(form: FromTechnician) -> Response:
     types = Register[Entry]("equipment type")
     for known in form.book.histories():
         types.put(Entry(id=known.stream, name=known.equipment.name))
-    name, zone = form.name("name", types), form.optional("timezone")
-    history = form.book.history_or_empty(name)
-    commands = [CreateType(name=name), AddMachines(machines=form.lines("machines"))]
-    if zone and not history.equipment.settings.timezone and visitor(request).may(Configure.NEEDS):
-        commands.append(Configure(timezone=zone))
-    for command in commands:
+    name = form.name("name", types)
+    created = CreateType(name=name, timezone=form.optional("timezone"))
+    for command in (created, AddMachines(machines=form.lines("machines"))):
         form.run(stream_of(name), command)
-    return go("/", f"{name} is on the board. Tap Start when a machine has a fault.")
+    zone = form.book.history(name).equipment.zone
+    return go("/", f"{name} is on the board, in {zone} time. Tap Start when a machine has a fault.")

@@ -3,6 +3,7 @@
 import "./live.js";
 import "./names.js";
 import "./sending.js";
+import "./unsaved.js";
 
 for (const input of document.querySelectorAll("input[data-own-zone]")) {
   input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
