@@ -39,6 +39,15 @@ class _Scripted:
     def repair(self, cause, running=False):
         self.step("repair", {"causes": [cause]}, add_cause=True, running=running)
 
+    def take_back_mark(self, machine, outage):
+        self.mark("take-back", machine, outage=outage)
+
+    def note(self, text):
+        self.step("note", {"text": text})
+
+    def correct_limits(self, test, cause, low):
+        self.add_test(test, cause, low=low)
+
     def insist(self):
         self.again(seen=int(re.search(r"(\d+)\.$", self.told)[1]))
 
@@ -60,6 +69,12 @@ class Terminal(_Scripted, AtTerminal):
 
     def mark(self, way, machine, **options):
         self.send(partial(self.run, "machine", way, "press", machine), **options)
+
+    def correct_mark(self, machine, outage, planned=None, **times):
+        self.mark("correct-mark", machine, outage=outage, planned=planned, **times)
+
+    def add_stop(self, machine, down, up, **options):
+        self.run("machine", "add-stop", "press", machine, down, up, **options)
 
     def step(self, word, needed, **options):
         arguments = needed.get("causes", needed.values())
@@ -83,6 +98,14 @@ class Api(_Scripted, AtApi):
     def mark(self, way, machine, **options):
         self.send(partial(self.post, f"types/press/machines/{way}", machine=machine), **options)
 
+    def correct_mark(self, machine, outage, **changes):
+        times = {end: f"{changes[end]}+01:00" for end in ("down", "up") if end in changes}
+        self.mark("correct-mark", machine, outage=outage, **changes | times)
+
+    def add_stop(self, machine, down, up, **options):
+        times = {"down": f"{down}+01:00", "up": f"{up}+01:00"}
+        self.post("types/press/machines/add-stop", machine=machine, **times, **options)
+
     def step(self, word, needed, **options):
         self.send(partial(self.post, f"sessions/{SESSION}/{word}", **needed), **options)
 
@@ -98,6 +121,12 @@ class Api(_Scripted, AtApi):
 class Pages(AtPages):
     def look(self, test=None):
         self.marks = {name: self.visit("/types/press/mark", machine=name) for name in MACHINES}
+        self.stops = {
+            int(link.get("href").rpartition("=")[2]): self.visit(link.get("href"))
+            for sheet in self.marks.values()
+            for link in sheet.root.iter("a")
+            if "outage=" in link.get("href")
+        }
         self.screen = self.visit(f"/sessions/{SESSION}")
         if test:
             self.screen = self._sheet("choose/tests").press(test)
@@ -112,6 +141,25 @@ class Pages(AtPages):
     def mark(self, way, machine, time=None, planned=False):
         label = {"down": "Mark it down", "up": "Mark it as running"}[way]
         self._send(self.marks[machine], label, time=time, **{"planned": "yes"} if planned else {})
+
+    def correct_mark(self, machine, outage, planned=False, **times):
+        ticks = {"planned": "yes"} if planned else {}
+        self._send(self._stop(machine, outage), "Save the stop", **times, **ticks)
+
+    def take_back_mark(self, machine, outage):
+        self._send(self._stop(machine, outage), "It did not stop")
+
+    def add_stop(self, machine, down, up, planned=False, **typed):
+        sheet = self.visit("/types/press/mark", machine=machine).follow("Enter an earlier stop")
+        self._send(
+            sheet, "Save the stop", down=down, up=up, planned="yes" if planned else None, **typed
+        )
+
+    def note(self, text):
+        self._send(self.visit(f"/sessions/{SESSION}").follow("Leave a note"), "Save", note=text)
+
+    def correct_limits(self, test, cause, low):
+        self._send(self._sheet("limits", test=test), "Save the limits", low=low)
 
     def answer(self, test, outcome):
         label, typed = ("Enter", {"outcome": outcome}) if outcome.isdigit() else (outcome, {})
@@ -146,6 +194,14 @@ class Pages(AtPages):
 
     def insist(self):
         self._send(self.question, "Replace it with mine")
+
+    def _stop(self, machine, outage):
+        sheet = self.stops.get(outage) or self.visit(
+            "/types/press/stop", machine=machine, outage=outage
+        )
+        if sheet.status != 200:
+            raise Refused(sheet.text)
+        return sheet
 
     def _sheet(self, path, **query):
         return self.visit(f"/sessions/{SESSION}/{path}", **query)

@@ -256,3 +256,23 @@ def test_a_cause_that_was_ruled_out_by_mistake_is_brought_back(book, day):
     day.rule_out("Worn seal")
     day.add_cause("Worn seal", remedy="Tape it", minutes=5, cost=1)
     assert not any(cause.ruled_out for cause in book.guide(SESSION).causes)
+
+
+def test_a_session_that_a_colleague_has_ended_takes_a_note(book, day, night):
+    night.look()
+    night.repair("Worn seal")
+    day.note("The rod is scored too")
+    assert [note.text for note in book.guide(SESSION).notes] == ["The rod is scored too"]
+
+
+@pytest.mark.parametrize("who", ["its author", "a colleague", "its author, after an expert"])
+def test_a_mistyped_limit_is_corrected_only_by_its_author(book, day, night, who):
+    day.add_test("Flow", "Weak pump", low="1200")
+    day.look("Flow")
+    day.answer("Flow", "135")
+    if "expert" in who:
+        book.run("press", PutTest(name="Flow", limits=Limits(low=140)))
+    (night if "colleague" in who else day).correct_limits("Flow", "Weak pump", "120")
+    expected = {"its author": (120, "normal"), "a colleague": (1200, "low")}.get(who, (140, "low"))
+    [seen] = book.guide(SESSION).seen
+    assert (book.history("press").model.tests.require("Flow").limits.low, seen.outcome) == expected

@@ -38,11 +38,14 @@ EXPECTED = [
         """
         POST /api/v1/types
         POST /api/v1/T/ sessions machines machines/down machines/up devices/diagnose
+        POST /api/v1/T/machines/ correct-mark take-back add-stop
+        GET /T/stop
+        POST /T/ correct-mark take-back add-stop
         POST /api/v1/S/ resume observe retract skip undo select-cause select-test note
         POST /api/v1/S/ add-cause add-test link unlink try rule-out bring-back repair close
         GET /new-type /T/start /T/mark
         POST /new-type /T/start /T/resume /T/down /T/up
-        GET /S/ news cause repair close choose/{sheet} add/{sheet}
+        GET /S/ news cause repair close limits choose/{sheet} add/{sheet}
         POST /S/ observe skip retract undo select-test rule-out unlink not-fixed repair close
         POST /S/ resume select-cause bring-back
         POST /S/add/ note cause test link

@@ -136,7 +136,7 @@ def test_a_session_that_has_ended_takes_no_more_steps(when, advice):
     when(Close)
     assert advice().state == "no fault found"
     with pytest.raises(Refusal, match="has ended"):
-        when(LeaveNote, text="Too late")
+        when(Close, abandoned=True)
 
 
 def test_the_next_shift_takes_over_with_the_findings_and_notes(book, session, when):

@@ -25,7 +25,9 @@ from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent, Fact, machin
 from faultbook_schemas.events.outage import (
     Alarms,
     MachineDown,
+    MachineReport,
     MachineUp,
+    OutageAmended,
     OutageCorrected,
     OutageImported,
     Readings,
@@ -39,6 +41,22 @@ from faultbook_schemas.values import Instant, Name
 def refuse_future(time: datetime | None, history: History) -> None:
     if time and time > history.now + CLOCK_SLACK:
         raise Refusal(f"{time.isoformat()} is in the future; check the time and its zone.")
+
+
+def marks_by_hand(history: History, outage: Outage) -> list[AnyEvent]:
+    """The events of an outage that a technician may put right: their own marks, or a colleague's.
+
+    There are none where a factory system, a table or an expert's correction has a part in it.
+    """
+    positions = {outage.id, *(mark.position for mark in outage.marks if mark.position)}
+    marks = [history.event(position) for position in sorted(positions)]
+    if not all(e.source == OWN_SOURCE and isinstance(e.data, MachineReport) for e in marks):
+        return []
+    amendments = history.events(OutageAmended, after=outage.id)
+    own: list[AnyEvent] = [event for event in amendments if event.data.outage == outage.id]
+    if any(e.actorrole in ("expert", "admin") and e.actor != history.actor for e in own):
+        return []
+    return sorted([*marks, *own], key=lambda event: event.position)
 
 
 class _Mark(Informed):
@@ -84,7 +102,9 @@ class MarkDown(_Mark):
     ) -> Iterator[Fact]:
         # A down from before the last up would only stretch the outage that the up ended.
         if self.seen is not None and (ran := last_up(history, machine.id)) and when < ran:
-            raise Clash(f"{machine.name} ran again at {_clock(ran, history)}; give a later time.")
+            raise Clash(
+                f"{machine.name} ran again at {local_time(ran, history)}; give a later time."
+            )
         if self.seen is None or not current or self.alarms or self.readings:
             details = self.model_dump(include={"symptom", "planned", "alarms", "readings"})
             yield MachineDown(equipment_type=history.stream, machine=machine.name, **details)
@@ -94,15 +114,12 @@ class MarkDown(_Mark):
     def _correction(
         self, history: History, machine: Machine, when: datetime, current: Outage
     ) -> OutageCorrected:
-        """A technician may put a colleague's mark right, but not a feed's or an expert's word."""
         kind = "as planned" if current.planned else "as a breakdown"
-        news = f"{machine.name} is already down {kind}, since {_clock(current.down, history)}"
-        last = events_of(history, machine.id, latest=32)[0][-1]
-        is_a_tap = last.source == OWN_SOURCE and isinstance(last.data, MachineDown)
-        if not is_a_tap or last.position != current.id:
+        news = f"{machine.name} is already down {kind}, since {local_time(current.down, history)}"
+        if not (marks := marks_by_hand(history, current)):
             raise Clash(f"{news}; an expert can correct that outage.")
-        if self.unseen([last]):
-            raise Overtaken(news, last.position)
+        if self.unseen(marks):
+            raise Overtaken(news, marks[-1].position)
         down = min(when, current.down)
         return OutageCorrected(
             outage=current.id, reports=(current.id,), down=down, planned=self.planned
@@ -124,7 +141,7 @@ class MarkUp(_Mark):
         if self.seen is not None and not current:
             if (ran := last_up(history, machine.id)) and when < ran - CLOCK_SLACK:
                 raise Clash(
-                    f"{name} is already marked as running, since {_clock(ran, history)}; "
+                    f"{name} is already marked as running, since {local_time(ran, history)}; "
                     "an expert can correct that outage."
                 )
             return
@@ -136,7 +153,8 @@ class MarkUp(_Mark):
             yield MachineUp(equipment_type=history.stream, machine=name, outage=ticket)
 
 
-def _clock(time: datetime, history: History) -> str:
+def local_time(time: datetime, history: History) -> str:
+    """A time as a refusal names it."""
     return f"{time.astimezone(history.equipment.zone):%H:%M on %Y-%m-%d}"
 
 

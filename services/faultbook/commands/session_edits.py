@@ -1,21 +1,24 @@
 """The steps that build the model during a session, and the links that are inferred from them."""
 
 from collections.abc import Iterable
+from math import isclose
 
 from pydantic import Field
 
-from faultbook.commands.editor import Editor
+from faultbook.commands.editor import Editor, Strength
 from faultbook.commands.knowledge import PutLink, RemoveLink
 from faultbook.commands.sessions import Step
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.sessions.session import Session
+from faultbook_schemas.events.model import TestAdded, TestEdited
 from faultbook_schemas.events.session import CauseRuledOut, CauseSelected, StepUndone, TestSelected
 from faultbook_schemas.knowledge import (
     PLAIN_OUTCOMES,
     Cause,
     Chances,
     Limits,
+    Link,
     Outcomes,
     Remedy,
     Test,
@@ -24,6 +27,10 @@ from faultbook_schemas.knowledge import (
 from faultbook_schemas.model_file import CauseEntry, TestEntry
 from faultbook_schemas.refusal import Overtaken
 from faultbook_schemas.values import Entry, Minutes, Money, Name, Probability, Text, name_key
+
+SCALE = ("outcomes", "limits")
+"""The fields of a test that count as one."""
+DETAILS = ("instructions", "warning", "minutes", "cost")
 
 
 class MayAddCause(Step):
@@ -53,8 +60,8 @@ class AddCause(Step):
         BringBack(session=self.session, cause=cause.name).take(session, editor, history)
         editor.do(CauseSelected(cause=cause.id))
 
-    def remark(self, before: Model) -> str:
-        cause = before.causes.find(self.name)
+    def remark(self, after: Model) -> str:
+        cause = after.causes.find(self.name)
         known = {name_key(remedy.name): remedy for remedy in (cause.remedies if cause else ())}
         kept = [
             field
@@ -82,7 +89,10 @@ class BringBack(Step):
 
 
 class AddTest(MayAddCause):
-    """Add a test, link it to the selected cause and select it. A known one gains what it lacks."""
+    """Add a test, link it to the selected cause and select it.
+
+    A known one gains what it lacks. What you gave it in this session, you can also correct.
+    """
 
     name: Name
     cause: Name | None = Field(None, description="Link it to this, not the selected one")
@@ -100,7 +110,8 @@ class AddTest(MayAddCause):
         if former and _retired(former) and len(former.outcomes) >= len(entry.all_outcomes):
             test = editor.add_test(TestEntry(name=self.name))
         if test:
-            editor.update_test(test, entry.model_copy(update=dict.fromkeys(self._kept(test))))
+            kept = _filled(test) - own_fields(history, session, test, history.actor)
+            editor.update_test(test, entry.model_copy(update=dict.fromkeys(kept)))
         else:
             editor.add_test(entry)
         test = editor.model.tests.require(self.name)
@@ -112,31 +123,19 @@ class AddTest(MayAddCause):
         if test.id != session.symptom(editor.model).test:
             editor.do(TestSelected(test=test.id))
 
-    def remark(self, before: Model) -> str:
-        if not (test := before.tests.find(self.name)):
+    def remark(self, after: Model) -> str:
+        if not (test := after.tests.find(self.name)):
             return ""
-        kept = _differing(test, self, self._kept(test))
-        cause = before.causes.find(self.cause or "")
-        link = cause and before.link(cause.id, test.id)
-        if (
-            link
-            and link.status == "stated"
-            and self.strength not in (None, link.word, *link.strength)
-        ):
+        kept = _differing(test, self, SCALE + DETAILS)
+        cause = after.causes.find(self.cause or "")
+        link = cause and after.link(cause.id, test.id)
+        if link and self.strength is not None and not _has_strength(link, self.strength):
             kept.append("strength")
         return _kept_as_it_was(test.name, kept)
 
     @property
     def _entry(self) -> TestEntry:
         return TestEntry(**self.model_dump(include=set(TestEntry.model_fields)))
-
-    def _kept(self, test: Test) -> list[str]:
-        """The fields that a test has filled. Its outcomes and limits count as one."""
-        scale = [] if test.outcomes == PLAIN_OUTCOMES else ["outcomes", "limits"]
-        return [
-            *scale,
-            *(f for f in ("instructions", "warning", "minutes", "cost") if getattr(test, f)),
-        ]
 
 
 class AddLink(Step):
@@ -171,6 +170,33 @@ class Unlink(Step):
         RemoveLink(cause=self.cause, test=self.test).edit(editor)
 
 
+def own_test_edits(session: Session, actor: str | None) -> dict[str, int]:
+    """By test: the position at which an actor first added to it in this session."""
+    return {
+        event.data.test.id: event.position
+        for event in reversed(session.events)
+        if isinstance(event.data, TestAdded | TestEdited) and event.actor == actor
+    }
+
+
+def own_fields(history: History, session: Session, test: Test, actor: str | None) -> set[str]:
+    """The fields of a test that an actor filled in this session, until somebody else edits it."""
+    if not (first := own_test_edits(session, actor).get(test.id)):
+        return set()
+    edits = (
+        e for e in history.events(TestAdded, TestEdited, after=first) if e.data.test.id == test.id
+    )
+    if any((event.session, event.actor) != (session.id, actor) for event in edits):
+        return set()
+    earlier = history.at(first - 1).model.tests.entries.get(test.id)
+    return _filled(test) - (_filled(earlier) if earlier else set())
+
+
+def _filled(test: Test) -> set[str]:
+    scale = () if test.outcomes == PLAIN_OUTCOMES else SCALE
+    return {*scale, *(field for field in DETAILS if getattr(test, field))}
+
+
 def link_to_symptom(editor: Editor, session: Session, cause: Cause) -> None:
     editor.link(cause, editor.model.tests[session.started.symptom.test], inferred=True)
 
@@ -182,6 +208,12 @@ def add_remedies(editor: Editor, cause: Cause, remedies: tuple[Remedy, ...]) -> 
         known = merged.get(key := name_key(remedy.name), remedy)
         merged[key] = remedy.model_copy(update=known.model_dump(exclude_none=True))
     editor.edit_cause(cause, remedies=tuple(merged.values()))
+
+
+def _has_strength(link: Link, strength: Strength) -> bool:
+    if isinstance(strength, float):
+        return isclose(strength, sum(link.strength))
+    return strength in (link.word, link.strength)
 
 
 def _retired(entry: Entry | None) -> bool:

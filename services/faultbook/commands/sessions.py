@@ -120,7 +120,7 @@ class Step(Informed):
     def take(self, session: Session, editor: Editor, history: History) -> None:
         """Give the editor this step's facts, changes to the model or not."""
 
-    def remark(self, before: Model) -> str:
+    def remark(self, after: Model) -> str:
         """What its author should be told after the step, such as a part that was not taken."""
         return ""
 

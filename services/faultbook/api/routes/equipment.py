@@ -6,7 +6,7 @@ from fastapi import Query
 
 from faultbook.api.routing import TYPE, Done, Limit, Offset, Page, Routes
 from faultbook.book import Faultbook
-from faultbook.commands import breakdowns, machines, outages
+from faultbook.commands import breakdowns, machines, outages, stops
 from faultbook.commands.settings import Configure
 from faultbook.commands.types import BringBackType, CreateType, PutAwayType
 from faultbook.service.access import AsReader
@@ -43,6 +43,9 @@ routes.command("/settings", Configure)
 routes.command("/machines", machines.AddMachines)
 routes.command("/machines/down", breakdowns.MarkDown)
 routes.command("/machines/up", breakdowns.MarkUp)
+routes.command("/machines/correct-mark", stops.CorrectMark)
+routes.command("/machines/take-back", stops.TakeBackMark)
+routes.command("/machines/add-stop", stops.AddStop)
 routes.command("/machines/rename", machines.RenameMachine)
 routes.command("/machines/merge", machines.MergeMachines)
 routes.command("/machines/unmerge", machines.UnmergeMachine)

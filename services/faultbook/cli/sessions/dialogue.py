@@ -122,7 +122,6 @@ class Dialogue:
         return kind(session=self.session, **{"seen": self.guidance.position} | fields)
 
     def _take(self, step: Step) -> None:
-        before = self.model
         try:
             self.guidance = self.book.step(step)
         except Overtaken as other:
@@ -131,7 +130,7 @@ class Dialogue:
                 return
             self.guidance = self.book.guide(self.session)
         else:
-            if remark := step.remark(before):
+            if remark := step.remark(self.model):
                 warn(remark)
         self._show()
 
@@ -211,7 +210,10 @@ class Dialogue:
 
     def add_test(self) -> Step:
         name = asking.name(self.model.tests, "The test", may_be_new=True)
-        details = {} if self.model.tests.find(name) else asking.test_details()
+        history, actor = self.book.history(self.stream), self.book.actor and self.book.actor.id
+        known, session = history.model.tests.find(name), load_session(history, self.session)
+        is_ours = not known or session_edits.own_fields(history, session, known, actor)
+        details = asking.test_details() if is_ours else {}
         cause, named = self.guidance.selected_cause, None
         if not cause or not asking.yes(f"Does it check for {cause!r}?"):
             cause = named = self._cause("Which cause does it check for")

@@ -19,9 +19,9 @@ FORMS: dict[str, Any] = {"causes": "CAUSE...", "reason": "REASON"}
 def _take(ctx: typer.Context, equipment_type: Type, step: Step, as_json: Json = False) -> None:
     before = history(ctx, equipment_type).model
     screen.take(ctx, step, as_json)
-    if remark := step.remark(before):
-        warn(remark)
     after = history(ctx, equipment_type).model
+    if remark := step.remark(after):
+        warn(remark)
     for cause in after.causes:
         mention_if_new(before.causes, cause.name)
     for test in after.tests:

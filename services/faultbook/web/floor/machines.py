@@ -1,10 +1,11 @@
-"""What is done to a machine from the board: start a session, mark it down, mark it running."""
+"""What is done to a machine from the board: start a session, mark it, put a mark right."""
 
 from fastapi import APIRouter, Request, Response
 
 from faultbook.commands.breakdowns import MarkDown, MarkUp
 from faultbook.commands.session_steps import Resume
 from faultbook.commands.sessions import StartSession
+from faultbook.commands.stops import AddStop, CorrectMark, TakeBackMark, correctable
 from faultbook.service.access import AsTechnician
 from faultbook.web.forms import Form, FromTechnician, Question
 from faultbook.web.page import go, page
@@ -49,9 +50,22 @@ def resume(form: FromTechnician, stream: str) -> Response:
 @router.get("/mark")
 def mark_form(request: Request, book: AsTechnician, stream: str, machine: str) -> Response:
     history = book.history(stream)
+    history.actor = book.actor and book.actor.id
+    known = history.equipment.machines.require(machine)
+    values = {"outage": outage_by_name(history, machine), "stops": correctable(history, known.id)}
+    return page(request, "floor/mark.html", history=history, machine=known.name, **values)
+
+
+@router.get("/stop")
+def stop_form(
+    request: Request, book: AsTechnician, stream: str, machine: str, outage: int | None = None
+) -> Response:
+    """A stop to put right, or without `outage` a forgotten one."""
+    history = book.history(stream)
+    history.actor = book.actor and book.actor.id
     name = history.equipment.machines.require(machine).name
-    outage = outage_by_name(history, name)
-    return page(request, "floor/mark.html", history=history, machine=name, outage=outage)
+    stop = outage and CorrectMark(machine=name, outage=outage).find(history)
+    return page(request, "floor/stop.html", history=history, machine=name, stop=stop)
 
 
 @router.post("/down")
@@ -60,7 +74,12 @@ def down(form: FromTechnician, stream: str) -> Response:
     machine = history.equipment.machines.require(form.text("machine")).name
     planned, since = bool(form.optional("planned")), form.when(history)
     command = MarkDown(machine=machine, planned=planned, time=since, seen=form.seen)
-    return go("/", form.notice(stream, command, f"{machine} is marked down."))
+    return go(
+        "/",
+        form.notice(
+            stream, command, f"{machine} is marked down. To change that, tap ··· on its card."
+        ),
+    )
 
 
 @router.post("/up")
@@ -69,6 +88,30 @@ def up(form: FromTechnician, stream: str) -> Response:
     machine = history.equipment.machines.require(form.text("machine")).name
     command = MarkUp(machine=machine, time=form.when(history), seen=form.seen)
     return go("/", form.notice(stream, command, f"{machine} is marked as running."))
+
+
+@router.post("/correct-mark")
+def correct_mark(form: FromTechnician, stream: str) -> Response:
+    command = form.command(CorrectMark, **_stop(form, stream))
+    return go("/", form.notice(stream, command, f"The stop of {command.machine} is corrected."))
+
+
+@router.post("/take-back")
+def take_back(form: FromTechnician, stream: str) -> Response:
+    command = form.command(TakeBackMark)
+    return go("/", form.notice(stream, command, f"That stop of {command.machine} is taken back."))
+
+
+@router.post("/add-stop")
+def add_stop(form: FromTechnician, stream: str) -> Response:
+    command = form.command(AddStop, **_stop(form, stream))
+    return go("/", form.notice(stream, command, f"The stop of {command.machine} is on record."))
+
+
+def _stop(form: Form, stream: str) -> dict[str, object]:
+    history = form.book.history(stream)
+    times = {end: form.time(end, history) for end in ("down", "up") if form.optional(end)}
+    return {"planned": bool(form.optional("planned")), **times}
 
 
 def _outcome(form: Form, history: History, symptom: str) -> str | None:

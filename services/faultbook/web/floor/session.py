@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Request, Response
 
 from faultbook.book import Faultbook
+from faultbook.commands.session_edits import own_test_edits
 from faultbook.service.access import AsReader, AsTechnician, visitor
 from faultbook.web.page import go, page
 from faultbook.web.words import url
@@ -59,7 +60,8 @@ def screen(request: Request, book: AsReader, id: str) -> Response:
         return go(url("sessions", id, "transcript"))
     advice = book.guide(id)
     at = opened(book, id, advice.position)
-    values = {"guidance": advice, "people": book.people.names()}
+    own = own_test_edits(at.session, book.actor and book.actor.id)
+    values = {"guidance": advice, "people": book.people.names(), "own_tests": own}
     return page(request, "floor/session.html", **at.values(), **values)
 
 
@@ -101,6 +103,16 @@ def repair_sheet(request: Request, at: Working, cause: str = "") -> Response:
         "remedies": untried_remedies(model, at.session, known) if known else (),
     }
     return page(request, "floor/repair.html", **values)
+
+
+@router.get("/limits")
+def limits_sheet(request: Request, at: Working, test: str) -> Response:
+    model = at.history.model
+    known = model.tests.require(test)
+    causes = (
+        model.causes[link.cause].name for link in model.active_links() if link.test == known.id
+    )
+    return page(request, "floor/limits.html", **at.values(), test=known, cause=next(causes, ""))
 
 
 @router.get("/close")

@@ -47,7 +47,8 @@ def add_cause(form: FromTechnician, id: str) -> Response:
 @router.post("/add/test")
 def add_test(form: FromTechnician, id: str) -> Response:
     model = _model(form, id)
-    name, cause = form.name("name", model.tests), form.name("cause", model.causes)
+    name = form.name("name", model.tests)
+    cause = form.optional("cause") and form.name("cause", model.causes)
     texts = {field: form.optional(field) for field in ("strength", "instructions", "warning")}
     step = session_edits.AddTest(
         session=id, name=name, cause=cause, add_cause=True, **_effort(form), **texts, **_scale(form)
@@ -99,9 +100,9 @@ for word, (kind, _) in STEPS.items():
 
 
 def _take(form: Form, step: Step, notice: str = "") -> Response:
-    here, remark = url("sessions", step.session), step.remark(_model(form, step.session))
+    here = url("sessions", step.session)
     form.run(stream_of_session(step.session), step, back=here)
-    return go(here, remark or notice)
+    return go(here, step.remark(_model(form, step.session)) or notice)
 
 
 def _model(form: Form, id: str) -> Model:
