@@ -154,6 +154,8 @@ def test_an_effort_that_cannot_be_read_does_not_become_part_of_a_name(cli, sessi
 
 
 def test_what_a_known_test_keeps_is_said(cli, session):
-    cli("--as", "day shift", "session", "add-test", session, "Mains", "--warning", "The box is live")
+    cli(
+        "--as", "day shift", "session", "add-test", session, "Mains", "--warning", "The box is live"
+    )
     _, _, said = cli.run("session", "add-test", session, "Mains", "--warning", "Wear gloves")
     assert said == "'Mains' keeps the warning that it had; an expert can change that.\n"

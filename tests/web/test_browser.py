@@ -229,6 +229,7 @@ def test_with_the_server_paused_a_wrong_tap_is_stopped_and_the_right_one_stands(
         expect(bar(phone)).to_contain_text("Not sent yet: Rod: dry")
         phone.clock.run_for(4_000)  # A second copy sets out.
         button(phone, "Stop trying").click()
+        assert button(phone, "wet").bounding_box() == place
         button(phone, "wet").click()
         expect(bar(phone).locator("b")).to_have_text(["Stopped:", "Waiting:"])
     expect(heading(phone, "Worn seal")).to_be_visible()
@@ -279,7 +280,8 @@ def test_after_an_ended_sign_in_each_action_is_stored_under_whoever_tapped(phone
     phone.context.clear_cookies()
     button(phone, "wet").click()
     expect(heading(phone, "Sign in")).to_be_visible()
-    expect(bar(phone).get_by_role("button")).to_have_text(["Discard it"])
+    expect(bar(phone)).to_contain_text("Kept for technician")
+    expect(bar(phone).get_by_role("button")).to_have_count(0)
     sign_in(phone, "expert")
     expect(bar(phone)).to_contain_text("Kept for technician: Rod: wet")
     expect(bar(phone).get_by_role("button")).to_have_text(["Discard it"])

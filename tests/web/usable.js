@@ -31,7 +31,14 @@ window.usable = {
     const lost = controls().filter((c) => !c.closest("nav, .scroll") && isOff(c.getBoundingClientRect()));
     const sheet = document.querySelector("dialog[open]");
     const isWide = scrollWidth > clientWidth || sheet?.scrollWidth > sheet?.clientWidth;
-    return [...(isWide ? ["it scrolls sideways"] : []), ...lost.slice(0, 1).map((c) => `off the screen: ${named(c)}`)];
+    const squeezed = [...scope().querySelectorAll(":is(span, p, b, a, td):not(:has(*), .unseen)")].find(
+      (text) => text.checkVisibility() && text.offsetWidth < 70 && text.offsetHeight > 120,
+    );
+    return [
+      isWide && "it scrolls sideways",
+      lost[0] && `off the screen: ${named(lost[0])}`,
+      squeezed && `a few letters a line: ${named(squeezed)}`,
+    ].filter(Boolean);
   },
 
   unreached: () => controls().filter((c) => !reached.has(stop(c))).map((c) => `Tab never reaches ${named(c)}`),

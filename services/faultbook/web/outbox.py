@@ -52,7 +52,8 @@ async def as_tapped(request: Request) -> AsyncIterator[None]:
     await request.body()  # A copy that hangs half-way must not hold the turn.
     action = _action(request)
     async with action.turn:
-        if action.is_stopped:
+        # A device that has hung up will send the action again, or is about to stop it.
+        if action.is_stopped or await request.is_disconnected():
             raise Clash("You stopped that, so it was not saved.")
         yield
         action.is_done = True

@@ -51,11 +51,13 @@ export function remove(id) {
 function describe(action, isNext) {
   const { refused, stopped, failed, typed, name } = action;
   if (action.person !== person()) {
-    return ["", `Kept for ${name || "somebody else"}`, "It waits until they sign in here.", "discard"];
+    const heading = `Kept for ${name || "somebody else"}`;
+    // On the sign-in page its owner is most likely about to, and a button would only tempt them.
+    return ["", heading, "It waits until they sign in here.", person() !== undefined && "discard"];
   }
   if (refused && stopped) return ["", "Too late to stop", refused, "dismiss"];
   if (refused) return ["bad", "Not saved", typed ? `${refused} You typed: ${typed}` : refused, "dismiss"];
-  if (stopped) return ["", "Stopped", "If it had already arrived, you will be told."];
+  if (stopped) return ["sending", "Stopped", "If it had already arrived, you will be told."];
   if (!isNext) return ["", "Waiting", "", "stop"];
   if (isOverdue(action)) return ["bad", "Not sent yet", "Is it still right?", "again", "stop"];
   if (failed) return ["bad", "Not sent yet", failed, "again", "stop"];

@@ -32,7 +32,7 @@ export function showPage(page, address) {
   history[stays ? "replaceState" : "pushState"](null, "", address);
   shownPath = location.pathname;
   scrollTo(0, 0);
-  document.querySelector("main").classList.add("fresh");
+  document.getElementById("page").classList.add("fresh");
   (document.querySelector("[data-focus]") ?? document.querySelector("main")).focus({
     preventScroll: true,
   });
