@@ -183,10 +183,10 @@ def own_fields(history: History, session: Session, test: Test, actor: str | None
     """The fields of a test that an actor filled in this session, until somebody else edits it."""
     if not (first := own_test_edits(session, actor).get(test.id)):
         return set()
-    edits = (
-        e for e in history.events(TestAdded, TestEdited, after=first) if e.data.test.id == test.id
-    )
-    if any((event.session, event.actor) != (session.id, actor) for event in edits):
+    later = (*history.events(TestAdded, after=first), *history.events(TestEdited, after=first))
+    if any(
+        e.data.test.id == test.id and (e.session, e.actor) != (session.id, actor) for e in later
+    ):
         return set()
     earlier = history.at(first - 1).model.tests.entries.get(test.id)
     return _filled(test) - (_filled(earlier) if earlier else set())

@@ -2,6 +2,7 @@
 // for them alone, in the same form, until they send it or close its sheet.
 
 import { person, sheet } from "./screen.js";
+import { markUnsaved } from "./unsaved.js";
 
 const KEPT = "faultbook.draft";
 const KEPT_MS = 24 * 3_600_000;
@@ -38,6 +39,7 @@ function restore() {
     for (const field of fieldsOf(form).filter((field) => values[field.name] && !field.value)) {
       field.value = values[field.name];
       field.closest("details")?.setAttribute("open", ""); // Nothing is sent unseen.
+      markUnsaved(form);
     }
   }
 }

@@ -18,11 +18,15 @@ function carryOver(oldPage) {
     if (action(form) === sentTo || !fields.some(isChanged)) continue;
     const twin = [...document.querySelectorAll(FORMS)].find((f) => action(f) === action(form));
     if (!twin) continue;
-    form.querySelector("[data-unsaved]")?.remove();
-    form.prepend(note("Not saved yet. What you typed here has its own button."));
+    markUnsaved(form);
     twin.replaceWith(form);
     document.querySelector("main > .notice")?.after(note("Another form below is not saved yet."));
   }
+}
+
+export function markUnsaved(form) {
+  form.querySelector("[data-unsaved]")?.remove();
+  form.prepend(note("Not saved yet. What you typed here has its own button."));
 }
 
 function note(text) {
