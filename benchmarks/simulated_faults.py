@@ -2,8 +2,10 @@
 
 import sys
 from collections.abc import Collection, Mapping
+from functools import reduce
 from graphlib import TopologicalSorter
 from math import prod
+from operator import and_, or_, xor
 from pathlib import Path
 
 from faultbook_engines.devices.circuit import Circuit
@@ -50,3 +52,13 @@ class Rig:
                 value = {"adder": value + 1, "multiplier": value - 1}.get(part.part, 1 - value)
             values[part.outputs[0]] = value
         return {net: values[self.circuit.nets[net].name] for net in self.circuit.usually_read}
+
+    def in_lanes(self, inputs: Mapping[str, int], lanes: int) -> dict[str, int]:
+        """Every net of a healthy circuit of gates, under many inputs: one in each bit."""
+        values = dict(inputs)
+        for part in self._in_order:
+            join = and_ if "and" in part.part else or_ if part.part in ("or", "nor") else xor
+            value = reduce(join, (values[net] for net in part.inputs))
+            inverts = part.part in ("nand", "nor", "xnor", "not")
+            values[part.outputs[0]] = value ^ (1 << lanes) - 1 if inverts else value
+        return values

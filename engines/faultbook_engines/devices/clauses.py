@@ -4,7 +4,7 @@ A net is a vector of bits, in two's complement for an integer. A component that 
 variable for "healthy", and its behaviour holds only when that is true.
 """
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 from faultbook_engines.devices.behaviour import OR, XOR, Gate, Lookup, Sum
@@ -14,12 +14,11 @@ Bits = Sequence[int]  # literals, the least significant first
 
 
 class Formula:
-    def __init__(self, circuit: Circuit, components: Iterable[int], suspects: Container[int]):
+    def __init__(self, circuit: Circuit, components: Iterable[int], suspects: Iterable[int]):
         """The behaviour of `components`, of which only `suspects` can be broken."""
-        components = list(components)
         self.clauses: list[list[int]] = []
         self.top = 0
-        self.healthy = {number: self._variable() for number in components if number in suspects}
+        self.healthy = {number: self._variable() for number in suspects}
         self._false = self._variable()
         self.clauses.append([-self._false])
         self._circuit = circuit

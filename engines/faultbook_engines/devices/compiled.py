@@ -49,7 +49,7 @@ class CompiledCircuit:
         simulator = self.simulator(readings) if asked == "smallest" else None
         if simulator is None:
             search = CandidateSolver(self._formula, readings)
-            found, complete = _gather(search.candidates(asked, budget), budget)
+            found, complete = gather(search.candidates(asked, budget), budget)
             return Answer(found, complete, search.size)
         return simulated(simulator, readings, budget) or self.solved(simulator, readings, budget)[0]
 
@@ -71,7 +71,7 @@ class CompiledCircuit:
                 if not batch:
                     return
 
-        found, complete = _gather(expanded(), budget)
+        found, complete = gather(expanded(), budget)
         return Answer(found, complete, max(3, search.size)), Proof(search.needed, tops)
 
     def failing(
@@ -117,7 +117,7 @@ def _take(listing: Iterator[Candidate], count: int) -> tuple[list[Candidate], bo
     return taken, False
 
 
-def _gather(listing: Iterator[Candidate], budget: Budget) -> tuple[list[Candidate], bool]:
+def gather(listing: Iterator[Candidate], budget: Budget) -> tuple[list[Candidate], bool]:
     """The candidates that the budget allows, and whether they are all."""
     found, stopped = _take(listing, budget.candidates + 1)
     return found[: budget.candidates], not stopped and len(found) <= budget.candidates

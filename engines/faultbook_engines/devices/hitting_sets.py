@@ -6,15 +6,14 @@ soon as one of its members is no longer the only one in some conflict, since no 
 minimal. Neither rule depends on the conflicts being minimal, which is where Reiter's pruning fails.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 
-from faultbook_engines.devices.budget import Answer, Budget, OutOfBudget
+from faultbook_engines.devices.budget import OutOfBudget
 from faultbook_engines.devices.circuit import Candidate, members
 from faultbook_schemas.rules import Asked
 
 MAX_NODES = 20_000
 _MAX_DEPTH = 200
-_MAX_WIDTH = 1_000_000
 
 
 def minimal(sets: Iterable[int]) -> list[int]:
@@ -60,37 +59,3 @@ def hitting_sets(conflicts: Collection[int], asked: Asked) -> list[Candidate]:
         if found:
             break
     return sorted(found, key=lambda candidate: (len(candidate), candidate))
-
-
-def hitting_sets_on_demand(
-    known: Iterable[int], missed_by: Callable[[int], int | None], asked: Asked, budget: Budget
-) -> Answer:
-    """The same, where not all conflicts are known. `missed_by` finds one that a set misses, if any.
-
-    The tree is searched breadth first, so a set that holds no smaller candidate is minimal.
-    """
-    conflicts, found = list(known), list[int]()
-    level, size = [(0, 0)], 0  # each node's chosen and barred components
-    try:
-        while level and not (found and asked == "smallest"):
-            smaller, below = list(found), list[tuple[int, int]]()
-            for chosen, barred in level:
-                budget.check()
-                if any(candidate & chosen == candidate for candidate in smaller):
-                    continue
-                missed = [conflict & ~barred for conflict in conflicts if not conflict & chosen]
-                if not missed and (conflict := missed_by(chosen)) is not None:
-                    conflicts.append(conflict)
-                    missed = [conflict & ~barred]
-                if len(below) > _MAX_WIDTH or (not missed and len(found) == budget.candidates):
-                    raise OutOfBudget
-                if not missed:
-                    found.append(chosen)
-                for component in members(min(missed, key=int.bit_count, default=0)):
-                    below.append((chosen | 1 << component, barred))
-                    barred |= 1 << component
-            level, size = below, size + 1
-        complete = True
-    except OutOfBudget:
-        complete = False
-    return Answer([tuple(members(candidate)) for candidate in found], complete, size)

@@ -131,11 +131,20 @@ class CandidateSolver(FewestFaults):
     def __init__(self, formula: Formula, readings: Readings) -> None:
         super().__init__(formula, readings, formula.healthy.values())
 
-    def candidates(self, asked: Asked, budget: Budget) -> Iterator[Candidate]:
+    def add_conflict(self, conflict: int) -> None:
+        self.forbid([self._formula.healthy[component] for component in members(conflict)])
+
+    def candidates(
+        self, asked: Asked, budget: Budget, missed_by: Callable[[int], int | None] | None = None
+    ) -> Iterator[Candidate]:
+        """If the formula says too little, `missed_by` gives a conflict for a wrong set."""
         healthy = self._formula.healthy
         found = False
         for model in self.models(lambda: found and asked == "smallest", budget):  # noqa: B023
             broken = [c for c, bit in healthy.items() if model[bit - 1] < 0]
+            if missed_by and (conflict := missed_by(mask_of(broken))):
+                self.add_conflict(conflict)
+                continue
             found = True
             yield tuple(sorted(broken))
             self.forbid([-healthy[c] for c in broken])

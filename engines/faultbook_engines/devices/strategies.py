@@ -12,7 +12,7 @@ On a large device, firing p-rules costs more than simulating every fault. There 
 aside unless the solver is needed, and then it offers the solver's earlier proofs.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
 from random import Random
@@ -21,7 +21,7 @@ from typing import NamedTuple
 from faultbook_engines.devices.budget import Answer, Budget, OutOfBudget
 from faultbook_engines.devices.circuit import Candidate, Circuit, Readings, mask_of
 from faultbook_engines.devices.compiled import CompiledCircuit, simulated, within
-from faultbook_engines.devices.hitting_sets import hitting_sets, hitting_sets_on_demand, minimal
+from faultbook_engines.devices.hitting_sets import hitting_sets, minimal
 from faultbook_engines.devices.learning import RuleLearner
 from faultbook_engines.devices.memory import Memory
 from faultbook_engines.devices.observation import Observation
@@ -51,22 +51,11 @@ def from_the_model(
     """MBD: the candidates that explain every observation, found without any rule."""
     if _is_plain(observations):
         return compiled.diagnose(observations[0].readings, asked, budget)
-    return _searched(Together(compiled, observations, budget), observations, (), asked, budget)
+    return Together(compiled, observations, budget).diagnose(asked)
 
 
 def _is_plain(observations: Sequence[Observation]) -> bool:
     return len(observations) == 1 and not observations[0].outside
-
-
-def _searched(
-    together: Together,
-    observations: Sequence[Observation],
-    known: Iterable[int],
-    asked: Asked,
-    budget: Budget,
-) -> Answer:
-    origins = (origin for observation in observations for origin in observation.origins)
-    return hitting_sets_on_demand(minimal([*known, *origins]), together.missed_by, asked, budget)
 
 
 class Diagnostician:
@@ -113,7 +102,7 @@ class Diagnostician:
             fired |= {c: id for c, id in conflicts if not c & observation.excused}
         useful = minimal(fired)
         together = Together(self.compiled, observations, budget)
-        answer = _searched(together, observations, useful, asked, budget)
+        answer = together.diagnose(asked, useful)
         answer.route = "checked rules"
         learner = RuleLearner(self.circuit, self.rules)
         with suppress(OutOfBudget):

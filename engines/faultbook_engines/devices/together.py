@@ -1,26 +1,24 @@
-"""Several observations of one fault: does a set of broken components explain them all?
+"""Several observations of one fault, by implicit hitting sets (Ignatiev, Morgado, Weissenbacher and
+Marques-Silva).
 
 A broken component may misbehave differently each time, so a set is a conflict if it is one in any
-single observation (Ignatiev, Morgado, Weissenbacher and Marques-Silva). The search for candidates
-is quick only if its conflicts are small, and the smallest come from trying every observation. Gates
-are therefore simulated under all observations at once, each in its own lane. The solver does the
-rest, one observation at a time.
+single observation. A solver that knows only the conflicts so far proposes the smallest set that
+hits them all. If that set explains every observation, it is a candidate. If not, there is a new
+conflict. The search is quick only while its conflicts are small, so where the gates can be
+simulated each conflict is shrunk under all observations at once. Elsewhere a solver finds it.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from faultbook_engines.devices.behaviour import AND, XOR
-from faultbook_engines.devices.budget import Budget
-from faultbook_engines.devices.circuit import Readings, mask_of, members
-from faultbook_engines.devices.compiled import CompiledCircuit
+from faultbook_engines.devices.budget import Answer, Budget
+from faultbook_engines.devices.circuit import Candidate, Readings, members
+from faultbook_engines.devices.clauses import Formula
+from faultbook_engines.devices.compiled import CompiledCircuit, gather, within
+from faultbook_engines.devices.lanes import Lanes
 from faultbook_engines.devices.observation import Observation
-from faultbook_engines.devices.simulation import Simulator, run
-
-_MAX_LANES = 1 << 17
-
-Known = dict[int, tuple[int, int]]
-"""For each net, the lanes in which it must be 0, and those in which it must be 1."""
+from faultbook_engines.devices.solver import CandidateSolver
+from faultbook_schemas.rules import Asked
 
 
 class Together:
@@ -30,16 +28,45 @@ class Together:
         self.solved: list[tuple[Readings, int]] = []
         """The conflicts that were found, each with readings under which it is one."""
         self._compiled, self._budget = compiled, budget
+        self._origins = [origin for seen in observations for origin in seen.origins]
         alike: dict[tuple[frozenset[int], int], list[Readings]] = defaultdict(list)
         for observation in observations:
             alike[frozenset(observation.readings), observation.excused].append(observation.readings)
-        self._groups: list[tuple[list[Readings], int, _Lanes | None]] = []
+        self._groups: list[tuple[list[Readings], int, Lanes | None]] = []
         for (_, excused), group in alike.items():
             simulator = None if budget.expired() else compiled.simulator(group[0])
-            self._groups.append((group, excused, _Lanes(simulator, group) if simulator else None))
+            self._groups.append((group, excused, Lanes(simulator, group) if simulator else None))
+
+    def diagnose(self, asked: Asked, known: Iterable[int] = ()) -> Answer:
+        """The candidates. The conflicts that are `known` save finding them again."""
+        circuit, singles = self._compiled.circuit, self._singles()
+        if singles and asked == "smallest":
+            return within(singles, self._budget)
+        search = CandidateSolver(Formula(circuit, (), range(len(circuit.parts))), {})
+        for conflict in known:
+            search.add_conflict(conflict)
+        found, complete = gather(
+            search.candidates(asked, self._budget, self.missed_by), self._budget
+        )
+        if not complete and search.size < 2 and 0 < len(singles) <= self._budget.candidates:
+            return Answer(singles, complete=False, complete_below=2)
+        return Answer(found, complete, search.size)
+
+    def _singles(self) -> list[Candidate]:
+        """The candidates of one gate, where simulation can list them all."""
+        simulated = [lanes for _, excused, lanes in self._groups if lanes and not excused]
+        if self._origins or len(simulated) < len(self._groups):
+            return []
+        suspects: list[Candidate] = [(n,) for n in range(len(self._compiled.circuit.parts))]
+        for lanes in simulated:
+            suspects = lanes.singles(suspects)
+        return suspects if any(lanes.doubtful(0) for lanes in simulated) else []
 
     def missed_by(self, broken: int) -> int | None:
         """A conflict with none of these components in it, or None if they explain everything."""
+        for origin in self._origins:
+            if not origin & broken:
+                return origin
         for group, excused, lanes in self._groups:
             free = broken | excused
             doubtful = lanes.doubtful(free) if lanes else (1 << len(group)) - 1
@@ -53,100 +80,3 @@ class Together:
                     self.solved.append((group[lane], conflict))
                     return conflict
         return None
-
-
-class _Lanes:
-    """Observations in which the same nets were read, simulated side by side."""
-
-    def __init__(self, simulator: Simulator, group: Sequence[Readings]) -> None:
-        self._simulator, self._width = simulator, len(group)
-        self._all = (1 << len(group)) - 1
-        self._read = {
-            net: sum(readings[net] << lane for lane, readings in enumerate(group))
-            for net in group[0]
-        }
-        self._known = {net: (self._all ^ ones, ones) for net, ones in self._read.items()}
-        self._gates = list(simulator.gates.items())
-        self._compared = {gate: (net, result) for gate, net, result in simulator.compared}
-        self._driver = {step[-1]: place for place, step in enumerate(simulator.program)}
-
-    def doubtful(self, broken: int) -> int:
-        """The lanes that these broken gates are not shown to explain.
-
-        Each way for them to behave gets a block of lanes. A gate whose own net is read needs none.
-        """
-        simulator, width = self._simulator, self._width
-        inner = [g for g in members(broken) if g in simulator.place and g not in self._compared]
-        if width << len(inner) > _MAX_LANES:
-            return self._all
-        ones = (1 << (width << len(inner))) - 1
-        inversions = [ones if gate.inverted else 0 for _, gate in self._gates]
-        for n, gate in enumerate(inner):
-            inversions[simulator.place[gate]] ^= _repeated(
-                (1 << (width << n)) - 1, width << n + 1, ones
-            )
-        values = [0] * simulator.slots
-        for net, lanes in self._read.items():
-            values[net] = _repeated(lanes, width, ones)
-        run(simulator.program, inversions, values)
-        wrong = 0
-        for gate, (net, result) in self._compared.items():
-            if not broken >> gate & 1:
-                wrong |= values[net] ^ values[result]
-        for n in reversed(range(len(inner))):
-            wrong &= wrong >> (width << n)
-        return wrong
-
-    def conflict(self, healthy: int) -> tuple[int, int] | None:
-        """A lane and a conflict among these gates, shrunk while any lane still shows it."""
-        places = [place for place, (gate, _) in enumerate(self._gates) if healthy >> gate & 1]
-        if (found := self._refuted(places)) is None:
-            return None
-        for place in found[1]:
-            if place in found[1]:
-                found = self._refuted([other for other in found[1] if other != place]) or found
-        return found[0], mask_of(self._gates[place][0] for place in found[1])
-
-    def _refuted(self, places: Iterable[int]) -> tuple[int, list[int]] | None:
-        """A lane in which just these gates contradict a reading, and the gates that it takes."""
-        known = dict(self._known)
-        for place in places:
-            operation, first, others, output = self._simulator.program[place]
-            zero, one = known.get(first, (0, 0))
-            for net in others:
-                low, high = known.get(net, (0, 0))
-                if operation == XOR:
-                    zero, one = zero & low | one & high, zero & high | one & low
-                elif operation == AND:
-                    zero, one = zero | low, one & high
-                else:
-                    zero, one = zero & low, one | high
-            number, gate = self._gates[place]
-            known[output] = zero, one = (one, zero) if gate.inverted else (zero, one)
-            if number in self._compared:
-                low, high = known[self._compared[number][0]]
-                if wrong := zero & high | one & low:
-                    lane = next(members(wrong))
-                    return lane, self._behind(place, lane, known)
-        return None
-
-    def _behind(self, place: int, lane: int, known: Known) -> list[int]:
-        """A gate and those that settle it in one lane, in order. One controlling input will do."""
-        behind, waiting = {place}, [place]
-        while waiting:
-            operation, first, others, _ = self._simulator.program[waiting.pop()]
-            inputs = [first, *others]
-            if operation != XOR:
-                controlling = [n for n in inputs if known.get(n, (0, 0))[operation] >> lane & 1]
-                inputs = sorted(controlling, key=lambda n: self._driver.get(n, -1))[:1] or inputs
-            feeders = {self._driver[net] for net in inputs if net in self._driver} - behind
-            waiting += feeders
-            behind |= feeders
-        return sorted(behind)
-
-
-def _repeated(pattern: int, period: int, ones: int) -> int:
-    """A pattern of bits over and over, as far as `ones` reaches."""
-    while period < ones.bit_length():
-        pattern, period = pattern | pattern << period, 2 * period
-    return pattern

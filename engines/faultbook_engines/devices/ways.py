@@ -76,8 +76,7 @@ class _Ways(Formula):
     def __init__(
         self, circuit: Circuit, observations: Sequence[Observation], budget: Budget
     ) -> None:
-        super().__init__(circuit, (), ())
-        self.healthy = {number: self._variable() for number in range(len(circuit.parts))}
+        super().__init__(circuit, (), range(len(circuit.parts)))
         self._unknown = {number: -bit for number, bit in self.healthy.items()}
         self._ways = {n: [self._variable() for _ in ways] for n, ways in circuit.ways.items()}
         for number, ways in self._ways.items():

@@ -108,9 +108,8 @@ class _Version:
         self, recorded: DeviceDiagnosed, observations: Sequence[Observation], budget: Budget
     ) -> str | None:
         together = Together(self._compiled, observations, budget)
-        origins = [origin for seen in observations for origin in seen.origins]
         for suspect in recorded.leading:
             broken = mask_of(self._circuit.candidate(suspect.components))
-            if together.missed_by(broken) or not all(origin & broken for origin in origins):
+            if together.missed_by(broken):
                 return f"{{{', '.join(suspect.components)}}} does not explain the readings"
         return None
