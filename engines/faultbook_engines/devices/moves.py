@@ -102,9 +102,8 @@ def next_moves(
         for net in sorted(predicted.keys() - seen.readings.keys() - seen.outside.keys()):
             point, gain = circuit.nets[net], bits(predicted[net], len(circuit.domains[net]))
             if point.measurable and gain > 0 and skipped.isdisjoint((net, *changed)):
-                usual = IN_DANGER if net in dangers else AT_THE_PLC if point.tag else WITH_A_METER
                 warning = " ".join(dict.fromkeys([*cautions, dangers.get(net, "")])).strip()
-                minutes = effort + (point.minutes or usual)
+                minutes = effort + minutes_to_read(circuit, net)
                 move = Move(net, gain, minutes, warning or None, setting, number)
                 moves.append((move, predicted[net]))
     moves.sort(key=lambda pair: (-pair[0].bits / pair[0].minutes, bool(pair[0].warning)))
@@ -114,6 +113,12 @@ def next_moves(
             split = tuple(None if value is None else values.index(value) for value in values)
             best.setdefault(split, move._replace(predicted=[*zip(weighed, values, strict=True)]))
     return list(best.values())
+
+
+def minutes_to_read(circuit: Circuit, net: int) -> float:
+    point = circuit.nets[net]
+    usual = IN_DANGER if net in warnings_of(circuit) else AT_THE_PLC if point.tag else WITH_A_METER
+    return point.minutes or usual
 
 
 def _situations(circuit: Circuit, observations: Sequence[Observation]) -> Iterator[_Situation]:
