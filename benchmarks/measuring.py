@@ -1,7 +1,7 @@
 """Minutes of measuring until a fault is isolated, in the shipped devices.
 
 A component is broken, by its weight and in one of its ways, and the PLC's readings are taken under
-inputs that show it. Each adviser is then followed until one suspect has 90%, or it has no move left.
+inputs that show it. Each adviser is then followed until one suspect has 90%, or no move is left.
 All pay the same minutes for a point.
 
     Faultbook       ways to fail, bits for the minutes, and inputs that can be set

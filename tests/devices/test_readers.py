@@ -14,6 +14,7 @@ from faultbook_schemas.refusal import Refusal
 BENCH = "INPUT(a)\nINPUT(b)\nOUTPUT(z)\nn = NAND(a, b)\nz = BUFF(n)\n"
 FUSE = "components:\n  F1: {part: fuse, in: a, out: b}\n"
 PART = "parts:\n  p:\n    inputs: {i: [off, on]}\n    outputs: {o: [off, on]}\n    table:\n"
+WAYS = PART + "      - [any, on]\n    ways:\n"
 
 
 def read(folder, text, name="d.yaml", encoding="utf-8"):
@@ -68,6 +69,12 @@ def test_the_iscas_netlists_have_their_published_sizes(shared):
         (FUSE + "state: moving", "line 3: 'state' must be 'steady'"),
         (FUSE + PART + "      - [on, on]", "line 7: .*no row covers i = off"),
         (FUSE + PART + "      - [any, on]\n      - [on, off]", "line 9: .*leave nothing"),
+        (FUSE + "nets:\n  b: {normal: on}", "line 4: nets.b.normal: .*F1 drives this net"),
+        (FUSE + "nets:\n  a: {normal: hot}", "line 4: .*'hot' is not one of off, on"),
+        (FUSE + "nets:\n  a: {weight: 2}", "line 4: .*needs `normal` or `ranges`"),
+        (FUSE[:-2] + ", ways: {welded: 1}}", "line 2: .*'welded' is not one of blown"),
+        (FUSE + WAYS + "      idle: {table: [[off, on]]}", "line 10: .*may do just the same"),
+        (FUSE + WAYS + "      dead: {table: [[off]]}", "line 10: .*a value for each of i, o"),
         ("- a list", "lists its parts under"),
     ],
     ids=lambda text: text[-20:],

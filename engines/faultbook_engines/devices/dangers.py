@@ -6,6 +6,7 @@ not through a coil or a sensor. A conductor fed by an input of no stated voltage
 safe, so it gets a warning too. A net with a tag is read at the PLC, and needs no probe.
 """
 
+from collections import defaultdict
 from functools import lru_cache
 from math import inf
 
@@ -18,42 +19,51 @@ SAFE_VOLTS = 50
 MOVING = "Parts may move. See that nobody is within their reach."
 
 _CONDUCTORS = ("contact", "nc_contact", "fuse", "wire")
-_VOLTS = {"mV": 0.001, "V": 1, "VAC": 1, "VDC": 1, "kV": 1000}
+_VOLTS = {"mv": 0.001, "kv": 1000} | dict.fromkeys(("v", "vac", "vdc", "volt", "volts"), 1)
+_AMPERES = ("a", "ma")
 
 
 @lru_cache(maxsize=16)
 def warnings_of(circuit: Circuit) -> dict[int, str]:
     """The warning for each net that needs one."""
-    feeds: dict[int, list[int]] = {net: [] for net in range(len(circuit.nets))}
-    volts = {n: stated for n, net in enumerate(circuit.nets) if (stated := _volts(net)) is not None}
-    unstated: dict[int, float] = {}
+    nets = circuit.nets
+    volts = {n: stated for n, net in enumerate(nets) if (stated := _volts(net)) is not None}
+    feeds: dict[int, list[int]] = defaultdict(list)
     for number, component in enumerate(circuit.device.components):
         inputs = circuit.inputs_of(number)
-        if component.part == "coil" or component.part.startswith("sensor "):
-            continue
         if component.part in _CONDUCTORS:
-            fed, *_ = inputs = inputs[:1]
-            if fed not in circuit.driver and fed not in volts and not circuit.nets[fed].unit:
-                unstated[fed] = inf
-        for net in inputs:
-            feeds[net] += [circuit.net_number[name] for name in component.outputs]
-    found: dict[int, str] = {}
-    for source, level in sorted((volts | unstated).items(), key=lambda item: -item[1]):
-        waiting = [source] if level > SAFE_VOLTS else []
+            inputs = inputs[:1]
+            if inputs[0] not in circuit.driver and _is_electrical(nets[inputs[0]]):
+                volts.setdefault(inputs[0], inf)
+        if component.part != "coil" and not component.part.startswith("sensor "):
+            for net in inputs:
+                feeds[net] += [circuit.net_number[name] for name in component.outputs]
+    live: dict[int, str] = {}
+    for source in sorted(volts, key=lambda net: -volts[net]):
+        waiting = [source] if volts[source] > SAFE_VOLTS else []
         while waiting:
-            if (net := waiting.pop()) not in found:
-                found[net] = _warning(circuit.nets[source], level)
-                waiting += [fed for fed in feeds[net] if fed not in volts]
-    probed = {net: warning for net, warning in found.items() if not circuit.nets[net].tag}
-    return probed | {n: net.warning for n, net in enumerate(circuit.nets) if net.warning}
+            if (net := waiting.pop()) not in live:
+                live[net] = _warning(nets[source], volts[source])
+                waiting += [n for n in feeds[net] if n not in volts and _is_electrical(nets[n])]
+    probed = {net: warning for net, warning in live.items() if not nets[net].tag}
+    return probed | {n: net.warning for n, net in enumerate(nets) if net.warning}
+
+
+def _unit(net: Net) -> str:
+    return (net.unit or "").replace(" ", "").lower()
+
+
+def _is_electrical(net: Net) -> bool:
+    """Whether a net may be a wire. A pressure is none, nor is a position with named values."""
+    return _unit(net) in (*_VOLTS, *_AMPERES) if net.unit else len(net.values) <= 2
 
 
 def _volts(net: Net) -> float | None:
     """The voltage that a net states, or else the highest that its ranges name."""
-    scale = _VOLTS.get((net.unit or "").replace(" ", "").replace("v", "V"))
-    if net.volts is not None or not (scale and net.bands):
+    if net.volts is not None or not (net.bands and _unit(net) in _VOLTS):
         return net.volts
-    return scale * max(abs(edge) for band in net.bands for edge in band if edge is not None)
+    edges = (abs(edge) for band in net.bands for edge in band if edge is not None)
+    return _VOLTS[_unit(net)] * max(edges)
 
 
 def _warning(source: Net, volts: float) -> str:

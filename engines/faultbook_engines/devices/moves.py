@@ -129,15 +129,17 @@ def _situations(circuit: Circuit, observations: Sequence[Observation]) -> Iterat
 
     yield _Situation(latest)
     now = inputs(latest)
-    for number in reversed(range(len(observations))[-_OBSERVATIONS:-1]):
-        changed = [net for net, value in inputs(observations[number]).items() - now.items()]
-        # A supply that was at fault then cannot be made so again.
-        supplies = (net for net in changed if net in circuit.source)
-        if all(circuit.nets[net].settable for net in supplies):
-            yield _Situation(observations[number], sorted(changed), observation=number)
-    tried = [inputs(seen) for seen in observations]
     outside = {net: number for net, number in latest.outside.items() if net not in circuit.driver}
     settable = [net for net in sorted(now) if circuit.nets[net].settable]
+    # Where the file marks none, those that somebody has changed count as such, but for supplies.
+    at_hand = set(settable) or now.keys() - circuit.source.keys()
+    for number in reversed(range(len(observations))[-_OBSERVATIONS:-1]):
+        earlier = observations[number]
+        changed = sorted(net for net, _ in inputs(earlier).items() - now.items())
+        recovered = earlier.outside.keys() - circuit.driver.keys() - outside.keys()
+        if at_hand.issuperset(changed) and not recovered:
+            yield _Situation(earlier, changed, observation=number)
+    tried = [inputs(seen) for seen in observations]
     changes = [(net, v) for net in settable for v in circuit.domains[net] if v != now[net]]
     for setting in chain(combinations(changes, 1), combinations(changes, 2)):
         changed = list(dict(setting))
@@ -182,7 +184,7 @@ def _propagated(circuit: Circuit, seen: Observation, weighed: Sequence[Ranked]) 
 def _world(circuit: Circuit, seen: Observation, explanation: Ranked) -> list[int | None]:
     """The values that follow from the readings, if this is what is broken."""
     free, failing = seen.excused, copy(circuit)
-    failing.parts = list(circuit.parts)
+    failing.parts, failing.attached = list(circuit.parts), circuit.attached
     fixed = list(range(len(circuit.device.components), len(circuit.parts)))
     for component, way in zip_longest(explanation.candidate, explanation.ways, fillvalue=UNKNOWN):
         if way == UNKNOWN:
@@ -198,8 +200,8 @@ def _world(circuit: Circuit, seen: Observation, explanation: Ranked) -> list[int
         for port, net in enumerate(part.nets)
         for value in part.behaviour.cases(port, ()).values()
     }
-    stuck = mask_of(number for number in fixed if len(failing.parts[number].nets) == 1)
-    values = Propagation(failing, constants | dict(seen.readings), free | stuck, single=True).values
+    free |= mask_of(number for number in fixed if len(failing.parts[number].nets) == 1)
+    values = Propagation(failing, constants | dict(seen.readings), free, single=True).values
     return [known[0].value if known else None for known in values]
 
 

@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from faultbook_engines.devices.circuit import Circuit, Readings, domain_of
 from faultbook_engines.devices.observation import Observation
 from faultbook_schemas.device import Net, Reading
+from faultbook_schemas.numerals import meanings
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import name_key
 
@@ -123,11 +124,15 @@ def recorded(circuit: Circuit, observation: Observation) -> dict[str, str | int]
 
 
 def _number(word: str, net: Net) -> float | None:
+    """A number, perhaps with its unit. A point is always a decimal point, as programs write it."""
+    word = word.removesuffix(name_key(net.unit or "")).strip()
     try:
-        number = float(word.removesuffix(name_key(net.unit or "")))
+        found = {float(word)}
     except ValueError:
-        return None
-    return number if math.isfinite(number) else None
+        found = set(meanings(word).values())
+    if len(found) > 1:
+        raise ValueError(f"is {word}, which can be read in two ways; write it without a comma")
+    return next(filter(math.isfinite, found), None)
 
 
 def _holds(band: tuple[float | None, float | None], number: float) -> bool:
