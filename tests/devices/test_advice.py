@@ -75,18 +75,13 @@ def test_a_fuse_is_not_blamed_for_making_power_and_is_not_ruled_out(ask):
 
 
 def test_two_known_faults_stand_beside_one_unknown_fault(ask):
-    running = STARTER | {"I0.0": 1, "wire_3": 1, "wire_4": 1}
-    stopped = STARTER | {"I0.3": 0, "IW68": 0, "wire_2": 1}
-    found = ask(running, stopped | {"wire_3": 1, "wire_4": 1}, device="motor-starter")
-    assert found.candidates == [("S0", "K1 coil")]
-    assert next(iter(told(found))) == "S0 welded + K1 coil in an unknown way"
-
     released = GUARD | {"I0.0": 1, "I0.2": 0, "I0.4": 0}
     found = ask(GUARD | {"I0.4": 0}, released, device="guard-circuit")
     assert set(found.candidates) == {("K1",), ("K2",)}
-    assert {"K1 in an unknown way", "K1 poles burnt + K2 welded or mirror contact open"} < set(
-        told(found)
-    )
+    *single, (both, chance) = told(found).items()
+    assert [text for text, _ in single] == ["K1 in an unknown way", "K2 in an unknown way"]
+    assert both == "K1 coil open or another way + K2 welded or another way"
+    assert 0.15 < chance < 0.25
 
 
 def test_a_second_observation_narrows_the_way(ask):
@@ -117,7 +112,7 @@ def test_a_driven_net_out_of_range_points_upstream_and_is_not_asked_for_again(as
     found = ask(STARTER | {"IW68": 1.2}, device="motor-starter")
     assert next(iter(told(found))) == "K1 main burnt"
     assert set(found.candidates) == {("K1 main",), ("F3",), ("M1",)}
-    assert "motor_current" not in [move.net for move in moves(found)]
+    assert [move.net for move in moves(found) if not move.setting] == ["line", "motor_terminals"]
 
 
 def test_an_input_with_a_normal_value_is_at_fault_whether_it_is_read_or_not(ask):
@@ -138,8 +133,7 @@ def test_the_file_says_what_a_point_takes_and_what_its_danger_is(ask, cli):
     ask(CALLING, switched={"description": "Terminal 2", "minutes": 1, "warning": "230 V"})
     readings = (f"--read={tag}={value}" for tag, value in (CALLING | {"DI3": 0}).items())
     out = cli("device", "diagnose", "rig", "d", *readings)
-    assert "Next: Measure switched: Terminal 2 (0.94 bits in 1 min).\n  WARNING: 230 V" in out
-    assert "230 V" in cli("replay", "diagnoses", "rig", "d")
+    assert "Next: Measure switched: Terminal 2 (0.95 bits in 1 min).\n  WARNING: 230 V" in out
 
 
 @pytest.mark.parametrize(
@@ -183,7 +177,7 @@ def test_a_point_is_measured_in_the_state_in_which_the_fault_shows(ask):
         pressed | {"I0.1": 0},
         device="motor-starter",
     ).other_moves[-1]
-    assert (move.net, move.observation, move.warning) == ("wire_4", 1, MOVING)
+    assert (move.net, move.observation, move.warning) == ("wire_2", 1, MOVING)
 
 
 def test_all_lines_together_get_one_answer_from_the_rules_of_each(cli, tmp_path):

@@ -32,7 +32,7 @@ def leading_of(circuit: Circuit, explanations: Sequence[Ranked]) -> tuple[Suspec
     suspects = []
     for broken, probability, _ in likeliest_first(sets)[:LEADING] if circuit.ways else sets:
         ways = tuple(
-            " or ".join(dict.fromkeys(way_name(circuit, one, place) for one in alike[broken]))
+            _either([way_name(circuit, one, place) for one in alike[broken]])
             for place in range(len(broken))
         )
         suspects.append(
@@ -43,6 +43,11 @@ def leading_of(circuit: Circuit, explanations: Sequence[Ranked]) -> tuple[Suspec
             )
         )
     return tuple(suspects)
+
+
+def _either(ways: Sequence[str]) -> str:
+    first, *others = dict.fromkeys(ways)
+    return " or ".join([first, *others] if len(others) < 2 else [first, "another way"])
 
 
 def findings_of(circuit: Circuit, observations: Sequence[Observation]) -> tuple[Finding, ...]:
