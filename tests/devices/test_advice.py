@@ -172,12 +172,9 @@ def test_an_axis_is_sent_back_and_never_given_both_commands(ask):
 
 def test_a_point_is_measured_in_the_state_in_which_the_fault_shows(ask):
     pressed = STARTER | {"I0.3": 0, "IW68": 0}
-    move = ask(
-        pressed,
-        pressed | {"I0.1": 0},
-        device="motor-starter",
-    ).other_moves[-1]
-    assert (move.net, move.observation, move.warning) == ("wire_2", 1, MOVING)
+    found = ask(pressed, pressed | {"I0.1": 0}, device="motor-starter")
+    after_the_button = next(move for move in moves(found) if move.net == "wire_4")
+    assert (after_the_button.observation, after_the_button.warning) == (1, MOVING)
 
 
 def test_all_lines_together_get_one_answer_from_the_rules_of_each(cli, tmp_path):

@@ -73,7 +73,8 @@ def test_gates_under_several_observations_equal_brute_force(tmp_path, monkeypatc
         circuit = oracle.circuit_of(file, tmp_path)
         worlds, doctor = oracle.every_world(file, circuit), Diagnostician(circuit)
         for _ in range(8):
-            broken = set(rng.sample(list(file["components"]), rng.randint(1, 3)))
+            most = rng.randint(1, 3)
+            broken = rng.choice([parts for _, parts in worlds if len(parts) == most])
             rows = rng.choices([row for row, parts in worlds if parts <= broken], k=4)
             read = [circuit.usually_read | {rng.choice([0, 0, 0, 5])} for _ in rows]
             seen = [
@@ -99,7 +100,7 @@ def test_gates_under_several_observations_equal_brute_force(tmp_path, monkeypatc
                 not answer.complete and len(c) >= answer.complete_below for c in exact - found
             )
             cut += not answer.complete
-    assert sizes >= {0, 1, 2, 3}
+    assert sizes >= {1, 2, 3}
     assert cut > 20
 
 

@@ -71,7 +71,7 @@ def next_moves(
     most: int = MOVES,
     skipped: Set[int] = frozenset(),
 ) -> list[Move]:
-    """The best few moves, in order. None tells the same as a better one does.
+    """The best few moves, in order. None reads the same net, or tells the same, as a better one.
 
     `skipped` has the nets that can be neither read nor changed this time.
     """
@@ -109,7 +109,7 @@ def next_moves(
     moves.sort(key=lambda pair: (-pair[0].bits / pair[0].minutes, bool(pair[0].warning)))
     best: dict[tuple[int | None, ...], Move] = {}
     for move, values in moves:
-        if len(best) < most:
+        if len(best) < most and all(move.net != better.net for better in best.values()):
             split = tuple(None if value is None else values.index(value) for value in values)
             best.setdefault(split, move._replace(predicted=[*zip(weighed, values, strict=True)]))
     return list(best.values())
