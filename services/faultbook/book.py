@@ -3,6 +3,7 @@
 import random
 import re
 import time
+from abc import abstractmethod
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
@@ -53,6 +54,14 @@ class Receipt:
     @cached_property
     def events(self) -> list[AnyEvent]:
         return [record.event() for record in self.records]
+
+
+class Solved(Command):
+    """A command that stores a solver's answer. If that is out of date, it raises StalePosition."""
+
+    @abstractmethod
+    def solved(self, book: "Faultbook") -> Self:
+        """The same request with the answer. It is called before each attempt, under no lock."""
 
 
 class Faultbook:
@@ -173,7 +182,8 @@ class Faultbook:
         try:
             while time.monotonic() < deadline:
                 try:
-                    return self._attempt(equipment_type, command, request)
+                    ready = command.solved(self) if isinstance(command, Solved) else command
+                    return self._attempt(equipment_type, ready, request)
                 except StalePosition:
                     time.sleep(random.uniform(0, 0.005))
             raise Unavailable("Other writers kept winning the race, so nothing was stored.")

@@ -43,11 +43,12 @@ EXPECTED = [
         POST /T/ correct-mark take-back add-stop
         POST /api/v1/S/ resume observe retract skip undo select-cause select-test note
         POST /api/v1/S/ add-cause add-test link unlink try rule-out bring-back repair close
+        POST /api/v1/S/ measure skip-point
         GET /new-type /T/start /T/mark
         POST /new-type /T/start /T/resume /T/down /T/up
-        GET /S/ news cause repair close limits choose/{sheet} add/{sheet}
+        GET /S/ news cause repair close limits points choose/{sheet} add/{sheet}
         POST /S/ observe skip retract undo select-test rule-out unlink not-fixed repair close
-        POST /S/ resume select-cause bring-back
+        POST /S/ resume select-cause bring-back measure skip-point
         POST /S/add/ note cause test link
         """,
     ),
@@ -60,13 +61,13 @@ EXPECTED = [
         GET /api/v1/T/ events reliability roi outages/never-closed imports growth cleanup
         GET /api/v1/T/ consistency what-if evaluation deep-check proposals proposals/{number}
         GET /api/v1/T/model/ history diff blame cases
-        GET /api/v1/T/devices/ rules diagnoses rerun
+        GET /api/v1/T/devices/ rules diagnoses diagnosis rerun
         GET /api/v1/T/ model/revert/preview model/rollback/preview machines/merge/preview
         GET /S/transcript /T/merge
         GET /T/ history diff blame growth consistency refinement reliability roi report outages
         GET /api/v1/T/cases/suggestions /T/suggestions
         GET /T/imports /T/import /api/v1/T/imports/show
-        GET /T/ cleanup cases what-if strategies
+        GET /T/ cleanup cases what-if strategies diagnosis
         """,
     ),
     (

@@ -101,3 +101,22 @@ def test_wrong_answers_and_the_end_of_input_lose_nothing(book, talk, session):
     advice = book.guide(session)
     assert (len(advice.skipped), advice.state) == (1, "open")
     assert [cause.name for cause in advice.causes if cause.ruled_out] == ["Worn seal"]
+
+
+def test_an_electrician_measures_skips_undoes_and_looks_again(cli, talk):
+    cli("device", "import", "press", "guard", "guard-circuit")
+    said = talk(
+        *("Will not start", "n", "p"),
+        *("2x4", "24,1", "on", "off", "1", "on", "on", "off", "off"),
+        *("live", "off", "x", "u", "on"),
+        *("g", "", "", "on", "", "", "off", "", ""),
+        "q",
+        arguments=("press", "P-07"),
+    )
+    assert "is '2x4', and must be a number" in said
+    assert "control_supply 24.1 V (live)" in said
+    assert "Measure pole_link (15 min)\n  WARNING: 400 V." in said
+    assert "is 'live', and must be 0 or 1" in said
+    assert "Skipped: pole_link" in said
+    assert "The readings point to K2 coil open or poles burnt." in said
+    assert "Readings of guard, observation 2" in said

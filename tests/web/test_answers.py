@@ -16,6 +16,7 @@ from faultbook.views import formats
 from faultbook.views.catalog import LINES, PAGES
 from faultbook.views.parts import Picture
 from faultbook_replay.imports import imports_of
+from faultbook_schemas.events.device import DeviceDiagnosed
 from tests.web.reader import words
 
 BASELINE, TRIAL = ("2026-03-03", "2026-03-10"), ("2026-03-10", "2026-03-17")
@@ -92,6 +93,8 @@ def test_the_terminal_and_the_page_show_the_same_cells(
     at = book.history("press").position
     asked, batch = set(), imports_of(book.history("press"))[-1].id
     needs = ASKED | {"import": ({"id": batch}, ["press", batch])}
+    [diagnosis] = (event.position for event in book.history("press").events(DeviceDiagnosed))
+    needs["diagnosis"] = {"position": diagnosis}, ["press", diagnosis]
     for page, lines in PAGES.items():
         with subtests.test(page):
             query, arguments = needs.get(page, ({}, ["press"]))

@@ -6,14 +6,36 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
-from faultbook.importers.devices.sources import read_device
+from faultbook.importers.devices.sources import SHIPPED, read_device
 from faultbook.views.pictures.circuit import SHRUNK, circuit_picture
 from faultbook.views.pictures.layers import layers_of
-from faultbook_schemas.device import Component, Device
+from faultbook_replay.devices.points import NamedSuspect, ShownDiagnosis, ShownReading
+from faultbook_schemas.device import Component, Device, Net
+from faultbook_schemas.events.session import Measurement
 
 
 def texts(svg):
     return [text.text for text in fromstring(svg).findall(".//{*}text")]
+
+
+def diagnosis(chances, way="", **readings):
+    seen = (
+        ShownReading(net=net, tag=None, description=None, value=value, wrong=False)
+        for net, value in readings.items()
+    )
+    suspects = (
+        NamedSuspect(components=[part], probability=p, ways=[way], causes=(), ruled_out=False)
+        for part, p in chances.items()
+    )
+    return ShownDiagnosis(
+        device="d",
+        position=1,
+        observations=[[*seen]],
+        findings=(),
+        suspects=[*suspects],
+        healthy=False,
+        complete=True,
+    )
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -37,10 +59,10 @@ def test_every_edge_is_laid_out_once_and_no_two_nodes_overlap(seed):
                 assert abs(piece.x[a] - piece.x[b]) > half[a] + half[b]
 
 
-@pytest.mark.parametrize("name", ["motor-starter", "pneumatic-clamp", "polybox"])
+@pytest.mark.parametrize("name", SHIPPED)
 def test_a_shipped_device_is_drawn_whole_and_fits_a_phone(name):
     design = read_device(name)
-    svg = circuit_picture(design, {}, {})
+    svg = circuit_picture(design)
     assert {part.name for part in design.components} | set(design.inputs) <= set(texts(svg))
     assert int(fromstring(svg).get("width")) <= SHRUNK
 
@@ -48,9 +70,19 @@ def test_a_shipped_device_is_drawn_whole_and_fits_a_phone(name):
 def test_marks_are_words_and_a_name_stays_text():
     name = "<b>K1</b>\x07 & co"
     part = Component(name=name.replace("\x07", ""), part="or", inputs=("a", "b"), outputs=("b",))
-    design = Device(inputs=("a",), outputs=("b",), components=(part,))
-    svg = circuit_picture(design, {"a": name}, {part.name: ["welded 80%"]}, ["b"])
-    assert {part.name, "<b>K1</b>  & co", "welded 80%", "measure here"} <= set(texts(svg))
+    design = Device(
+        inputs=("a",),
+        outputs=("b",),
+        components=(part,),
+        nets=(Net(name="b", warning="Hot & live"),),
+    )
+    svg = circuit_picture(
+        design, diagnosis({part.name: 0.8}, "welded", a=name), Measurement(net="b", information=1)
+    )
+    assert {part.name, "<b>K1</b>  & co", "welded", "suspect 80%", "measure here"} <= set(
+        texts(svg)
+    )
+    assert "⚠ b: Hot & live" in texts(svg)
     assert "leads from a and b to b" in fromstring(svg).find("{*}desc").text
 
 
@@ -60,7 +92,7 @@ def test_of_a_large_device_only_the_neighbourhood_of_the_suspects_is_drawn():
         for n in range(2000)
     )
     design = Device(inputs=("n0",), outputs=("n2000",), components=tuple(gates))
-    shown = texts(circuit_picture(design, {}, {"G700": ["50%"], "G1500": ["50%"]}))
+    shown = texts(circuit_picture(design, diagnosis({"G700": 0.5, "G1500": 0.5})))
     near = {f"G{middle + step}" for middle in (700, 1500) for step in range(-2, 3)}
     assert {text for text in shown if text.startswith("G")} == near
     assert "This is 10 of its 2,000 components." in shown

@@ -244,8 +244,8 @@ def test_a_down_with_readings_opens_with_its_suspects(book, client, visit, clock
     client.post("/events", json=event, headers={"content-type": "application/cloudevents+json"})
     text = visit("/").press("Start on P-07").text
     [noted] = session(book).suspects.values()
-    assert f"from its readings {noted.suspects[0].components[0]}" in text
-    assert "To tell them apart, measure" in text
+    assert f"from its readings {noted.suspects[0].text}" in text
+    assert "Measure wire_1 The lower terminal of F1" in text
 
 
 def test_an_auditor_who_looks_gets_the_transcript_and_records_no_advice(press, book, signed_in):

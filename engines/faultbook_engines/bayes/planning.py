@@ -11,7 +11,9 @@ money included. Looking ahead supposes that one of the suspects is that repair:
 - When none does, the best repair is still checked first by any test that makes the two together a
   faster way to find the fault. Otherwise it is time to repair.
 
-A measuring point of a circuit is one more test, and is weighed on the same scale.
+A measuring point of a circuit is one more test. Its minutes are always known. Points often pay
+only together, as the two channels of a relay do. So before a repair, a point is also credited with
+the minutes that wrong repairs would waste, by the share of the doubt that it removes.
 
 "Something else" is one more suspect, which no test points to. When it is all but sure, or likelier
 than not and the better bet, no repair is advised: it is time to add a cause.
@@ -25,10 +27,10 @@ from statistics import median
 import numpy as np
 
 from faultbook_engines.bayes.conditioning import condition
-from faultbook_engines.bayes.network import Evidence, Floats, Network
+from faultbook_engines.bayes.network import Evidence, Floats, Network, entropy
 from faultbook_engines.bayes.points import Point
 from faultbook_engines.bayes.ranking import Ranking
-from faultbook_engines.bayes.searching import Search
+from faultbook_engines.bayes.searching import Search, wasted
 
 SURE_ENOUGH = 0.8
 LIKELIER_THAN_NOT = 0.5
@@ -99,7 +101,7 @@ def plan(
     skip: frozenset[str] = frozenset(),
     points: Mapping[str, Point] = {},
 ) -> Plan:
-    """`efforts` and the plan name a measuring point by its key, as they do a test."""
+    """The plan names a measuring point by its key, as it does a test."""
     causes = {c: p for c, p in ranking.causes.items() if p > 0 and c not in evidence.ruled_out}
     tests = [
         test
@@ -107,14 +109,12 @@ def plan(
         if bits > (QUESTION_BITS if test in efforts.questions else 0) and test not in skip
     ]
     unknown = ranking.something_else or 0.0
-    told = {key: point.bits(causes, unknown) for key, point in points.items()}
-    points = {key: point for key, point in points.items() if told[key] >= LEAST_BITS}
-    if causes and efforts.are_known:
+    points = {key: each for key, each in points.items() if each.bits(causes, unknown) >= LEAST_BITS}
+    if causes and (efforts.are_known or points):
         suspects, blame = _suspects(network, evidence, causes)
         advised, step = _by_effort(network, suspects, blame, unknown, tests, points, efforts)
     else:
-        bits = {test: ranking.tests[test] for test in tests} | told
-        advised, step = _by_information(causes, bits, efforts.holding)
+        advised, step = _by_information(causes, tests, ranking, efforts.holding)
     question = advised[0] if advised and advised[0] in efforts.questions else None
     if test := next((test for test in advised if test not in efforts.questions), None):
         noes = sum(
@@ -132,11 +132,11 @@ _Options = tuple[list[str], Plan]
 
 
 def _by_information(
-    causes: dict[str, float], bits: dict[str, float], holding: Mapping[str, float]
+    causes: dict[str, float], tests: list[str], ranking: Ranking, holding: Mapping[str, float]
 ) -> _Options:
     fixing = ((cause, chance * holding.get(cause, 1.0)) for cause, chance in causes.items())
     cause, probability = max(fixing, key=itemgetter(1), default=(None, 0.0))
-    telling = sorted((t for t in bits if bits[t] >= LEAST_BITS), key=lambda test: -bits[test])
+    telling = [test for test in tests if ranking.tests[test] >= LEAST_BITS]
     return telling if probability < SURE_ENOUGH else [], Plan(repair=cause)
 
 
@@ -152,6 +152,7 @@ def _by_effort(
     checks = [*tests, *points]
     usual_test, usual_repair = _usual_minutes(efforts.test_minutes, efforts.repair_minutes)
     known = {**dict.fromkeys(efforts.questions, QUESTION_MINUTES), **efforts.test_minutes}
+    known |= {key: point.minutes for key, point in points.items()}
     costs = np.maximum([known.get(test, usual_test) for test in checks], _INSTANT)
     known_repairs = (efforts.repair_minutes.get(cause, usual_repair) for cause in suspects)
     repairs = np.maximum([*known_repairs, LOOKING * usual_repair], _INSTANT)
@@ -179,6 +180,13 @@ def _by_effort(
     merit = np.where(urgent, saved / costs, checking).round(9)
     order = np.lexsort((-merit, ~urgent)).tolist()
     advised = [checks[n] for n in order if urgent[n] or checking[n] > 1e-9]
+    if points and not advised:
+        # Where no repair has minutes, they are too rough a guess to stop short of sure enough.
+        unsure = not efforts.repair_minutes and blame.max() < SURE_ENOUGH
+        least = 0 if unsure else entropy(if_known) / max(wasted(if_known, repairs[:-1]), _INSTANT)
+        causes = dict(zip(suspects, blame.tolist(), strict=False))
+        rates = {k: p.bits(causes, unknown) / max(p.minutes, _INSTANT) for k, p in points.items()}
+        advised = sorted((key for key in rates if rates[key] > least), key=lambda key: -rates[key])
 
     savings = {checks[n]: float(saved[n] - costs[n]) for n in order}
     repair = None if is_hunch else suspects[first]

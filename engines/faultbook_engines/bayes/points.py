@@ -19,6 +19,7 @@ class Point:
 
     chances: Mapping[str, Sequence[float]]
     otherwise: Sequence[float]
+    minutes: float
 
     def bits(self, causes: Mapping[str, float], unknown: float) -> float:
         blame = np.array([*causes.values(), unknown])

@@ -133,6 +133,11 @@ class Search:
         return np.bincount(self._test, values, len(self._costs)).astype(np.float64)
 
 
+def wasted(blame: Floats, repairs: Floats) -> float:
+    """The minutes that wrong repairs are expected to take, if nothing more is tested."""
+    return _in_turn(blame, repairs) - float(blame @ repairs)
+
+
 def _exactly(at_most: Floats) -> Floats:
     return np.concatenate((at_most[:1], at_most[1:] - at_most[:-1]))
 

@@ -23,20 +23,24 @@ def way_name(circuit: Circuit, explanation: Ranked, place: int) -> str:
 
 
 def value_name(net: Net, value: int) -> str:
-    return (net.values or ("off", "on"))[value]
+    return str(value) if net.span else (net.values or ("off", "on"))[value]
 
 
 def findings(circuit: Circuit, seen: Observation) -> Iterator[tuple[int, str]]:
     """Each net that is out of range or not at its normal value, with a sentence that says so."""
     for number, reading in seen.outside.items():
         net = circuit.nets[number]
-        ranges = (f"{v} is {_range(band)}" for v, band in zip(net.values, net.bands, strict=True))
         amount = f"{reading:g} {net.unit or ''}".strip()
-        yield number, f"{_called(net)} is out of range at {amount}: {', '.join(ranges)}."
+        yield number, f"{_called(net)} is out of range at {amount}: {ranges_of(net)}."
     for number, value in seen.readings.items():
         if (normal := (net := circuit.nets[number]).normal) is not None and value != normal:
             should = f"should be {value_name(net, normal)}"
             yield number, f"{_called(net)} is {value_name(net, value)}, and {should}."
+
+
+def ranges_of(net: Net) -> str:
+    """What the numbers of an analogue net mean. It is empty for any other."""
+    return ", ".join(f"{v} is {_range(b)}" for v, b in zip(net.values, net.bands, strict=False))
 
 
 def _called(net: Net) -> str:

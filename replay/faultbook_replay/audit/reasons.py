@@ -15,9 +15,9 @@ RIVALS = 3
 
 
 class Option(Frozen):
-    """A test or a repair that could have been the next step."""
+    """A test, a measurement or a repair that could have been the next step."""
 
-    kind: Literal["test", "repair"]
+    kind: Literal["test", "measurement", "repair"]
     name: str
     minutes: float | None = Field(description="What it takes, where that is known")
     probability: float | None = Field(None, description="Of a repair's cause")
@@ -55,6 +55,10 @@ def reason_for(history: History, session: str, advice: AdviceShown) -> Reason | 
     causes = [cause for cause in advice.causes if cause not in (*steps, *ruled_out)]
     if advice.next_test:
         advised, rivals = test(advice.next_test), [*map(test, tests[:RIVALS])]
+    elif move := advice.next_measurement:
+        figures = {"minutes": move.minutes, "information": move.information}
+        advised = Option(kind="measurement", name=move.net, **figures)
+        rivals = [*map(repair, causes[:1]), *map(test, tests[: RIVALS - 1])]
     elif advice.next_repair:
         advised = repair(advice.next_repair)
         rivals = [*map(repair, causes[: RIVALS - 1]), *map(test, tests[:1])]
@@ -74,6 +78,10 @@ def _savings(then: History, session: Session, advice: AdviceShown) -> dict[str, 
 
 
 def _rule(advised: Option, by_minutes: bool) -> str:
+    if advised.kind == "measurement":
+        return (
+            "For its minutes, this measurement did more to tell the suspects apart than any test."
+        )
     if advised.kind == "test" and by_minutes:
         return "For the effort that it takes, this test was expected to shorten the search most."
     if advised.kind == "test":

@@ -26,6 +26,7 @@ class RecordedAdvice(Frozen):
     something_else: float | None
     question: str | None
     next_test: str | None
+    next_measurement: steps.Measurement | None
     next_repair: str | None
     by_minutes: bool
     minutes_left: float | None
@@ -122,6 +123,7 @@ def _by_name(advice: steps.AdviceShown, names: NamesAtEvent) -> RecordedAdvice:
         ),
         question=advice.question and names.test(advice.question),
         next_test=advice.next_test and names.test(advice.next_test),
+        next_measurement=advice.next_measurement,
         next_repair=advice.next_repair and names.cause(advice.next_repair),
         **advice.model_dump(
             include={"as_of", "something_else", "by_minutes", "minutes_left", "exact"}

@@ -179,6 +179,11 @@ def _step_words(fact: Fact, names: NamesAtEvent) -> str | None:
             return f"Could not run {names.test(fact.test)!r}{_because(fact.reason)}."
         case steps.ResultRetracted():
             return f"Took back what was entered for {names.test(fact.test)!r}."
+        case steps.PointsMeasured():
+            return f"Measured in {fact.device!r}{', after a change' * fact.changed}: {fact.text}."
+        case steps.PointsSkipped():
+            nets = " and ".join(map(repr, fact.nets))
+            return f"Could not measure or change {nets} in {fact.device!r}{_because(fact.reason)}."
         case steps.RepairFailed():
             remedy = repr(fact.remedy) if fact.remedy else "a repair"
             return f"Tried {remedy} for {names.cause(fact.cause)!r}, and the fault remained."
@@ -189,7 +194,9 @@ def _step_words(fact: Fact, names: NamesAtEvent) -> str | None:
         case steps.NoteLeft():
             return f"Noted: {fact.text}"
         case steps.SuspectsNoted():
-            suspects = (f"{' + '.join(s.components)} {share(s.probability)}" for s in fact.suspects)
+            suspects = (
+                f"{s.text or 'a healthy device'} {share(s.probability)}" for s in fact.suspects
+            )
             listed = ", ".join(list(suspects)[:LISTED]) or "nothing"
             return f"The readings of {fact.device!r} pointed to {listed}."
         case steps.PastNoted():
@@ -212,6 +219,9 @@ def _advice_words(advice: steps.AdviceShown, names: NamesAtEvent) -> str:
         return f"Warned that the results of {' and '.join(tests)} conflict."
     if advice.next_test:
         step = f"to run {names.test(advice.next_test)!r}"
+    elif move := advice.next_measurement:
+        step = f"to {move.advised}"
+        step += f", with the warning “{move.warning}”" if move.warning else ""
     elif advice.next_repair:
         step = f"to repair {names.cause(advice.next_repair)!r}"
     else:

@@ -1,11 +1,12 @@
 """What a measurement would show under each suspect, so that a session can weigh it as a test."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from faultbook_engines.devices.circuit import Circuit
 from faultbook_engines.devices.faults import value_name
 from faultbook_engines.devices.moves import Move
+from faultbook_engines.devices.observation import Observation
 from faultbook_replay.devices.record import measurement_of
 from faultbook_schemas.events.device import Suspicion
 from faultbook_schemas.events.session import Forecast
@@ -16,7 +17,19 @@ ANOTHER = "another number"
 Weighted = tuple[float, Sequence[float]]
 
 
-def forecast_of(circuit: Circuit, move: Move, suspects: Collection[str]) -> Forecast:
+def forecasts_of(
+    circuit: Circuit, seen: Sequence[Observation], moves: Iterable[Move], suspects: Collection[str]
+) -> Iterator[Forecast]:
+    """Going back to an earlier observation is said by the inputs to set, or else left out."""
+    for move in moves:
+        if move.observation is not None:
+            then = sorted(seen[move.observation].readings.items() - seen[-1].readings.items())
+            move = move._replace(setting=tuple(s for s in then if s[0] not in circuit.driver))
+        if move.observation is None or move.setting:
+            yield _forecast(circuit, move, suspects)
+
+
+def _forecast(circuit: Circuit, move: Move, suspects: Collection[str]) -> Forecast:
     """By component. An explanation that does not settle the net leaves its values equally likely.
 
     Of a whole number, only the values that some explanation predicts are told apart.
@@ -32,7 +45,7 @@ def forecast_of(circuit: Circuit, move: Move, suspects: Collection[str]) -> Fore
         every.append((explanation.probability, row))
         for name in circuit.named(explanation.candidate):
             own[name].append(every[-1])
-    names = (ANOTHER if v is None else str(v) if net.span else value_name(net, v) for v in values)
+    names = (ANOTHER if v is None else value_name(net, v) for v in values)
     return Forecast(
         move=measurement_of(circuit, move),
         values=tuple(names),

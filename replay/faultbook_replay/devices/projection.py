@@ -12,7 +12,12 @@ from faultbook_replay.projection import Projection
 from faultbook_schemas.device import Device
 from faultbook_schemas.events import device as facts
 from faultbook_schemas.events.envelope import AnyEvent
-from faultbook_schemas.events.session import RepairConfirmed, RepairWithdrawn, SuspectsNoted
+from faultbook_schemas.events.session import (
+    RepairConfirmed,
+    RepairWithdrawn,
+    StepUndone,
+    SuspectsNoted,
+)
 from faultbook_schemas.refusal import NotFound
 from faultbook_schemas.values import Frozen, name_key
 
@@ -25,6 +30,7 @@ class Cleared(NamedTuple):
 
     diagnosis: int
     causes: tuple[str, ...]
+    noted: int
 
 
 class UncoveredRepair(Frozen):
@@ -44,7 +50,8 @@ class KnownDevice:
     diagnoses: int = 0
     unchecked: tuple[int, ...] = ()
     """The diagnoses that are waiting for their check."""
-    sessions: dict[str, Cleared] = field(default_factory=dict)
+    sessions: dict[str, tuple[Cleared, ...]] = field(default_factory=dict)
+    """The last one stands. An undo may bring back one before it."""
     uncovered: tuple[UncoveredRepair, ...] = ()
 
     def __copy__(self) -> Self:
@@ -74,14 +81,19 @@ class KnownDevice:
             self.memory.proven, self.unchecked = False, ()
         self.design, self.digest = design, digest
 
-    def note(self, session: str, noted: SuspectsNoted) -> None:
-        self.sessions[session] = Cleared(noted.diagnosis, noted.cleared)
+    def note(self, session: str, noted: SuspectsNoted, position: int) -> None:
+        cleared = Cleared(noted.diagnosis, noted.cleared, position)
+        self.sessions[session] = (*self.sessions.get(session, ()), cleared)
         if len(self.sessions) > RECENT:
             del self.sessions[next(iter(self.sessions))]
 
+    def undo(self, session: str, positions: tuple[int, ...]) -> None:
+        if own := self.sessions.get(session):
+            self.sessions[session] = tuple(each for each in own if each.noted not in positions)
+
     def compare(self, session: str, repair: RepairConfirmed, position: int) -> None:
         """Note a repair that no candidate covered: the rules or the design lack something."""
-        diagnosis, cleared = self.sessions.get(session, (0, ()))
+        diagnosis, cleared, _ = (self.sessions.get(session) or [Cleared(0, (), 0)])[-1]
         if missed := tuple(fix.name for fix in repair.case.fixes if fix.cause in cleared):
             found = UncoveredRepair(
                 repair=position, session=session, diagnosis=diagnosis, causes=missed
@@ -92,8 +104,8 @@ class KnownDevice:
 
 @dataclass
 class Devices(Projection):
-    VERSION = 3
-    FOLDS = (facts.DeviceFact, SuspectsNoted, RepairConfirmed, RepairWithdrawn)
+    VERSION = 4
+    FOLDS = (facts.DeviceFact, SuspectsNoted, StepUndone, RepairConfirmed, RepairWithdrawn)
 
     devices: dict[str, KnownDevice] = field(default_factory=dict)
 
@@ -120,7 +132,10 @@ class Devices(Projection):
             case facts.DeviceFact() as fact:
                 self.require(fact.device).take(fact, event.position)
             case SuspectsNoted() as noted if device := self.find(noted.device):
-                device.note(event.session or "", noted)
+                device.note(event.session or "", noted, event.position)
+            case StepUndone(positions=positions):
+                for device in self:
+                    device.undo(event.session or "", positions)
             case RepairConfirmed() as repair:
                 for device in self:
                     device.compare(event.session or "", repair, event.position)

@@ -1,7 +1,5 @@
 """What people ask about a device: how it stands, what it has learned and what it has answered."""
 
-from datetime import datetime
-
 from pydantic import Field
 
 from faultbook_engines.devices.circuit import Circuit
@@ -9,11 +7,10 @@ from faultbook_engines.devices.memory import is_p_rule
 from faultbook_engines.devices.readings import expected
 from faultbook_engines.devices.wording import in_words
 from faultbook_replay.devices.failures import cause_names, causes_of, confirmed_failures
+from faultbook_replay.devices.points import Point, points_of
 from faultbook_replay.devices.projection import Devices, KnownDevice, UncoveredRepair
 from faultbook_replay.history import History
-from faultbook_schemas.events.device import DeviceDiagnosed, Finding, device_subject
-from faultbook_schemas.events.session import Measurement, Suspect
-from faultbook_schemas.rules import Route, Rule
+from faultbook_schemas.rules import Rule
 from faultbook_schemas.values import Frozen
 
 
@@ -67,19 +64,7 @@ class DeviceSheet(Frozen):
     description: str | None
     components: tuple[ComponentLine, ...]
     usually_read: tuple[NetLine, ...]
-
-
-class PastDiagnosis(Frozen):
-    position: int
-    time: datetime
-    readings: dict[str, str | int]
-    earlier: tuple[dict[str, str | int], ...]
-    findings: tuple[Finding, ...]
-    route: Route
-    complete: bool
-    count: int
-    leading: tuple[Suspect, ...]
-    measure_next: Measurement | None
+    points: tuple[Point, ...] = Field(description="Every net that can be read")
 
 
 def device_list(history: History) -> list[DeviceStatus]:
@@ -136,17 +121,5 @@ def device_sheet(history: History, name: str) -> DeviceSheet:
         usually_read=tuple(
             NetLine(name=net.name, tag=net.tag, unit=net.unit, takes=expected(net)) for net in nets
         ),
+        points=tuple(points_of(circuit).values()),
     )
-
-
-def past_diagnoses(history: History, name: str, latest: int = 20) -> list[PastDiagnosis]:
-    """A device's latest diagnoses, newest first."""
-    subject = device_subject(history.fold(Devices).require(name).name)
-    shown = PastDiagnosis.model_fields.keys() - {"position", "time"}
-    # A diagnosis is followed by at most one check.
-    events = sorted(history.about(subject, 2 * latest + 10), key=lambda event: -event.position)
-    return [
-        PastDiagnosis(position=e.position, time=e.time, **{f: getattr(e.data, f) for f in shown})
-        for e in events
-        if isinstance(e.data, DeviceDiagnosed)
-    ][:latest]

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 from faultbook_engines.bayes.network import Evidence, ImpossibleEvidence
 from faultbook_engines.bayes.planning import Efforts, Plan, plan
+from faultbook_engines.bayes.points import Point
 from faultbook_engines.bayes.ranking import Ranking, rank
 from faultbook_replay.model.model import Model
 from faultbook_replay.sessions.session import Session
-from faultbook_schemas.events.session import AdviceShown
+from faultbook_schemas.events.session import AdviceShown, Forecast
 from faultbook_schemas.knowledge import Cause, Remedy
 from faultbook_schemas.values import name_key
 
@@ -17,6 +19,13 @@ RECORDED = 5
 """How many of the leading causes and tests the log keeps. The rest can be derived again."""
 METHOD = 2
 """The version of the advice. Raise it when the same evidence would give other advice."""
+LINKED_FROM = 0.02
+"""How likely a circuit's suspect must be to count among the causes of the symptom."""
+
+
+class Measuring(NamedTuple):
+    device: str
+    forecast: Forecast
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,8 @@ class Advice:
     """The ranking, without the tests that cannot be run."""
     plan: Plan
     conflict: tuple[str, ...] = ()
+    measuring: Measuring | None = None
+    """The next step, where that is a measurement. The plan then has no test and no repair."""
 
     def shown(self, as_of: int) -> AdviceShown:
         return AdviceShown(
@@ -37,6 +48,7 @@ class Advice:
             question=self.plan.question,
             next_test=self.plan.test,
             next_repair=self.plan.repair,
+            next_measurement=self.measuring.forecast.move if self.measuring else None,
             by_minutes=self.plan.by_minutes,
             minutes_left=self.plan.minutes_left,
             conflict=self.conflict,
@@ -53,9 +65,31 @@ def advise(model: Model, session: Session, hour_cost: float | None) -> Advice:
         return Advice(evidence, Ranking({}, {}, None, exact=True), Plan(), conflict.tests)
     skipped = frozenset(map(model.tests.today, session.skipped))
     efforts = _efforts(model, session, hour_cost)
-    step = plan(model.network, evidence, full, efforts, skipped)
+    offered = (Measuring(n.device, each) for n in session.suspects.values() for each in n.forecasts)
+    moves = {f"point {n}": move for n, move in enumerate(offered)}
+    points = {key: _point(model, move.forecast) for key, move in moves.items()}
+    step = plan(model.network, evidence, full, efforts, skipped, points)
+    step = replace(step, savings={t: net for t, net in step.savings.items() if t not in moves})
+    measuring = None
+    if step.test is None or step.test in moves:
+        measuring = _narrowing(session) or moves.get(step.test or "")
+        step = replace(step, test=None, repair=None) if measuring else step
     tests = {test: bits for test, bits in full.tests.items() if test not in skipped}
-    return Advice(evidence, replace(full, tests=tests), step)
+    return Advice(evidence, replace(full, tests=tests), step, measuring=measuring)
+
+
+def _point(model: Model, forecast: Forecast) -> Point:
+    chances = {model.causes.today(id): row for id, row in forecast.chances.items()}
+    return Point(chances, forecast.otherwise, forecast.move.minutes or 0)
+
+
+def _narrowing(session: Session) -> Measuring | None:
+    """A circuit's own best move, while its suspects are too many for the causes to stand for."""
+    for noted in session.suspects.values():
+        named = sum(s.probability for s in noted.suspects if s.probability >= LINKED_FROM)
+        if noted.forecasts and named < 0.5:
+            return Measuring(noted.device, noted.forecasts[0])
+    return None
 
 
 def _efforts(model: Model, session: Session, hour_cost: float | None) -> Efforts:

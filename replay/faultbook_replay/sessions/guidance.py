@@ -5,10 +5,17 @@ from datetime import datetime
 
 from faultbook_engines.bayes.explaining import effects, outlook
 from faultbook_engines.bayes.network import ImpossibleEvidence
+from faultbook_replay.devices.projection import Devices
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.ranking import RankedCause, RankedTest, conflict_in_words
 from faultbook_replay.sessions.advice import Advice, advise, remedies_left
+from faultbook_replay.sessions.measuring import (
+    CircuitSoFar,
+    PointToMeasure,
+    circuit_so_far,
+    point_to_measure,
+)
 from faultbook_replay.sessions.session import Session, load_session, step_words
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.knowledge import Limits, Remedy
@@ -104,16 +111,27 @@ class Guidance(Frozen):
     question: TestToRun | None
     """A symptom to ask about first. The next test or repair holds if nobody can say."""
     next_test: TestToRun | None
+    next_measurement: PointToMeasure | None
+    """Where it is the next step, there is neither a next test nor a next repair."""
     next_repair: str | None
     likelier: str | None
     """A likelier cause than that one, whose repair takes more effort or has just failed."""
     minutes_left: float | None
     selected_cause: str | None
     suspects: tuple[steps.SuspectsNoted, ...]
+    circuits: tuple[CircuitSoFar, ...]
+    devices: tuple[str, ...]
+    """All that can be measured in, whether or not they have readings yet."""
     notes: tuple[Note, ...]
     can_undo: bool
     last_step: LastStep | None
     confirmed: tuple[str, ...]
+
+    def circuit_faults(self, cause: str) -> list[str]:
+        """The likeliest suspects that a cause stands for, as in "K1 welded"."""
+        suspects = (suspect for circuit in self.circuits for suspect in circuit.suspects)
+        own = [suspect for suspect in suspects if cause in suspect.causes]
+        return [each.text for each in own[:3] if each.probability > own[0].probability / 10]
 
 
 PeopleNames = Callable[[], Mapping[str, str]]
@@ -176,6 +194,7 @@ def guidance(history: History, session: Session, advice: Advice, names: PeopleNa
         conflict=conflict_in_words(model, advice.conflict) if advice.conflict else None,
         question=asked,
         next_test=to_run,
+        next_measurement=point_to_measure(history, advice) if is_open and not to_run else None,
         next_repair=causes[advice.plan.repair].name if is_open and advice.plan.repair else None,
         likelier=causes[leader].name
         if is_open and advice.plan.repair not in (None, leader)
@@ -183,6 +202,11 @@ def guidance(history: History, session: Session, advice: Advice, names: PeopleNa
         minutes_left=advice.plan.minutes_left if is_open else None,
         selected_cause=causes[session.selected_cause].name if session.selected_cause else None,
         suspects=tuple(session.suspects.values()),
+        circuits=tuple(
+            circuit_so_far(history, session, noted, advice.evidence.ruled_out)
+            for noted in session.suspects.values()
+        ),
+        devices=tuple(device.name for device in history.fold(Devices)),
         notes=notes_of(session),
         can_undo=is_open and bool(session.last_step),
         last_step=_last_step(model, session) if is_open and session.last_step else None,

@@ -14,7 +14,9 @@ from faultbook_schemas.events.envelope import AnyEvent, session_subject
 from faultbook_schemas.events.model import CauseAdded, TestAdded
 from faultbook_schemas.refusal import Clash, NotFound
 
+MEASURING = (steps.PointsMeasured, steps.PointsSkipped)
 EVIDENCE = (
+    *MEASURING,
     steps.TestObserved,
     steps.TestSkipped,
     steps.ResultRetracted,
@@ -108,7 +110,26 @@ class Session:
     def last_step(self) -> list[AnyEvent]:
         """What an undo would take back: the latest request that changed the evidence."""
         standing = [event for event in self.standing if isinstance(event.data, EVIDENCE)]
+        if standing and isinstance(standing[-1].data, MEASURING):  # Its diagnosis goes with it.
+            noted = (
+                event for event in self.standing if isinstance(event.data, steps.SuspectsNoted)
+            )
+            return [standing[-1], *(e for e in noted if e.request == standing[-1].request)]
         return [event for event in standing if event.request == standing[-1].request]
+
+    def measured_in(self, device: str) -> list[steps.PointsMeasured | steps.PointsSkipped]:
+        facts = (event.data for event in self.standing)
+        return [fact for fact in facts if isinstance(fact, MEASURING) and fact.device == device]
+
+    def skipped_points(self, device: str) -> list[str]:
+        """The nets that cannot be read or changed, less those that have been since."""
+        nets: list[str] = []
+        for fact in self.measured_in(device):
+            if isinstance(fact, steps.PointsSkipped):
+                nets += fact.nets
+            else:
+                nets = [net for net in nets if net not in fact.readings]
+        return nets
 
     def answer_to(self, model: Model, test: str) -> AnyEvent | None:
         """The latest answer to a test, or to one that was merged into it."""
@@ -208,6 +229,10 @@ def step_words(model: Model, event: AnyEvent) -> str:
             words = f"{model.tests[id].name}: {model.tests[id].no_answer}"
         case steps.ResultRetracted(test=id):
             words = f"{model.tests[id].name}: taken back"
+        case steps.PointsMeasured() as measured:
+            words = measured.text
+        case steps.PointsSkipped(nets=nets):
+            words = f"{' and '.join(nets)}: skipped"
         case steps.RepairFailed(cause=id):
             words = f"{model.causes[id].name}: repair did not fix it"
         case steps.CauseRuledOut(cause=id):

@@ -59,6 +59,28 @@ class ResultRetracted(Fact, type="session.result-retracted.v1"):
     test: str
 
 
+class PointsMeasured(Fact, type="session.points-measured.v1"):
+    """Nets of a device were read. The diagnosis that follows is in the same commit."""
+
+    device: str
+    readings: dict[str, str] = Field(description="By net, as they are shown")
+    taken_back: tuple[str, ...] = Field((), description="Nets whose reading no longer counts")
+    changed: bool = Field(False, description="They belong to another observation than the last")
+
+    @property
+    def text(self) -> str:
+        entries = self.readings | dict.fromkeys(self.taken_back, "taken back")
+        return ", ".join(f"{net}: {value}" for net, value in entries.items())
+
+
+class PointsSkipped(Fact, type="session.points-skipped.v1"):
+    """Nets of a device cannot be read or changed, so they leave this session's advice."""
+
+    device: str
+    nets: tuple[str, ...]
+    reason: Text | None = None
+
+
 class RepairFailed(Fact, type="session.repair-failed.v1"):
     """A repair was tried and the fault remained."""
 
@@ -116,16 +138,25 @@ class Measurement(Frozen):
     )
 
     @property
-    def text(self) -> str:
-        """The move as an instruction, without its warning."""
+    def instruction(self) -> str:
+        """What to do, without the point's description and warning."""
         point = self.net + (f" ({self.tag})" if self.tag else "")
-        point += f": {self.description.rstrip('.')}" if self.description else ""
         if self.setting:
             changes = " and ".join(f"{net} to {value}" for net, value in self.setting.items())
             return f"Set {changes}, then read {point}"
         if self.observation:
             return f"With the inputs as in observation {self.observation}, measure {point}"
         return f"Measure {point}"
+
+    @property
+    def advised(self) -> str:
+        """The instruction as part of a sentence."""
+        return self.instruction[0].lower() + self.instruction[1:]
+
+    @property
+    def text(self) -> str:
+        """The instruction with the point's description, but without its warning."""
+        return self.instruction + (f": {self.description.rstrip('.')}" if self.description else "")
 
 
 class Forecast(Frozen):

@@ -54,7 +54,7 @@ class Observe(Step):
             # After a cause is ruled out, the same result again says something new.
             is_fresh = all(at < last.position for at in session.ruled_out.values())
             if session.results(editor.model).get(test.id) != result:
-                _refuse_unseen(self, last, session, history)
+                refuse_unseen(self, last, session, history)
             elif is_fresh:
                 return
         editor.do(steps.TestObserved(result=result))
@@ -70,7 +70,7 @@ class Skip(Step):
         test = _test(editor.model, session, self.test)
         if last := session.answer_to(editor.model, test.id):
             if not isinstance(last.data, steps.TestSkipped):
-                _refuse_unseen(self, last, session, history)
+                refuse_unseen(self, last, session, history)
             elif self.reason in (None, last.data.reason):
                 return
         editor.do(steps.TestSkipped(test=test.id, reason=self.reason))
@@ -85,14 +85,14 @@ class Retract(Step):
         test = _test(editor.model, session, self.test)
         if not (last := session.answer_to(editor.model, test.id)):
             raise Refusal(f"{test.name!r} has no result in this session, so none to retract.")
-        _refuse_unseen(self, last, session, history)
+        refuse_unseen(self, last, session, history)
         for recorded in session.answers:
             if editor.model.tests.today(recorded) == test.id:
                 editor.do(steps.ResultRetracted(test=recorded))
 
 
 class Undo(Step):
-    """Take back the last result, retraction, skipped test, failed repair or ruling out."""
+    """Take back the last result, measurement, retraction, skip, failed repair or ruling out."""
 
     step: int | None = Field(None, description="The position of the step that is meant")
 
@@ -102,7 +102,7 @@ class Undo(Step):
         if self.step not in (None, last[0].position):
             raise Clash("The session has moved on, so nothing was undone; look at it again first.")
         if self.step is None:
-            _refuse_unseen(self, last[0], session, history)
+            refuse_unseen(self, last[0], session, history)
         editor.do(steps.StepUndone(positions=tuple(event.position for event in last)))
 
 
@@ -118,7 +118,7 @@ class LeaveNote(Step):
         editor.do(steps.NoteLeft(text=self.text.strip()))
 
 
-def _refuse_unseen(step: Step, entry: AnyEvent, session: Session, history: History) -> None:
+def refuse_unseen(step: Step, entry: AnyEvent, session: Session, history: History) -> None:
     """Without `seen`, a person has seen all up to their own last step, which showed the session."""
     own = (event.position for event in session.events if event.actor == history.actor)
     if entry.position > (max(own, default=0) if step.seen is None else step.seen):

@@ -1,4 +1,4 @@
-"""A diagnosis of an outage's readings informs that outage's sessions."""
+"""A diagnosis informs a session: that of its outage's readings, or of its own measurements."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,7 @@ from faultbook_replay.devices.forecasts import by_cause
 from faultbook_replay.devices.projection import Devices
 from faultbook_replay.history import History
 from faultbook_replay.reliability.outages import outage_at
+from faultbook_replay.sessions.advice import LINKED_FROM
 from faultbook_replay.sessions.session import load_session
 from faultbook_schemas.events.device import DeviceDiagnosed
 from faultbook_schemas.events.envelope import session_subject
@@ -18,7 +19,6 @@ from faultbook_schemas.knowledge import Test
 from faultbook_schemas.model_file import CauseEntry
 from faultbook_schemas.values import name_key
 
-LINKED_FROM = 0.02
 MOST_LINKED = 10
 """How many leading suspects are linked to the session's symptom, if they are likely enough."""
 
@@ -38,13 +38,16 @@ def note_outage(history: History, editor: Editor, outage: Outage, symptom: Test)
     """Give a session that is starting the suspects of each device's latest diagnosis."""
     latest = {name_key(d.device): (at, d) for at, d in diagnosis_of(history, *_downs(outage))}
     for position, diagnosed in latest.values():
-        _note(history, editor, diagnosed, position, symptom)
+        note(history, editor, diagnosed, position, symptom)
 
 
 def tell_open_sessions(
     history: History, diagnosed: DeviceDiagnosed, report: int, position: int
 ) -> Iterator[Draft]:
-    """Give the suspects to the sessions that began before the readings arrived."""
+    """Give the suspects to the sessions that began before the readings arrived.
+
+    Not to one in which somebody has measured that device: they may have changed its state.
+    """
     equipment, down = history.equipment, history.event(report)
     machine = equipment.machines.today(down.machine or "")
     sessions = equipment.open_on(machine)
@@ -56,9 +59,11 @@ def tell_open_sessions(
         return
     editor = Editor(history.model)
     for id in sessions:
-        told = len(editor.facts)
-        symptom = editor.model.tests[load_session(history, id).started.symptom.test]
-        _note(history, editor, diagnosed, position, symptom)
+        told, session = len(editor.facts), load_session(history, id)
+        if session.measured_in(diagnosed.device):
+            continue
+        symptom = editor.model.tests[session.started.symptom.test]
+        note(history, editor, diagnosed, position, symptom)
         yield from (Draft(fact, session_subject(id)) for fact in editor.facts[told:])
 
 
@@ -67,9 +72,10 @@ def _downs(outage: Outage) -> list[int]:
     return [mark.position for mark in marks if mark.down]
 
 
-def _note(
+def note(
     history: History, editor: Editor, diagnosed: DeviceDiagnosed, position: int, symptom: Test
 ) -> None:
+    """Give a session a diagnosis, in place of any earlier one of that device."""
     device = history.fold(Devices).require(diagnosed.device)
     names = cause_names(device)
     suspects = {part: found for part, found in diagnosed.suspects.items() if part in names}
@@ -81,6 +87,11 @@ def _note(
                 editor.link(cause, symptom, inferred=True)
     causes = {part: cause.id for part, cause in causes_of(device, editor.model).items()}
     suspected = {causes[part] for part in suspects if part in causes}
+    # A few healthy readings clear nothing: the fault may show in those that were not taken.
+    if not (
+        suspects or diagnosed.readings.keys() >= {*device.design.inputs, *device.design.outputs}
+    ):
+        suspected = set(causes.values())
     editor.do(
         SuspectsNoted(
             device=device.name,

@@ -19,6 +19,7 @@ from faultbook.commands.session_edits import AddCause, AddTest
 from faultbook.commands.session_steps import Observe
 from faultbook.commands.sessions import StartSession, Step
 from faultbook.demo.truth import Breakdown, Fault, Truth
+from faultbook.devices.measuring import Measure
 from faultbook_replay.sessions.guidance import Guidance
 from faultbook_schemas.values import Role
 
@@ -126,6 +127,10 @@ class Guided(Unaided):
                 yield from self.answer(self.guidance.question.name)
             elif self.guidance.next_test:
                 yield from self.test(self.guidance.next_test.name)
+            elif move := self.guidance.next_measurement:
+                readings = {move.net: self.breakdown.measure(move.net)}
+                step = Measure(session=self.session, readings=readings)
+                yield from self.enter(step, self.breakdown.about(move.minutes))
             elif self.guidance.next_repair:
                 yield from self.repair(self.truth.faults[self.guidance.next_repair])
             else:

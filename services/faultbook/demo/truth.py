@@ -82,6 +82,17 @@ class Breakdown:
         given = {"IW64": 24, "I0.0": 0, "I0.1": 1, "I0.4": 1}
         return given | {"I0.2": int(armed), "I0.3": int(pulled_in), "I0.5": 0}
 
+    def measure(self, net: str) -> int:
+        """A net of the starter, which is dead from the faulty component onwards."""
+        starter, dead = self.truth.starter, set[str]()
+        faulty = {
+            f.component for f in starter.failures if self.fault and f.cause == self.fault.name
+        }
+        for part in starter.components:
+            if part.name in faulty or dead.intersection(part.inputs):
+                dead.update(part.outputs)
+        return int(net not in dead)
+
     def about(self, minutes: float | None) -> float:
         """The minutes that a job takes this time, which vary around its usual time."""
         return (minutes or 1) * self.random.lognormvariate(0, 0.3)

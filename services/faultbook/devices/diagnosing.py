@@ -18,7 +18,7 @@ from faultbook_engines.devices.ranking import rank, suspicion
 from faultbook_engines.devices.readings import recorded
 from faultbook_engines.devices.strategies import Diagnostician
 from faultbook_replay.devices.failures import odds_of
-from faultbook_replay.devices.forecasts import MOST_FORECASTS, MOST_SUSPECTS, forecast_of
+from faultbook_replay.devices.forecasts import MOST_FORECASTS, MOST_SUSPECTS, forecasts_of
 from faultbook_replay.devices.projection import Devices, KnownDevice
 from faultbook_replay.devices.record import digest_of, findings_of, leading_of, measurement_of
 from faultbook_replay.history import History
@@ -184,7 +184,7 @@ def work_out(
         weighed=ranking.complete,
         measure_next=next(iter(measurements), None),
         other_moves=tuple(measurements[1:]),
-        forecasts=tuple(forecast_of(circuit, move, likeliest) for move in moves[:wanted]),
+        forecasts=tuple(forecasts_of(circuit, seen, moves[:wanted], likeliest)),
         to_check=to_check,
     )
     return WorkedOut(

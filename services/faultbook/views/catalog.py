@@ -50,7 +50,8 @@ CATALOG = {
     "Devices": (
         Line("devices:ListDevices", "device list", "/devices", "devices", "reader"),
         Line("devices:ShowDevice", "device show", "/devices/sheet", "device", "reader"),
-        Line("devices:ListDiagnoses", "replay diagnoses", "/devices/diagnoses", "device"),
+        Line("circuits:ListDiagnoses", "replay diagnoses", "/devices/diagnoses", "device"),
+        Line("circuits:ShowDiagnosis", "replay diagnosis", "/devices/diagnosis", "diagnosis"),
         Line("devices:ShowRules", "replay rules", "/devices/rules", "device"),
         Line("devices:CompareStrategies", "replay strategies", None, "strategies"),
     ),

@@ -8,23 +8,25 @@ from pydantic import Field
 
 from faultbook.devices.diagnosing import SECONDS
 from faultbook.views import parts
-from faultbook.views.cells import Action, Number, SessionLink, Share, Styled, Tag, entry
-from faultbook.views.formats import share
+from faultbook.views.cells import Number, SessionLink, Share, Styled, entry
+from faultbook.views.circuits import DeviceName, picture
 from faultbook.views.parts import Empty, Folded, Heading, Part, Row, Section, Table, Tiles
 from faultbook.views.question import Ask, Context, Question
 from faultbook_engines.devices.static import TooLarge
+from faultbook_replay.audit.diagnoses import past_diagnoses
 from faultbook_replay.audit.wording import counted
 from faultbook_replay.devices import reports
-from faultbook_replay.devices.reports import DeviceSheet, DeviceStatus, PastDiagnosis, RuleReport
+from faultbook_replay.devices.points import Point
+from faultbook_replay.devices.projection import Devices
+from faultbook_replay.devices.reports import DeviceSheet, DeviceStatus, RuleReport
 from faultbook_replay.devices.rerun import Rerun, Rerunner
 from faultbook_schemas.rules import Strategy
 
 USUAL = ("mbd", "ebl", "static", "ebl:0.9", "ebl:0.6")
-SUSPECTS_SHOWN = 3
+POINTS_SHOWN = 500
 
 STRATEGIES = Ask(f"May be repeated; by default {', '.join(USUAL)}.", terminal_only=True)
 SEARCH = Ask("The time for each search.", terminal_only=True)
-DeviceName = Annotated[str, Ask("The device's name.", "DEVICE", argument=True, on_page="name")]
 
 
 class ListDevices(Question):
@@ -80,35 +82,21 @@ class ShowDevice(Question):
                 "did not suspect. Check the device's description."
             )
             yield parts.Notice((SessionLink(repair.session), missed))
-        readings = Table(
-            found.usually_read,
-            lambda net: {"Reading": net.name, "Tag": net.tag, "Takes": net.takes, "Unit": net.unit},
-        )
+        points = sorted(found.points, key=lambda point: not point.usually_read)
         components = Folded("Components", [Table(found.components, _component)])
-        yield Section("", [components, Folded("Readings", [readings])])
+        readings = Folded(
+            "Measuring points", [Table(points, _point, most=POINTS_SHOWN, story=True)]
+        )
+        yield Section("", [self._picture(context), components, readings])
 
-
-class ListDiagnoses(Question):
-    """List a device's latest diagnoses, newest first.
-
-    Example: faultbook replay diagnoses press starter
-    """
-
-    device: DeviceName
-    latest: Annotated[int, Field(ge=1, le=100_000), Ask("How many to show.")] = 20
-
-    def query(self, context: Context) -> list[PastDiagnosis]:
-        return reports.past_diagnoses(context.history, self.device, self.latest)
-
-    def printed(self, found: list[PastDiagnosis], context: Context) -> object:
-        return {"diagnoses": found}
-
-    def view(self, found: list[PastDiagnosis], context: Context) -> Iterator[Part]:
-        if found:
-            table = Table(found, _diagnosis, story=True)
-            yield Section("Latest diagnoses", [table], Action("run_again", self.device))
-        else:
-            yield Empty("No diagnoses", "It has not been given any readings yet.")
+    def _picture(self, context: Context) -> parts.Picture:
+        device = context.history.fold(Devices).require(self.device)
+        for last in past_diagnoses(context.history, self.device, 1):
+            if last.version == device.version:
+                where = f"on {last.machine} " if last.machine else ""
+                of = f"its latest diagnosis, {where}at {context.text(last.time)}"
+                return picture(device, last.in_words, of=of)
+        return picture(device, None)
 
 
 class ShowRules(Question):
@@ -192,19 +180,13 @@ def _component(component: reports.ComponentLine) -> Row:
     }
 
 
-def _diagnosis(found: PastDiagnosis) -> Row:
-    suspects = ", ".join(
-        f"{' + '.join(suspect.components) or 'healthy'} {share(suspect.probability)}"
-        for suspect in found.leading[:SUSPECTS_SHOWN]
-    )
-    doubt = None if found.complete else Tag("incomplete", "care")
+def _point(point: Point) -> Row:
     return {
-        "Position": Styled(str(found.position), "figure"),
-        "When": found.time,
-        "Likeliest": Styled((suspects, doubt), "long"),
-        "Found": Styled(counted(found.count, "candidate"), "brief"),
-        "Measure next": found.measure_next.net if found.measure_next else None,
-        "From": Styled(found.route, "muted"),
+        "Point": point.name,
+        "Tag": point.tag,
+        "Takes": " ".join(filter(None, (point.ranges or ", ".join(point.values), point.unit))),
+        "Where": point.description,
+        "Warning": Styled(point.warning, "strong") if point.warning else None,
     }
 
 

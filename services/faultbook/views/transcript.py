@@ -83,7 +83,8 @@ def _option(option: Option) -> str:
         )
     elif option.information is not None:
         figures.append(f"tells {number(option.information, 2)} bits")
-    step = f"{'run' if option.kind == 'test' else 'repair'} “{option.name}”"
+    verb = {"test": "run", "measurement": "measure", "repair": "repair"}[option.kind]
+    step = f"{verb} “{option.name}”"
     return f"{step} ({', '.join(figures)})" if figures else step
 
 
@@ -91,8 +92,12 @@ def _advice(advice: RecordedAdvice) -> Iterator[Cell]:
     yield "Advised to"
     if advice.question:
         yield from ("say whether", Styled(advice.question, "strong"), "is so too, or else to")
-    yield "run" if advice.next_test else "repair"
-    yield Styled(advice.next_test or advice.next_repair, "strong")
+    if move := advice.next_measurement:
+        yield Styled(move.advised, "strong")
+        yield Tag(move.warning, "care") if move.warning else None
+    else:
+        yield "run" if advice.next_test else "repair"
+        yield Styled(advice.next_test or advice.next_repair, "strong")
     if advice.minutes_left:
         yield Styled(f"(about {duration(advice.minutes_left)} to go)", "muted")
     shares = [(cause.name, cause.probability) for cause in advice.causes[:CAUSES_SHOWN]]

@@ -3,8 +3,8 @@
 from faultbook.api.routing import TYPE, Done, Routes, SessionId
 from faultbook.book import Faultbook
 from faultbook.commands.corrections import CorrectRepair
-from faultbook.commands.session_table import STEPS
 from faultbook.commands.sessions import StartSession
+from faultbook.session_table import STEPS
 from faultbook_replay.history import History
 from faultbook_replay.sessions.guidance import Guidance, Why, why
 from faultbook_replay.sessions.session import load_session, stream_of_session

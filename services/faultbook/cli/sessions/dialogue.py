@@ -10,15 +10,17 @@ from faultbook.book import Faultbook
 from faultbook.cli.arguments import Type
 from faultbook.cli.invocation import invocation
 from faultbook.cli.output import say, warn
-from faultbook.cli.sessions import asking, screen
+from faultbook.cli.sessions import asking, measuring, screen
 from faultbook.commands import repairs, session_edits, session_steps
 from faultbook.commands.breakdowns import MarkUp
 from faultbook.commands.sessions import StartSession, Step
+from faultbook.devices.measuring import Measure, SkipPoints
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.reliability.outages import outage_by_name
 from faultbook_replay.sessions.guidance import Guidance, TestToRun, why
 from faultbook_replay.sessions.listing import open_sessions
+from faultbook_replay.sessions.measuring import PointToMeasure
 from faultbook_replay.sessions.session import load_session, stream_of_session
 from faultbook_schemas.refusal import Overtaken, Refusal, refusal_of
 
@@ -72,6 +74,8 @@ class Dialogue:
         self.actions: dict[str, tuple[str, Callable[[], Step | None]]] = {
             "r": ("repair", self.repair),
             "t": ("another test", lambda: self._step(session_steps.SelectTest, test=self._test())),
+            "p": ("measure a point", lambda: self.measure(changed=False)),
+            "g": ("look again, after changing an input", lambda: self.measure(changed=True)),
             "x": ("can't run", self.skip),
             "u": ("undo", lambda: self._step(session_steps.Undo)),
             "b": ("take back a result", self.retract),
@@ -98,6 +102,11 @@ class Dialogue:
     def asked(self) -> TestToRun | None:
         """The question or test that an answer is about."""
         return self.guidance.question or self.guidance.next_test
+
+    @property
+    def move(self) -> PointToMeasure | None:
+        """The measurement that an answer is about."""
+        return None if self.asked else self.guidance.next_measurement
 
     def run(self) -> None:
         self._show()
@@ -140,8 +149,11 @@ class Dialogue:
 
     def _prompt(self) -> str:
         menu = "r repair, c add a cause, a add a test, ? more"
+        if move := self.move:
+            cannot = "change it" if move.setting else "measure"
+            return f"[{measuring.takes(move.point)}, x can't {cannot}, p another point, {menu}]"
         if not (test := self.asked):
-            return f"[{menu}]"
+            return f"[p measure, {menu}]" if self.guidance.devices else f"[{menu}]"
         if self.guidance.question:
             answers = (f"{n} {answer}" for n, answer in enumerate(screen.answers(test), 1))
             return f"[{', '.join(answers)}, x can't tell, {menu}]"
@@ -154,6 +166,9 @@ class Dialogue:
     def _step_for(self, answer: str) -> Step | None:
         if answer.lower() in self.actions:
             return self.actions[answer.lower()][1]()
+        if self.move and answer not in ("", "?"):
+            history = self.book.history(self.stream)
+            return self._step(Measure, **measuring.answer_to(history, self.move, answer))
         if answer in ("", "?") or not (test := self.asked):
             for key, (label, _) in self.actions.items():
                 say(f"  {key}  {label}")
@@ -196,13 +211,27 @@ class Dialogue:
             seen=history.position,
         )
 
+    def measure(self, changed: bool) -> Step:
+        history = self.book.history(self.stream)
+        return self._step(Measure, **measuring.own_choice(history, self.guidance, changed))
+
     def skip(self) -> Step:
+        if move := self.move:
+            return self._step(SkipPoints, device=move.device, nets=[*move.setting] or [move.net])
         test = self.asked.name if self.asked else self._test()
         return self._step(session_steps.Skip, test=test)
 
     def retract(self) -> Step:
         entered = [*(seen.test for seen in self.guidance.seen), *self.guidance.skipped]
-        return self._step(session_steps.Retract, test=asking.choice("Test", entered))
+        circuits = self.guidance.circuits
+        nets = {
+            f"{r.net} in {c.device}": (c.device, r.net)
+            for c in circuits
+            for r in c.observations[-1]
+        }
+        if (chosen := asking.choice("Which", [*entered, *nets])) in nets:
+            return self._step(Measure, device=nets[chosen][0], readings={nets[chosen][1]: None})
+        return self._step(session_steps.Retract, test=chosen)
 
     def add_cause(self) -> Step:
         name = asking.name(self.model.causes, "The cause", may_be_new=True)

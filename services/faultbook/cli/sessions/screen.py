@@ -6,11 +6,14 @@ from faultbook.cli.invocation import invocation
 from faultbook.cli.output import say, say_json, say_table, warn
 from faultbook.commands.sessions import Step
 from faultbook.views.formats import chances, change, share, stamp
+from faultbook_replay.devices.points import Point
 from faultbook_replay.sessions.guidance import CameBack, Guidance, TestToRun, Why
+from faultbook_replay.sessions.measuring import CircuitSoFar, PointToMeasure
 from faultbook_schemas.knowledge import ANSWERS, PLAIN_OUTCOMES, Remedy
 
 SHOWN = 5
 BAR = 20
+READINGS = 20
 
 
 def take(ctx: typer.Context, step: Step, as_json: bool) -> None:
@@ -68,11 +71,28 @@ def _show_findings(guidance: Guidance) -> None:
         say(f"  Ruled out: {', '.join(ruled_out)}")
     for note in guidance.notes:
         say(f"  Note: {note.text}")
-    for noted in guidance.suspects:
-        suspects = (
-            f"{' + '.join(s.components)} {share(s.probability)}" for s in noted.suspects[:SHOWN]
-        )
-        say(f"  Suspects in {noted.device}: {', '.join(suspects)}")
+    for circuit in guidance.circuits:
+        _show_circuit(circuit)
+
+
+def _show_circuit(circuit: CircuitSoFar) -> None:
+    for number, readings in enumerate(circuit.observations, 1):
+        which = f", observation {number}" if circuit.observations[1:] else ""
+        listed = [f"{reading.net} {reading.value}" for reading in readings]
+        shown = listed if len(listed) <= READINGS else ["…", *listed[-READINGS:]]
+        say(f"  Readings of {circuit.device}{which}: {', '.join(shown) or 'none'}")
+    if circuit.skipped:
+        say(f"  Skipped: {', '.join(circuit.skipped)}")
+    for finding in circuit.findings:
+        say(f"  {finding}")
+    suspects = [
+        f"{s.text} {'(ruled out)' if s.ruled_out else share(s.probability)}"
+        for s in circuit.suspects[:SHOWN]
+    ]
+    nothing = (
+        "none, as the readings so far are healthy" if circuit.healthy else "none found in time"
+    )
+    say(f"  Suspects in {circuit.device}: {', '.join(suspects) or nothing}")
 
 
 def _show_causes(guidance: Guidance) -> None:
@@ -91,15 +111,21 @@ def _show_next(guidance: Guidance) -> None:
         _show_prospects(asked, answers(asked))
     elif guidance.next_test:
         _show_test(guidance.next_test)
+    elif guidance.next_measurement:
+        _show_measurement(guidance.next_measurement)
     elif guidance.next_repair:
         cause = next(cause for cause in guidance.causes if cause.name == guidance.next_repair)
         say(f"Next, repair: {cause.name}")
+        if parts := guidance.circuit_faults(cause.name):
+            say(f"  The readings point to {', or '.join(parts)}.")
         for remedy in cause.remedies:
             say(f"  {remedy.name}{_about(remedy)}")
         if guidance.likelier:
             say(f"  {guidance.likelier} is likelier, but this is the better try for its effort.")
     else:
         say("No known cause is likely enough to be worth a repair. Add the cause that you suspect.")
+        if guidance.devices:
+            say(f"Or measure in a circuit: {', '.join(guidance.devices[:SHOWN])}.")
     if guidance.minutes_left is not None:
         say(f"About {guidance.minutes_left:.0f} min to go.")
 
@@ -113,6 +139,22 @@ def _show_test(test: TestToRun) -> None:
     if test.limits:
         say(f"  Normal is {test.limits}.")
     _show_prospects(test, [prospect.outcome for prospect in test.prospects])
+
+
+def _show_measurement(move: PointToMeasure) -> None:
+    say(f"Next, in {move.device}: {move.instruction} ({move.minutes:g} min)")
+    show_point(move.point, move.warning)
+    for value, cause in list(move.prospects.items())[:SHOWN]:
+        say(f"  If {value}: {cause} leads")
+
+
+def show_point(point: Point, warning: str | None) -> None:
+    if warning:
+        say(f"  WARNING: {warning}")
+    if point.description:
+        say(f"  {point.description}")
+    if point.ranges:
+        say(f"  Its reading{f' in {point.unit}' if point.unit else ''}: {point.ranges}.")
 
 
 def answers(question: TestToRun) -> list[str]:

@@ -1,6 +1,6 @@
 """A `faultbook session` command for every step, made from the step's own fields."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
@@ -10,10 +10,20 @@ from faultbook.cli.invocation import history
 from faultbook.cli.output import warn
 from faultbook.cli.sessions import screen
 from faultbook.cli.sessions.steps import mention_if_new
-from faultbook.commands.session_table import STEPS
 from faultbook.commands.sessions import Step
+from faultbook.session_table import STEPS
+
+
+def _readings(
+    readings: Annotated[list[str], typer.Argument(metavar="NET=VALUE...")],
+) -> dict[str, str]:
+    if any("=" not in each for each in readings):
+        raise typer.BadParameter("give each reading as NET=VALUE")
+    return {net: value for net, _, value in (each.rpartition("=") for each in readings)}
+
 
 FORMS: dict[str, Any] = {"causes": "CAUSE...", "reason": "REASON"}
+FORMS |= {"readings": _readings, "nets": "NET...", "device": "DEVICE"}
 
 
 def _take(ctx: typer.Context, equipment_type: Type, step: Step, as_json: Json = False) -> None:

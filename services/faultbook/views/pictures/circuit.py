@@ -6,20 +6,26 @@ so that colour is never needed. It is as narrow as a phone wherever the circuit 
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, zip_longest
+from textwrap import wrap
 from typing import NamedTuple
 from xml.etree.ElementTree import SubElement, tostring
 
+from faultbook.views.formats import share
 from faultbook.views.pictures.drawing import BLUE, INK, MUTED, PALE, SLATE, label
 from faultbook.views.pictures.layers import layers_of
 from faultbook.views.pictures.shapes import Canvas, pixels, styled
+from faultbook_engines.devices.circuit import Circuit
+from faultbook_engines.devices.dangers import warnings_of
+from faultbook_replay.devices.points import NamedSuspect, ShownDiagnosis, ShownReading
 from faultbook_schemas.device import Component, Device
+from faultbook_schemas.events.session import Measurement
 
 WHOLE, NEAR, MOST_SUSPECTS = 30, 10, 6
 """A device of over WHOLE components is drawn as NEAR of them, around its leading suspects."""
 
 PHONE, SHRUNK = 312, 380  # Pixels: the room on a phone, and the most that can be shrunk to it.
-LINE, DROP, SYMBOL, LETTERS = 14, 24, 22, 22
+LINE, DROP, SYMBOL, LETTERS, KEY_LETTERS = 14, 24, 22, 22, 50
 RED, PINK, YELLOW = "#b3261e", "#fdeceb", "#ffc72c"
 
 SYMBOLS = {
@@ -65,18 +71,24 @@ class _Node(NamedTuple):
 
 
 def circuit_picture(
-    design: Device,
-    readings: Mapping[str, str],
-    suspects: Mapping[str, Sequence[str]],
-    next_nets: Sequence[str] = (),
+    design: Device, found: ShownDiagnosis | None = None, move: Measurement | None = None
 ) -> str:
-    """A device as SVG text. `suspects` has the words for each component, the likeliest first."""
-    parts = _around(design, list(suspects), next_nets)
+    """A device as SVG text, with a diagnosis's latest readings and the move that is next."""
+    readings = {reading.net: reading for reading in found.observations[-1]} if found else {}
+    suspects = _suspicions(found.suspects if found else ())
+    asked = {move.net: "measure here"} if move else {}
+    asked |= {net: f"set to {value}" for net, value in (move.setting.items() if move else ())}
+    parts = _around(design, list(suspects), list(asked))
     nets = list(dict.fromkeys(net for part in parts for net in (*part.inputs, *part.outputs)))
     number = {net: len(parts) + n for n, net in enumerate(nets)}
-    dangerous = {net.name for net in design.nets if getattr(net, "warning", None)}
+    circuit = Circuit(design)
+    dangerous = {circuit.nets[net].name: text for net, text in warnings_of(circuit).items()}
+    supplies = {net.name: suspects.get(name, ()) for name, net in design.supplies.items()}
     nodes = [_component(part, suspects.get(part.name, ())) for part in parts]
-    nodes += [_net(net, readings.get(net), net in next_nets, net in dangerous) for net in nets]
+    for name in nets:
+        tag = circuit.nets[circuit.net_number[name]].tag
+        words = ("⚠ " if name in dangerous else "") + name, tag
+        nodes.append(_net(words, readings.get(name), supplies.get(name, ()), asked.get(name)))
 
     ports = {table.name: table.ports for table in design.tables}
     dashed: dict[tuple[int, int], bool] = {}
@@ -86,6 +98,9 @@ def circuit_picture(
         dashed |= {(n, number[net]): False for net in part.outputs if net not in part.inputs}
 
     key = ["A dashed line works a contact or valve."] if any(dashed.values()) else []
+    for warning in dict.fromkeys(dangerous[net] for net in nets if net in dangerous):
+        marked = ", ".join(net for net in nets if dangerous.get(net) == warning)
+        key += wrap(f"⚠ {marked}: {warning}", KEY_LETTERS)
     if len(parts) < len(design.components):
         key.append(f"This is {len(parts)} of its {len(design.components):,} components.")
     picture = _Picture(nodes, dashed, key)
@@ -96,6 +111,25 @@ def circuit_picture(
     )
     SubElement(picture.svg, "desc").text = label(wiring, len(wiring))
     return tostring(picture.svg, encoding="unicode")
+
+
+def _suspicions(suspects: Sequence[NamedSuspect]) -> dict[str, list[str]]:
+    """The lines that mark each suspected part, the likeliest first: its ways, then its chance."""
+    chances, ways = defaultdict[str, float](float), defaultdict[str, list[str]](list)
+    for suspect in suspects:
+        for part, way in zip_longest(suspect.components, suspect.ways, fillvalue=""):
+            if not suspect.ruled_out:
+                chances[part] += suspect.probability
+                ways[part] = ways[part] or wrap(_first_ways(way), LETTERS)
+    return {
+        part: [*ways[part], f"suspect {share(min(chance, 1))}"]
+        for part, chance in sorted(chances.items(), key=lambda item: -item[1])
+        if chance >= max(chances.values()) / 20
+    }
+
+
+def _first_ways(ways: str) -> str:
+    return ways if len(ways) <= LETTERS or " or " not in ways else ways.split(" or ")[0] + " or …"
 
 
 def _around(design: Device, suspects: Sequence[str], nets: Sequence[str]) -> Sequence[Component]:
@@ -131,10 +165,16 @@ def _component(part: Component, suspicion: Sequence[str]) -> _Node:
     return _Node(lines, SUSPECT if suspicion else PLAIN, False, symbol)
 
 
-def _net(name: str, reading: str | None, is_next: bool, is_dangerous: bool) -> _Node:
-    lines = [(f"⚠ {name}" if is_dangerous else name, False)]
-    lines += [(text, True) for text in (reading, "measure here" if is_next else None) if text]
-    return _Node(lines, NEXT if is_next else READ if reading else UNREAD, True)
+def _net(
+    names: Sequence[str | None],
+    reading: ShownReading | None,
+    suspicion: Sequence[str],
+    ask: str | None,
+) -> _Node:
+    marks = [reading and reading.value, *suspicion[-1:], ask]
+    lines = [(name, False) for name in names if name] + [(mark, True) for mark in marks if mark]
+    is_wrong = suspicion or (reading and reading.wrong)
+    return _Node(lines, NEXT if ask else SUSPECT if is_wrong else READ if reading else UNREAD, True)
 
 
 class _Picture(Canvas):
@@ -163,7 +203,7 @@ class _Picture(Canvas):
                     self._box(nodes[n], *self.places[n][:2])
         for n, line in enumerate(key):
             y = top - DROP + 16 + (LINE + 2) * n
-            self.text(line, width / 2, y, text_anchor="middle", fill=MUTED)
+            self.name(line, KEY_LETTERS, width / 2, y, text_anchor="middle", fill=MUTED)
 
     def _x(self, node: int) -> float:
         return self.places[node][0]

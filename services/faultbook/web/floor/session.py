@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from faultbook.book import Faultbook
 from faultbook.commands.session_edits import own_test_edits
 from faultbook.service.access import AsReader, AsTechnician, visitor
+from faultbook.views.circuits import session_pictures
 from faultbook.web.page import go, page
 from faultbook.web.words import url
 from faultbook_replay.board import works_on
@@ -62,7 +63,8 @@ def screen(request: Request, book: AsReader, id: str) -> Response:
     at = opened(book, id, advice.position)
     own = own_test_edits(at.session, book.actor and book.actor.id)
     values = {"guidance": advice, "people": book.people.names(), "own_tests": own}
-    return page(request, "floor/session.html", **at.values(), **values)
+    pictures = session_pictures(at.history, advice)
+    return page(request, "floor/session.html", **at.values(), **values, pictures=pictures)
 
 
 @router.get("/news")

@@ -9,8 +9,9 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from faultbook.commands import repairs, session_edits, session_steps
-from faultbook.commands.session_table import STEPS
 from faultbook.commands.sessions import Step
+from faultbook.devices import measuring
+from faultbook.session_table import STEPS
 from faultbook.web.forms import Form, FromTechnician
 from faultbook.web.page import go
 from faultbook.web.words import url
@@ -22,6 +23,7 @@ router = APIRouter(prefix="/sessions/{id}")
 WITH_OWN_FORM = (
     *(session_steps.Observe, session_steps.LeaveNote, repairs.FailRepair, repairs.ConfirmRepair),
     *(session_edits.AddCause, session_edits.AddTest, session_edits.AddLink, session_edits.Unlink),
+    *(measuring.Measure, measuring.SkipPoints),
 )
 
 

@@ -2,12 +2,15 @@
 
 from faultbook.commands import repairs, session_edits, session_steps
 from faultbook.commands.sessions import Step
+from faultbook.devices import measuring
 
 STEPS: dict[str, tuple[type[Step], str]] = {
     "resume": (session_steps.Resume, ""),
     "observe": (session_steps.Observe, '"Oil pressure" 92'),
     "retract": (session_steps.Retract, '"Oil pressure"'),
     "skip": (session_steps.Skip, '"Oil pressure" --reason "Gauge is away"'),
+    "measure": (measuring.Measure, "wire_2=on IW64=23.8"),
+    "skip-point": (measuring.SkipPoints, 'wire_2 --reason "Behind a cover"'),
     "undo": (session_steps.Undo, ""),
     "select-cause": (session_steps.SelectCause, '"Worn seal"'),
     "select-test": (session_steps.SelectTest, '"Oil pressure"'),
