@@ -233,3 +233,18 @@ def test_a_rollback_has_a_date_all_its_changes_and_a_warning(desk, book, cli, cl
 def test_a_proposal_says_what_it_did_for_the_sessions_that_were_held_out(after, verdict):
     held = HeldOut(sessions=5, cases=9, violations_before=4, violations_after=after)
     assert verdict in str(_trial(held))
+
+
+def test_a_session_without_a_result_is_listed_with_what_it_took_from_a_link(desk, book):
+    repair(book, "Worn seal", symptom="Smoke")
+    found = number_with_cases(book.history("press"), "Worn seal", "Ram stalls")
+    (silent,) = found.silent_cases
+    assert (silent.before, silent.after) == (0.8, found.in_use) and found.in_use < 0.8
+    assert "no result 80%" in desk("cases", cause="Worn seal", test="Ram stalls").text
+
+
+def test_the_floor_drops_neither_the_limits_nor_the_outcomes_of_a_new_test(screen, book):
+    sheet, test = screen.follow("Add a test"), {"name": "Oil", "cause": "Worn seal"}
+    assert sheet.press("Add the test", **test, low="1", abnormal="milky").status == 422
+    sheet.press("Add the test", **test, normal="clear")
+    assert book.history("press").model.tests.require("Oil").outcomes == ("clear", "abnormal")

@@ -76,6 +76,7 @@ class NumberWithCases(Frozen):
     past_repairs: int = Field(0, description="Imported from before the log; they count as cases")
     cases: tuple[CountedCase, ...]
     silent: tuple[str, ...] = Field((), description="The cause's sessions without a result")
+    silent_cases: tuple[CountedCase, ...] = Field((), description="The same, with their moves")
     silence: float = Field(0, description="How much of a normal result each of those counts as")
 
 
@@ -114,9 +115,10 @@ def number_with_cases(
         found = _of_prior(history, cause) if cause else _of_leak(history, test or "")
     else:
         raise Refusal("Name a cause for its prior, a test for its leak, or both for their link.")
-    model, moves = history.model, Moves(history, (case.position for case in found.cases))
+    lists, model = {"cases": found.cases, "silent_cases": found.silent_cases}, history.model
+    moves = Moves(history, (case.position for cases in lists.values() for case in cases))
     ids = cause and model.causes.require(cause).id, test and model.tests.require(test).id
-    return found.model_copy(update={"cases": measured(found.cases, moves, *ids)})
+    return found.model_copy(update={n: measured(cases, moves, *ids) for n, cases in lists.items()})
 
 
 def _of_prior(history: History, name: str) -> NumberWithCases:
@@ -150,7 +152,8 @@ def _of_strength(history: History, cause_name: str, test_name: str) -> NumberWit
     cause, test = model.causes.require(cause_name), model.tests.require(test_name)
     if not (estimate := model.estimates.strengths.get((cause.id, test.id))):
         raise NotFound(f"{cause.name!r} has no link to {test.name!r}; name just one of the two.")
-    link = model.link(cause.id, test.id)
+    link, silent = model.link(cause.id, test.id), behind.silent(cause.id, test.id)
+    of_cause = {case.session: case for case in behind.of(cause.id, None)}
     return NumberWithCases(
         kind="strength",
         cause=cause.name,
@@ -158,7 +161,8 @@ def _of_strength(history: History, cause_name: str, test_name: str) -> NumberWit
         stated=sum(link.strength) if link else None,
         learned=not link,
         cases=behind.of(cause.id, test.id),
-        silent=behind.silent(cause.id, test.id),
+        silent=silent,
+        silent_cases=tuple(of_cause[session] for session in silent),
         silence=estimate.silence,
         **_figures(estimate, sum(link.absorbed) if link else 0),
     )

@@ -1,5 +1,6 @@
 """The outages behind one figure, and their total, which is that figure."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean, median
 from typing import Literal
@@ -64,13 +65,13 @@ def selected(
 
 
 def causes_and_reasons(breakdowns: Breakdowns) -> Register[Entry]:
-    """All that an outage of this type may be put down to."""
+    """All that an outage of this type may be put down to, the commonest first."""
     causes, known = breakdowns.causes, Register[Entry]("cause or reason")
     given = (say(o) for o in breakdowns.log.outages for say in (causes.cause, causes.reason))
     of_model = (
         c.name for c in breakdowns.history.model.causes.entries.values() if not c.merged_into
     )
-    for name in dict.fromkeys(filter(None, (*given, *of_model, NO_REASON))):
+    for name, _ in Counter(filter(None, (*given, *of_model, NO_REASON))).most_common():
         known.put(Entry(id=name_key(name), name=name))
     return known
 

@@ -16,7 +16,7 @@ from faultbook_replay.audit.wording import counted
 
 MOVES = (
     f"Moves are given for the latest {LATEST} cases; ask as of an earlier date for those before. "
-    "Between two cases, edits and the repairs of other causes move a number too."
+    "Between two cases, edits, imports and other repairs may move a number too."
 )
 
 
@@ -73,9 +73,9 @@ class ShowCases(Question):
         subject = " → ".join(repr(name) for name in (found.cause, found.test) if name)
         title = f"The {found.kind} of {subject} is {chances(found.in_use)}"
         yield Section(title, [" ".join(_grounds(found))], verdict="")
-        yield Table(found.cases[::-1], _case, paged=True)
-        if found.cases:
-            yield Styled(MOVES, "hint")
+        silent = (case.model_copy(update={"outcome": "no result"}) for case in found.silent_cases)
+        if cases := sorted((*found.cases, *silent), key=lambda case: -case.position):
+            yield from (Table(cases, _case, paged=True), Styled(MOVES, "hint"))
 
 
 def _row(number: BlamedNumber) -> Row:
@@ -133,8 +133,8 @@ def _grounds(found: NumberWithCases) -> Iterator[str]:
         yield f"The start counts as {found.worth:g} cases. Confirmed sessions: {len(found.cases)}."
     if found.silent:
         yield (
-            f"Sessions of this cause without a result: {len(found.silent)}, which the cause alone "
-            f"lists. Each counts as {found.silence:g} of a normal result."
+            f"Sessions of this cause without a result: {len(found.silent)}. "
+            f"Each counts as {found.silence:g} of a normal result."
         )
     if found.past_repairs:
         yield f"Repairs imported from before the log: {found.past_repairs}."

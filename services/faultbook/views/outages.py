@@ -24,6 +24,8 @@ FROM = Ask("By default, the first day observed.", "TIME", "From", name="from")
 TO = Ask("Excluded; by default, the last observed.", "TIME", "Up to", "Not included", name="to")
 CAUSE = Ask("Only those of this cause or reason, with its hours.", "NAME", "Cause or reason")
 WITHOUT = Ask("A machine to leave out; may be repeated.", "MACHINE", "Without the machines")
+SUGGESTED = 500
+"""Where reasons are free text, there may be as many as outages."""
 SOURCES = "Outages come from the board, factory systems and imported tables."
 IMPORT = CommandHint("`faultbook downtime import` brings in past outages.")
 
@@ -45,7 +47,8 @@ class ListOutages(Question):
 
     @classmethod
     def suggestions(cls, context: Context) -> dict[str, Iterable[Entry | str]]:
-        return super().suggestions(context) | {"cause": causes_and_reasons(context.breakdowns)}
+        causes = list(causes_and_reasons(context.breakdowns))[:SUGGESTED]
+        return super().suggestions(context) | {"cause": causes}
 
     def query(self, context: Context) -> list[OutageLine]:
         left_out = {context.history.equipment.machines.require(name).name for name in self.without}

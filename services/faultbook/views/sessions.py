@@ -11,7 +11,7 @@ from faultbook_engines.reliability.periods import ALWAYS, Period
 from faultbook_replay.audit.wording import counted
 from faultbook_replay.history import History
 from faultbook_replay.sessions.listing import SessionSummary, sessions_started, summary
-from faultbook_replay.sessions.session import load_session
+from faultbook_replay.sessions.session import load_session, session_id
 from faultbook_schemas.refusal import NotFound, Refusal
 from faultbook_schemas.times import parse_time
 from faultbook_schemas.values import Entry, name_key
@@ -59,8 +59,9 @@ class OpenSessions(Question):
 
     def query(self, context: Context) -> Sequence[SessionSummary]:
         history, still_open = context.history, context.history.equipment.open_sessions
-        ids = list(still_open)
-        if self.ended or self._is_narrowed:
+        numbers = range(1, history.equipment.sessions_started + 1)
+        ids = [session_id(history.stream, n) for n in numbers] if self.ended else [*still_open]
+        if self._is_narrowed:
             ids = sessions_started(history, self._period(history), self.machine, self.symptom)
         found = _Summaries(history, [id for id in ids if self.ended or id in still_open])
         if self.person is None:

@@ -9,10 +9,10 @@ from faultbook.importers.tables.cells import code_key, holds_nothing, quoted
 from faultbook.importers.tables.filters import Filter
 from faultbook.importers.tables.headings import Headings
 from faultbook.importers.tables.mapping import TableMapping
-from faultbook.importers.tables.quantities import DecimalMark
 from faultbook.importers.tables.table import Table
 from faultbook.importers.tables.times import DateOrder
 from faultbook_schemas.equipment import Zone
+from faultbook_schemas.numerals import DecimalMark
 from faultbook_schemas.values import Text
 
 OUTCOMES = {

@@ -7,9 +7,10 @@ from pydantic import Field, model_validator
 from faultbook.importers.tables.filters import Filter
 from faultbook.importers.tables.headings import Headings
 from faultbook.importers.tables.mapping import TableMapping
-from faultbook.importers.tables.quantities import DecimalMark, Unit
+from faultbook.importers.tables.quantities import Unit
 from faultbook.importers.tables.times import DateOrder, RepeatedHour
 from faultbook_schemas.equipment import Zone
+from faultbook_schemas.numerals import DecimalMark
 from faultbook_schemas.values import Name, Text
 
 YES = {"yes", "y", "true", "1", "x", "planned", "scheduled", "ja", "wahr"}

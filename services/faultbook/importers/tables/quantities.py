@@ -13,8 +13,7 @@ from typing import Literal
 
 from faultbook.importers.tables.cells import Number, quoted
 from faultbook.importers.tables.headings import words_of
-from faultbook_schemas.numerals import LONGEST, meanings
-from faultbook_schemas.numerals import DecimalMark as DecimalMark
+from faultbook_schemas.numerals import LONGEST, DecimalMark, meanings
 
 Unit = Literal["seconds", "minutes", "hours", "days"]
 

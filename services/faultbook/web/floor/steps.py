@@ -120,9 +120,6 @@ def _effort(form: Form) -> dict[str, Any]:
 
 
 def _scale(form: Form) -> dict[str, Any]:
-    if limits := form.limits():
-        return {"limits": limits}
-    if abnormal := form.optional("abnormal"):
-        words = filter(str.strip, abnormal.split(","))
-        return {"outcomes": (form.optional("normal") or "normal", *words)}
-    return {}
+    normal, others = form.optional("normal"), form.optional("abnormal")
+    named = (normal or "normal", *filter(str.strip, (others or "abnormal").split(",")))
+    return {"limits": form.limits(), "outcomes": named if normal or others else None}
