@@ -183,11 +183,12 @@ def own_fields(history: History, session: Session, test: Test, actor: str | None
     """The fields of a test that an actor filled in this session, until somebody else edits it."""
     if not (first := own_test_edits(session, actor).get(test.id)):
         return set()
-    later = (*history.events(TestAdded, after=first), *history.events(TestEdited, after=first))
-    if any(
-        e.data.test.id == test.id and (e.session, e.actor) != (session.id, actor) for e in later
-    ):
-        return set()
+    for event in history.events(TestAdded, TestEdited, after=first):
+        is_about_it = (
+            isinstance(event.data, TestAdded | TestEdited) and event.data.test.id == test.id
+        )
+        if is_about_it and (event.session, event.actor) != (session.id, actor):
+            return set()
     earlier = history.at(first - 1).model.tests.entries.get(test.id)
     return _filled(test) - (_filled(earlier) if earlier else set())
 
