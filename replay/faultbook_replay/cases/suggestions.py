@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
@@ -25,7 +24,6 @@ EXAMPLES = 5
 class SampleCase(Frozen):
     problem: str
     fix: str
-    time: datetime | None
 
 
 class Suggestion(Frozen):
@@ -104,7 +102,7 @@ def _suggested(
             cases=count,
             wordings=tuple(texts),
             examples=tuple(
-                SampleCase(problem=case.problem, fix=fix_text(case), time=case.time)
+                SampleCase(problem=case.problem, fix=fix_text(case))
                 for case in _spread([case for text in texts for case in worded[text]])
             ),
         )

@@ -60,6 +60,5 @@ def _section(group: Suggestion) -> Section:
 def _example(case: SampleCase) -> Row:
     return {
         "Problem": Styled(case.problem, "long"),
-        "Fix": Styled(case.fix, "long"),
-        "When": case.time,
+        "Fix": Styled(Styled(case.fix, "muted"), "long"),
     }

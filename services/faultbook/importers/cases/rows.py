@@ -77,6 +77,8 @@ class OrderReader:
             for column in mapping.finding
             if (text := cell(column))
         }
+        ticket = identifier_in(cell(mapping.ticket))
+        number = code_key(ticket or "")  # Some programs write 1001 as 1001.0.
         order = WorkOrder(
             problem=text_in(cell(mapping.problem)),
             action=text_in(cell(mapping.action)) or None,
@@ -85,7 +87,7 @@ class OrderReader:
             machine=identifier_in(cell(mapping.machine)),
             time=self._time(cell(mapping.time)),
             cost=self._cost(row, cell(mapping.cost)),
-            ticket=identifier_in(cell(mapping.ticket)),
+            ticket=number if number.isdecimal() else ticket,
             findings=findings,
         )
         if not (order.problem or order.action or order.causes or order.notes):
