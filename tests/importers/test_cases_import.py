@@ -254,3 +254,18 @@ def test_each_past_case_is_scored_by_the_earlier_ones_alone(orders, cli):
     assert (found["sessions"], scores["sessions"], scores["unknown"]) == (0, 9, 2)
     assert scores["after_tests"] == pytest.approx({"top_1": 6 / 9, "top_3": 7 / 9})
     assert "latest 9 past cases" in cli("replay", "evaluate", "press")
+
+
+def test_an_auditor_finds_the_past_cases_behind_a_number(orders, cli):
+    orders(JANUARY + "2025-01-22,P-1,Ram slow,,Worn seal,\n2025-01-23,P-1,Leak,,Worn seal,\n")
+    link = "--cause", "Worn seal", "--test", "Ram slow"
+    found = cli.json("replay", "cases", "press", *link)
+    assert [(case["problem"], case["time"][:10]) for case in found["cases"]] == [
+        ("Ram slow", "2025-01-05"),
+        ("Ram slow", "2025-01-22"),
+    ]
+    assert [case["problem"] for case in found["silent_cases"]] == ["Leak"]
+    assert found["in_use"] == pytest.approx((found["worth"] * found["start"] + 2) / (1 + 3))
+    assert "past case" in cli("replay", "blame", "press")
+    assert "Learned from 4 past cases" in cli("replay", "history", "press", "--cause", "Worn seal")
+    assert cli.json("replay", "diff", "press", 1)["repairs_confirmed"] == 4

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from faultbook_replay.audit.cases import CountedCase, cases_behind, measured
+from faultbook_replay.audit.cases import CountedCase, cases_behind, measured, sessions_among
 from faultbook_replay.audit.changes import Stamp, selector
 from faultbook_replay.audit.diff import Number, NumberId, numbers_in_use
 from faultbook_replay.audit.edits import Moment, moments
@@ -77,12 +77,14 @@ def _numbers(history: History, cause: str | None, test: str | None) -> Iterator[
 
     def first_shown(id: NumberId, own: Sequence[CountedCase]) -> Statement:
         shown = [case for case in own if case.level != 0] or cases.of(id.cause, None)
-        return learned_at(shown[0].position)
+        return learned_at(shown[0].position if shown else history.position)
 
     numbers = {id: n for id, n in numbers_in_use(model).items() if selected(id.cause, id.test)}
     # Of a whole model, the latest few repairs would say little about any one number.
     narrowed = numbers if cause or test else ()
-    moves = Moves(history, (c.position for id in narrowed for c in cases.of(id.cause, id.test)))
+    moves = Moves(
+        history, sessions_among(c for id in narrowed for c in cases.of(id.cause, id.test))
+    )
     for id, in_use in numbers.items():
         part = link_key(id.cause, id.test) if id.cause and id.test else id.cause or id.test
         own = cases.of(id.cause, id.test)
@@ -93,7 +95,7 @@ def _numbers(history: History, cause: str | None, test: str | None) -> Iterator[
             stated_by=first_shown(id, own) if learned else statements[part or ""],
             learned=learned,
             cases=measured(own, moves, id.cause, id.test) if narrowed else own,
-            silent=cases.silent(id.cause, id.test),
+            silent=tuple(c.session for c in cases.silent(id.cause, id.test) if c.session),
             **id.names(model),
             **_as_stated(id, model),
         )

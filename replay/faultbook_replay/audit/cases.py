@@ -1,33 +1,42 @@
-"""The confirmed sessions behind each number in use."""
+"""The confirmed sessions and past cases behind each number in use."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any, Literal
 
 from pydantic import Field
 
 from faultbook_replay.audit.moves import Moves
-from faultbook_replay.cases.examples import standing_repairs
+from faultbook_replay.cases.examples import Taught, standing_repairs, taught
+from faultbook_replay.cases.past import past_cases
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.policies.estimates import Estimate, Source
+from faultbook_schemas.events.cases import Example
 from faultbook_schemas.events.session import Case
 from faultbook_schemas.refusal import NotFound, Refusal
 from faultbook_schemas.values import Frozen
 
 
 class CountedCase(Frozen):
-    """One confirmed session's part in a number."""
+    """One confirmed session's part in a number, or one past case's."""
 
-    session: str
+    session: str | None
+    problem: str | None = Field(None, description="Of a past case, which has no session")
     position: int
-    time: datetime
+    time: datetime | None
     outcome: str | None = Field(None, description="What the test showed, if it has a result")
     level: int | None = None
     before: float | None = Field(None, description="The number then; only for the latest cases")
     after: float | None = None
+
+
+def sessions_among(cases: Iterable[CountedCase]) -> list[int]:
+    """The positions of their repairs. Past cases are taught together, so none has its own move."""
+    return [case.position for case in cases if case.session]
 
 
 def measured(
@@ -52,13 +61,13 @@ class CasesBehind:
             return ()
         return tuple(self.results.get((cause, test), ()))
 
-    def silent(self, cause: str | None, test: str | None) -> tuple[str, ...]:
-        """The sessions that count against a link although they have no result of its test."""
+    def silent(self, cause: str | None, test: str | None) -> list[CountedCase]:
+        """The cases that count against a link although they have no result of its test."""
         if not (cause and test and (estimate := self.model.estimates.of(cause, test)).silence):
-            return ()
+            return []
         heard = {case.position for case in self.results.get((cause, test), ())}
-        silent = [each.session for each in self.of(cause, None) if each.position not in heard]
-        return tuple(silent[len(silent) - round(estimate.silent) :])
+        silent = [each for each in self.of(cause, None) if each.position not in heard]
+        return silent[len(silent) - round(estimate.silent) :]
 
 
 class NumberWithCases(Frozen):
@@ -73,22 +82,21 @@ class NumberWithCases(Frozen):
     learned: bool = Field(False, description="Repairs made this link, and nobody stated it")
     worth: float | None = Field(description="The cases that the start counts as; None if it stays")
     absorbed: int = Field(0, description="The cases that a refined number already reflects")
-    past_repairs: int = Field(0, description="Imported from before the log; they count as cases")
+    past_repairs: int = Field(0, description="Counted by release 0.1 from outage tables")
     cases: tuple[CountedCase, ...]
     silent: tuple[str, ...] = Field((), description="The cause's sessions without a result")
-    silent_cases: tuple[CountedCase, ...] = Field((), description="The same, with their moves")
+    silent_cases: tuple[CountedCase, ...] = Field((), description="Those, and such past cases")
     silence: float = Field(0, description="How much of a normal result each of those counts as")
 
 
 def cases_behind(history: History) -> CasesBehind:
     model = history.model
     found = CasesBehind(model, defaultdict(list), defaultdict(list))
-    for repair in standing_repairs(history):
-        case = CountedCase(session=repair.session or "", position=repair.position, time=repair.time)
-        causes = sorted({model.causes.today(fix.cause) for fix in repair.data.case.fixes})
+    for case, lesson in _standing(history):
+        causes = sorted(set(map(model.causes.today, lesson.causes)))
         for cause in causes:
             found.of_cause[cause].append(case)
-        for id, level in _results(model, repair.data.case).items():
+        for id, level in _results(model, lesson).items():
             test = model.tests[id]
             outcome = "abnormal" if level is None else test.outcomes[level]
             seen = case.model_copy(update={"outcome": outcome, "level": level})
@@ -97,9 +105,19 @@ def cases_behind(history: History) -> CasesBehind:
     return found
 
 
-def _results(model: Model, case: Case) -> dict[str, int | None]:
+def _standing(history: History) -> Iterator[tuple[CountedCase, Case | Example]]:
+    by_case, as_example = taught(history), cache(Taught.example)
+    for past in past_cases(history) if by_case else ():
+        if each := by_case.get(past.position):
+            said = {"problem": past.problem, "position": past.position, "time": past.time}
+            yield CountedCase(session=None, **said), as_example(each)
+    for e in standing_repairs(history):
+        yield CountedCase(session=e.session, position=e.position, time=e.time), e.data.case
+
+
+def _results(model: Model, case: Case | Example) -> dict[str, int | None]:
     """The level that a case saw for each test. Release 0.1 did not record a symptom's level."""
-    if not model.estimates.counts_openings:
+    if not (model.estimates.counts_openings and case.symptom):
         return {**case.results}
     only_way = 1 if len(model.tests[case.symptom].outcomes) == 2 else None
     return {case.symptom: case.symptom_level or only_way, **case.results}
@@ -116,7 +134,7 @@ def number_with_cases(
     else:
         raise Refusal("Name a cause for its prior, a test for its leak, or both for their link.")
     lists, model = {"cases": found.cases, "silent_cases": found.silent_cases}, history.model
-    moves = Moves(history, (case.position for cases in lists.values() for case in cases))
+    moves = Moves(history, sessions_among((*found.cases, *found.silent_cases)))
     ids = cause and model.causes.require(cause).id, test and model.tests.require(test).id
     return found.model_copy(update={n: measured(cases, moves, *ids) for n, cases in lists.items()})
 
@@ -153,7 +171,6 @@ def _of_strength(history: History, cause_name: str, test_name: str) -> NumberWit
     if not (estimate := model.estimates.strengths.get((cause.id, test.id))):
         raise NotFound(f"{cause.name!r} has no link to {test.name!r}; name just one of the two.")
     link, silent = model.link(cause.id, test.id), behind.silent(cause.id, test.id)
-    of_cause = {case.session: case for case in behind.of(cause.id, None)}
     return NumberWithCases(
         kind="strength",
         cause=cause.name,
@@ -161,8 +178,8 @@ def _of_strength(history: History, cause_name: str, test_name: str) -> NumberWit
         stated=sum(link.strength) if link else None,
         learned=not link,
         cases=behind.of(cause.id, test.id),
-        silent=silent,
-        silent_cases=tuple(of_cause[session] for session in silent),
+        silent=tuple(case.session for case in silent if case.session),
+        silent_cases=tuple(silent),
         silence=estimate.silence,
         **_figures(estimate, sum(link.absorbed) if link else 0),
     )

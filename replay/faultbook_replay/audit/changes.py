@@ -11,10 +11,10 @@ from faultbook_replay.audit.edits import Edit, Kind, Moment, exists, moments
 from faultbook_replay.audit.wording import Action, action_of, edit_words, event_words, part_names
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
+from faultbook_replay.model.tally import cases_in
 from faultbook_replay.register import E, Register
 from faultbook_schemas.events.envelope import AnyEvent, Fact
 from faultbook_schemas.events.model import ModelChange
-from faultbook_schemas.events.session import RepairConfirmed, RepairWithdrawn
 from faultbook_schemas.values import Frozen, Role
 
 
@@ -125,7 +125,5 @@ def _stands_for(register: Register[E], name: str | None) -> Callable[[str | None
 def _taught(fact: Fact) -> Iterator[tuple[str | None, str | None]]:
     """The causes and tests that a repair bears on. Any event bears on the model as a whole."""
     yield None, None
-    if isinstance(fact, RepairConfirmed | RepairWithdrawn):
-        yield None, fact.case.symptom
-        yield from ((fix.cause, fact.case.symptom) for fix in fact.case.fixes)
-        yield from product((fix.cause for fix in fact.case.fixes), (None, *fact.case.results))
+    for case, _ in cases_in(fact):
+        yield from product((None, *case.causes), (None, case.symptom, *case.results))

@@ -10,6 +10,8 @@ from faultbook_replay.audit.edits import between, exists
 from faultbook_replay.formats import stamp
 from faultbook_replay.history import History, Point
 from faultbook_replay.model.model import Model
+from faultbook_replay.model.tally import cases_in
+from faultbook_schemas.events.cases import CasesTaught
 from faultbook_schemas.events.session import RepairConfirmed, RepairWithdrawn
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Frozen
@@ -74,15 +76,15 @@ def diff(history: History, since: Point, until: Point | None = None) -> Diff:
             "start it at the earlier of the two."
         )
     earlier, later = sorted((old, new), key=lambda past: past.position)
-    repairs = later.events(RepairConfirmed, RepairWithdrawn, after=earlier.position)
-    confirmed = [isinstance(event.data, RepairConfirmed) for event in repairs]
+    repairs = later.events(RepairConfirmed, RepairWithdrawn, CasesTaught, after=earlier.position)
+    counts = [times for event in repairs for _, times in cases_in(event.data)]
     return Diff(
         since=old.position,
         until=new.position,
         changes=stated_changes(old.model, new.model),
         moved=tuple(sorted(_moved(old.model, new.model), key=lambda moved: -moved.size)),
-        repairs_confirmed=confirmed.count(True),
-        repairs_withdrawn=confirmed.count(False),
+        repairs_confirmed=sum(times for times in counts if times > 0),
+        repairs_withdrawn=-sum(times for times in counts if times < 0),
     )
 
 

@@ -1,4 +1,4 @@
-"""Where each number of the model comes from, and the confirmed sessions behind one of them."""
+"""Where each number of the model comes from, and the cases behind one of them."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any, Self
@@ -14,6 +14,8 @@ from faultbook_replay.audit.cases import CountedCase, NumberWithCases, number_wi
 from faultbook_replay.audit.moves import LATEST
 from faultbook_replay.audit.wording import counted
 
+LISTED = 100
+"""The latest cases that a row lists. The number itself leads to all of them."""
 MOVES = (
     f"Moves are given for the latest {LATEST} cases; ask as of an earlier date for those before. "
     "Between two cases, edits, imports and other repairs may move a number too."
@@ -49,14 +51,14 @@ class ShowBlame(Question):
 
 
 class ShowCases(Question):
-    """List the confirmed sessions behind a prior, a strength or a leak.
+    """List the cases behind a prior, a strength or a leak.
 
     Example: faultbook replay cases press --cause "Worn seal" --test "Oil pressure"
     """
 
     TITLE = "Cases"
     UNDER = "blame"
-    PURPOSE = "The confirmed sessions behind one number of the model."
+    PURPOSE = "The sessions and past cases behind one number of the model."
     UNASKED = Empty("Choose a number", "A cause has a prior, a test a leak, and both a strength.")
 
     cause: Annotated[str | None, Ask("Its prior; with a test, their link.", label="Cause")] = None
@@ -80,7 +82,7 @@ class ShowCases(Question):
 
 def _row(number: BlamedNumber) -> Row:
     cause, test, stated_by = number.cause, number.test, number.stated_by
-    cases = [_in_brief(case) for case in number.cases[::-1]]
+    cases = [_in_brief(case) for case in number.cases[::-1][:LISTED]]
     silent = [SessionLink(session) for session in reversed(number.silent)]
     author = "Repairs" if number.learned else who(stated_by.actor, stated_by.inferred)
     without = f"{counted(len(silent), 'session')} without a result"
@@ -94,23 +96,27 @@ def _row(number: BlamedNumber) -> Row:
         "Stated by": (author, Styled(stated_by.recorded, "below")),
         "At": cells.Position(stated_by.position),
         "Cases": (
-            FoldAway(counted(len(cases), "case"), cases) if cases else None,
+            FoldAway(counted(len(number.cases), "case"), cases) if cases else None,
             FoldAway(without, silent) if silent else None,
             counted(number.past_repairs, "imported repair") if number.past_repairs else None,
         ),
     }
 
 
+def _source(case: CountedCase) -> Cell:
+    return SessionLink(case.session) if case.session else (Tag("past case"), case.problem)
+
+
 def _in_brief(case: CountedCase) -> Cell:
     moved = case.after is not None and f"{chances(case.before)} → {chances(case.after)}"
-    return SessionLink(case.session), case.time, case.outcome and Tag(case.outcome), moved or None
+    return _source(case), case.time, case.outcome and Tag(case.outcome), moved or None
 
 
 def _case(case: CountedCase) -> Row:
     before, after = case.before, case.after
     return {
-        "Session": SessionLink(case.session),
-        "Confirmed": case.time,
+        "Case": _source(case),
+        "When": case.time,
         "Outcome": case.outcome,
         "Before": None
         if after is None
@@ -130,10 +136,10 @@ def _grounds(found: NumberWithCases) -> Iterator[str]:
     if found.learned:
         yield "This link was learned from repairs, so that is the test's usual rate."
     if found.worth is not None:
-        yield f"The start counts as {found.worth:g} cases. Confirmed sessions: {len(found.cases)}."
-    if found.silent:
+        yield f"The start counts as {found.worth:g} cases. Cases since: {len(found.cases):,}."
+    if found.silent_cases:
         yield (
-            f"Sessions of this cause without a result: {len(found.silent)}. "
+            f"Cases of this cause without a result: {len(found.silent_cases):,}. "
             f"Each counts as {found.silence:g} of a normal result."
         )
     if found.past_repairs:
