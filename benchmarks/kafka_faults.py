@@ -56,14 +56,22 @@ def kill_every_broker(site: Site) -> None:
     site.revive_brokers()
 
 
+def break_all_at_once(site: Site) -> None:
+    """The first four faults in one, so that the waits for Kafka to notice them overlap."""
+    kill_the_leader(site)
+    kill_ingest(site)
+    kill_a_service(site)
+    force_a_rebalance(site)
+
+
 Faults = dict[str, Callable[[Site], None]]
 FAULTS: Faults = {
     "SIGKILL ingest": kill_ingest,
     "SIGKILL a service": kill_a_service,
     "Rebalance": force_a_rebalance,
     "SIGKILL the leader of three brokers": kill_the_leader,
+    "SIGKILL and restart all brokers": kill_every_broker,
 }
-SLOW_FAULTS: Faults = {"SIGKILL and restart all brokers": kill_every_broker}
 
 
 @dataclass
@@ -118,7 +126,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     with TemporaryDirectory(prefix="faultbook-faults-") as folder:
-        report = run(Path(folder), FAULTS | SLOW_FAULTS, given.rounds, given.seed)
+        report = run(Path(folder), FAULTS, given.rounds, given.seed)
     print("| Fault | Times | Longest until all work again |\n|---|---|---|")
     for name, seconds in report.recoveries.items():
         print(f"| {name} | {len(seconds)} | {max(seconds):.1f} s |")
