@@ -8,8 +8,9 @@ BENCHMARKS ?= step dense cases machines log learning verdict ebl technicians ing
 demo: .venv/installed
 	$(BIN)/faultbook demo
 
+# The workers fill the cores, so numpy's own threads would only spin.
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -18,7 +19,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 faults: .venv/installed-dev
-	$(BIN)/pytest tests/faults --full
+	$(BIN)/pytest --full tests/faults tests/test_demo.py
 	$(BIN)/python -m benchmarks.kafka_faults
 
 bench: .venv/installed-dev

@@ -1,3 +1,4 @@
+import gc
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -8,6 +9,7 @@ from hypothesis import settings
 
 from faultbook import Faultbook
 from faultbook.cli.main import main
+from faultbook.log import database
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -16,7 +18,24 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="Run the fault tests at full length.")
+    parser.addoption("--full", action="store_true", help="Run the longest tests at full length.")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the modules of every library, which stay to the end anyway."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture
+def full(request):
+    return request.config.getoption("--full")
+
+
+@pytest.fixture(autouse=True)
+def unsynced(monkeypatch):
+    """Only a power cut needs a commit to wait for the disk. Other processes still do wait."""
+    monkeypatch.setattr(database, "SYNCHRONOUS", "OFF")
 
 
 @pytest.fixture(scope="session")

@@ -2,14 +2,17 @@ import shlex
 from datetime import UTC, datetime
 
 from faultbook import Faultbook
-from faultbook.demo.shop import TYPE, Shop
+from faultbook.demo.shop import TRIAL_WEEKS, TYPE, Shop
 from faultbook_replay.model.export import model_file
 from faultbook_replay.sessions.listing import every_session
 
 
 def test_the_demo_grows_a_model_in_its_own_store_and_its_suggestions_run(
-    cli, store, tmp_path, monkeypatch
+    cli, store, tmp_path, monkeypatch, full
 ):
+    breakdowns, causes = (156, 50) if full else (39, 20)
+    if not full:
+        monkeypatch.setattr("faultbook.demo.shop.BREAKDOWNS_A_WEEK", breakdowns / TRIAL_WEEKS)
     said = cli("demo")
     assert said.startswith("SIMULATED DATA") and not store.exists()
     suggested = [shlex.split(line)[1:] for line in said.splitlines() if " --store " in line]
@@ -22,8 +25,8 @@ def test_the_demo_grows_a_model_in_its_own_store_and_its_suggestions_run(
     with Faultbook(suggested[0][1]) as book:
         history = book.history(TYPE)
         sessions = every_session(history)
-        assert len(sessions) == 157
-        assert len(model_file(history.model).causes) > 50
+        assert len(sessions) == breakdowns + 1
+        assert len(model_file(history.model).causes) > causes
         assert model_file(history.at(sessions[0].started.date().isoformat()).model).links == ()
 
 

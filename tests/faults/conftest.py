@@ -12,11 +12,6 @@ from faultbook_schemas.events.envelope import OWN_SOURCE
 
 
 @pytest.fixture
-def full(request):
-    return request.config.getoption("--full")
-
-
-@pytest.fixture
 def victim():
     started = []
 

@@ -7,6 +7,11 @@ from tests.log.contract import *  # noqa: F403
 
 
 @pytest.fixture
+def unsynced():
+    """These tests have the log as a plant does."""
+
+
+@pytest.fixture
 def open_log(store):
     with ExitStack() as logs:
         yield lambda: logs.enter_context(closing(EmbeddedLog(store)))

@@ -14,6 +14,7 @@ from faultbook_schemas.refusal import Damaged, Refusal, Unavailable
 
 PATIENCE = 30.0
 POLL = 0.002
+SYNCHRONOUS = "FULL"
 
 
 class Database:
@@ -131,10 +132,10 @@ class Database:
 
     def _configure(self, connection: apsw.Connection) -> None:
         # When two processes switch a new file to WAL at once, SQLite skips the busy handler.
-        attempts = 0
+        attempts, pragmas = 0, f"PRAGMA synchronous = {SYNCHRONOUS}; {self._pragmas}"
         while True:
             try:
-                connection.execute(f"PRAGMA synchronous = FULL; {self._pragmas}").fetchall()
+                connection.execute(pragmas).fetchall()
                 return
             except apsw.BusyError:
                 if not _wait(attempts := attempts + 1):
