@@ -135,3 +135,12 @@ def test_a_mistyped_net_or_an_unnamed_device_is_refused_with_the_way_out(book):
     import_device(book, "press", "box", read_device("polybox"))
     with pytest.raises(Refusal, match="Name the device: d or box"):
         book.step(Measure(session=id, readings={"a": 3}))
+
+
+def test_a_mistyped_input_is_put_right_by_entering_it_again(book):
+    readings = {"control_voltage": 24, "start_pressed": 1, "stop_pressed": 0, "overload_tripped": 0}
+    before = start(book, read_device("motor-starter"), readings | {"pulled_in": 0})
+    slip = book.step(Measure(session=before.session, readings={"IW64": "240"}))
+    assert slip.circuits[0].findings
+    now = book.step(Measure(session=before.session, readings={"IW64": "24,0"}))
+    assert (now.circuits[0].findings, now.circuits[0].suspects) == ((), before.circuits[0].suspects)

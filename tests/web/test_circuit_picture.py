@@ -33,6 +33,7 @@ def diagnosis(chances, way="", **readings):
         observations=[[*seen]],
         findings=(),
         suspects=[*suspects],
+        parts=chances,
         healthy=False,
         complete=True,
     )

@@ -1,7 +1,7 @@
 """A device's measuring points, and a diagnosis of them, in the plant's words."""
 
 from collections.abc import Collection, Iterator
-from itertools import starmap, zip_longest
+from itertools import islice, starmap, zip_longest
 
 from pydantic import Field
 
@@ -10,6 +10,7 @@ from faultbook_engines.devices.dangers import MOVING, warnings_of
 from faultbook_engines.devices.faults import ranges_of, value_name
 from faultbook_engines.devices.readings import Instruments, value_of
 from faultbook_replay.devices.failures import causes_of
+from faultbook_replay.devices.forecasts import MOST_SUSPECTS
 from faultbook_replay.devices.projection import KnownDevice
 from faultbook_replay.model.model import Model
 from faultbook_schemas.device import Net
@@ -61,6 +62,7 @@ class ShownDiagnosis(Frozen):
     observations: tuple[tuple[ShownReading, ...], ...] = Field(description="The latest last")
     findings: tuple[str, ...]
     suspects: tuple[NamedSuspect, ...] = Field(description="Empty if the readings are healthy")
+    parts: dict[str, float] = Field(description="The likeliest to be broken, unless ruled out")
     healthy: bool
     complete: bool
 
@@ -143,6 +145,8 @@ class Wording:
     def of(
         self, diagnosed: DeviceDiagnosed, position: int, ruled_out: Collection[str] = ()
     ) -> ShownDiagnosis:
+        gone = {part for part, cause in self.causes.items() if cause.id in ruled_out}
+        parts = ((p, each.probability) for p, each in diagnosed.suspects.items() if p not in gone)
         return ShownDiagnosis(
             device=diagnosed.device,
             position=position,
@@ -152,6 +156,7 @@ class Wording:
             ),
             findings=tuple(finding.text for finding in diagnosed.findings),
             suspects=tuple(self._named(s, ruled_out) for s in diagnosed.leading if s.components),
+            parts=dict(islice(parts, MOST_SUSPECTS)),
             healthy=any(not suspect.components for suspect in diagnosed.leading),
             complete=diagnosed.complete,
         )

@@ -73,7 +73,8 @@ def advise(model: Model, session: Session, hour_cost: float | None) -> Advice:
     measuring = None
     if step.test is None or step.test in moves:
         measuring = _narrowing(session) or moves.get(step.test or "")
-        step = replace(step, test=None, repair=None) if measuring else step
+        # The estimate of the minutes left knows tests and repairs only, so it would be too long.
+        step = replace(step, test=None, repair=None, minutes_left=None) if measuring else step
     tests = {test: bits for test, bits in full.tests.items() if test not in skipped}
     return Advice(evidence, replace(full, tests=tests), step, measuring=measuring)
 

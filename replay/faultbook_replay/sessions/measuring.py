@@ -21,7 +21,7 @@ class CircuitSoFar(ShownDiagnosis):
 class PointToMeasure(Measurement):
     device: str
     point: Point
-    prospects: dict[str, str] = Field(description="By value: the cause that would then lead")
+    prospects: dict[str, str] = Field(description="By value: the leading cause, where they differ")
 
 
 def diagnosis_behind(history: History, noted: SuspectsNoted) -> DeviceDiagnosed:
@@ -57,5 +57,6 @@ def point_to_measure(history: History, advice: Advice) -> PointToMeasure | None:
         after = {id: p * rows.get(id, forecast.otherwise)[n] for id, p in likely.items()}
         if any(after.values()):
             prospects[value] = causes[max(after, key=after.__getitem__)].name
+    prospects = prospects if len(set(prospects.values())) > 1 else {}
     details = dict(move) | {"warning": warning or None}
     return PointToMeasure(device=name, point=point, prospects=prospects, **details)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from math import inf
+from textwrap import shorten
 
 from faultbook_engines.bayes.network import Evidence, Finding
 from faultbook_replay.history import History
@@ -230,7 +231,7 @@ def step_words(model: Model, event: AnyEvent) -> str:
         case steps.ResultRetracted(test=id):
             words = f"{model.tests[id].name}: taken back"
         case steps.PointsMeasured() as measured:
-            words = measured.text
+            words = shorten(measured.text, 120, placeholder=" …")
         case steps.PointsSkipped(nets=nets):
             words = f"{' and '.join(nets)}: skipped"
         case steps.RepairFailed(cause=id):

@@ -178,6 +178,8 @@ class Measure(CircuitStep):
             if number and work.inputs(observations[number - 1]).items() <= inputs.items():
                 observations.append(observations.pop(number - 1))
                 return observations, False
+        if not self.changed and now.keys() == work.inputs(now).keys():
+            return observations, False  # Nothing was read in this state, so a slip is corrected.
         if len(observations) == MAX_OBSERVATIONS:
             raise Refusal(f"A session takes up to {MAX_OBSERVATIONS:,} observations; end it.")
         return [*observations, {name: now[name] for name in work.inputs(now)}], True

@@ -66,7 +66,7 @@ class ShowDiagnosis(Question):
         )
         alone = Styled("No session has used this diagnosis.", "muted")
         sessions = Table(found.sessions, _session, story=True) if found.sessions else alone
-        yield Section("Outcome", [sessions], entry("device", words.device))
+        yield Section("Outcome", [sessions], Link("Its device", "device", {"name": words.device}))
         yield from map(Notice, words.findings)
         yield from (Notice(f"The reading {name!r} {why}.") for name, why in found.ignored.items())
         yield Section("Suspects", list(_suspects(found)))

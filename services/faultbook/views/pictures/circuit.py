@@ -6,22 +6,31 @@ so that colour is never needed. It is as narrow as a phone wherever the circuit 
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import islice, pairwise, zip_longest
+from itertools import islice, pairwise
 from textwrap import wrap
 from typing import NamedTuple
 from xml.etree.ElementTree import SubElement, tostring
 
 from faultbook.views.formats import share
-from faultbook.views.pictures.drawing import BLUE, INK, MUTED, PALE, SLATE, label
 from faultbook.views.pictures.layers import layers_of
-from faultbook.views.pictures.shapes import Canvas, pixels, styled
+from faultbook.views.pictures.shapes import (
+    BLUE,
+    INK,
+    MUTED,
+    PALE,
+    SLATE,
+    Canvas,
+    label,
+    pixels,
+    styled,
+)
 from faultbook_engines.devices.circuit import Circuit
 from faultbook_engines.devices.dangers import warnings_of
-from faultbook_replay.devices.points import NamedSuspect, ShownDiagnosis, ShownReading
+from faultbook_replay.devices.points import ShownDiagnosis, ShownReading
 from faultbook_schemas.device import Component, Device
 from faultbook_schemas.events.session import Measurement
 
-WHOLE, NEAR, MOST_SUSPECTS = 30, 10, 6
+WHOLE, NEAR, MOST_SUSPECTS = 30, 10, 4
 """A device of over WHOLE components is drawn as NEAR of them, around its leading suspects."""
 
 PHONE, SHRUNK = 312, 380  # Pixels: the room on a phone, and the most that can be shrunk to it.
@@ -75,7 +84,7 @@ def circuit_picture(
 ) -> str:
     """A device as SVG text, with a diagnosis's latest readings and the move that is next."""
     readings = {reading.net: reading for reading in found.observations[-1]} if found else {}
-    suspects = _suspicions(found.suspects if found else ())
+    suspects = _suspicions(found) if found else {}
     asked = {move.net: "measure here"} if move else {}
     asked |= {net: f"set to {value}" for net, value in (move.setting.items() if move else ())}
     parts = _around(design, list(suspects), list(asked))
@@ -113,18 +122,15 @@ def circuit_picture(
     return tostring(picture.svg, encoding="unicode")
 
 
-def _suspicions(suspects: Sequence[NamedSuspect]) -> dict[str, list[str]]:
-    """The lines that mark each suspected part, the likeliest first: its ways, then its chance."""
-    chances, ways = defaultdict[str, float](float), defaultdict[str, list[str]](list)
-    for suspect in suspects:
-        for part, way in zip_longest(suspect.components, suspect.ways, fillvalue=""):
-            if not suspect.ruled_out:
-                chances[part] += suspect.probability
-                ways[part] = ways[part] or wrap(_first_ways(way), LETTERS)
+def _suspicions(found: ShownDiagnosis) -> dict[str, list[str]]:
+    """The lines that mark each likely part, the likeliest first: its ways, then its chance."""
+    ways: dict[str, str] = {}
+    for suspect in reversed(found.suspects):
+        ways.update(zip(suspect.components, suspect.ways, strict=False))
     return {
-        part: [*ways[part], f"suspect {share(min(chance, 1))}"]
-        for part, chance in sorted(chances.items(), key=lambda item: -item[1])
-        if chance >= max(chances.values()) / 20
+        part: [*wrap(_first_ways(ways.get(part, "")), LETTERS), f"suspect {share(chance)}"]
+        for part, chance in found.parts.items()
+        if chance >= max(found.parts.values()) / 20
     }
 
 

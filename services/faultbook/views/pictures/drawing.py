@@ -1,4 +1,4 @@
-"""The look that all pictures share, and a chart as SVG text."""
+"""The look that all charts share, and a chart as SVG text."""
 
 import io
 import warnings
@@ -10,8 +10,8 @@ from typing import Any, ParamSpec
 import matplotlib
 from matplotlib.figure import Figure
 
-INK, MUTED, RULE = "#1c2733", "#5b6875", "#dde2e7"
-BLUE, SLATE, AMBER, PALE = "#1f62a8", "#8d9bab", "#b9610c", "#e9f1fa"
+from faultbook.views.pictures.shapes import INK, MUTED, RULE, SLATE
+
 WIDTH = 9.0  # Inches.
 
 STYLE: dict[Any, Any] = {
@@ -58,10 +58,3 @@ def as_svg(draw: Callable[P, Figure]) -> Callable[P, str]:
         return svg[svg.index("<svg") :]
 
     return chart
-
-
-def label(name: str, most: int) -> str:
-    """A name that fits, in characters that XML allows. Its end often tells it from its like."""
-    name = "".join(character if character.isprintable() else " " for character in name)
-    end = most // 3
-    return name if len(name) <= most else f"{name[: most - end - 1]}…{name[-end:]}"

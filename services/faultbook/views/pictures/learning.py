@@ -5,7 +5,8 @@ from math import nan
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from faultbook.views.pictures.drawing import AMBER, BLUE, WIDTH, as_svg
+from faultbook.views.pictures.drawing import WIDTH, as_svg
+from faultbook.views.pictures.shapes import AMBER, BLUE
 from faultbook_replay.audit.growth import Growth
 from faultbook_replay.consistency.summary import Consistency, Counts
 

@@ -10,9 +10,8 @@ from xml.etree.ElementTree import tostring
 
 import numpy as np
 
-from faultbook.views.pictures.drawing import AMBER, BLUE, MUTED, RULE, SLATE
 from faultbook.views.pictures.network_layout import rows_of
-from faultbook.views.pictures.shapes import Canvas, pixels, styled
+from faultbook.views.pictures.shapes import AMBER, BLUE, MUTED, RULE, SLATE, Canvas, pixels, styled
 from faultbook_replay.model.links import telling_links
 from faultbook_replay.model.model import Model
 

@@ -14,17 +14,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import LogLocator, PercentFormatter, StrMethodFormatter
 
 from faultbook.views.formats import number, share
-from faultbook.views.pictures.drawing import (
-    AMBER,
-    BLUE,
-    INK,
-    MUTED,
-    PALE,
-    SLATE,
-    WIDTH,
-    as_svg,
-    label,
-)
+from faultbook.views.pictures.drawing import WIDTH, as_svg
+from faultbook.views.pictures.shapes import AMBER, BLUE, INK, MUTED, PALE, SLATE, label
 from faultbook.views.reliability import CauseHours
 from faultbook_replay.reliability.breakdowns import Span
 from faultbook_replay.reliability.roi import Roi

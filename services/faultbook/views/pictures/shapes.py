@@ -1,9 +1,10 @@
-"""What the pictures that are drawn shape by shape have in common."""
+"""The colours of all pictures, and a canvas for those that are drawn without matplotlib."""
 
 from unicodedata import east_asian_width
 from xml.etree.ElementTree import Element, SubElement
 
-from faultbook.views.pictures.drawing import INK, label
+INK, MUTED, RULE = "#1c2733", "#5b6875", "#dde2e7"
+BLUE, SLATE, AMBER, PALE = "#1f62a8", "#8d9bab", "#b9610c", "#e9f1fa"
 
 
 class Canvas:
@@ -31,6 +32,13 @@ class Canvas:
         text = self.text(label(name, letters), x, y, **attributes)
         if len(name) > letters:
             SubElement(text, "title").text = label(name, len(name))
+
+
+def label(name: str, most: int) -> str:
+    """A name that fits, in characters that XML allows. Its end often tells it from its like."""
+    name = "".join(character if character.isprintable() else " " for character in name)
+    end = most // 3
+    return name if len(name) <= most else f"{name[: most - end - 1]}…{name[-end:]}"
 
 
 def pixels(name: str, letters: int) -> float:
