@@ -109,6 +109,7 @@ class Lookup:
     def infer(self, port: int, known: Mapping[int, int]) -> int | None:
         return self.cases(port, tuple(known)).get(tuple(known.values()))
 
+    @lru_cache(maxsize=4096)  # noqa: B019
     def cases(self, port: int, support: Ports) -> dict[tuple[int, ...], int]:
         """The values at `support` that settle the port, each with what it is settled to."""
         possible: dict[tuple[int, ...], set[int]] = {}

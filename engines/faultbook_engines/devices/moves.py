@@ -39,8 +39,10 @@ _OBSERVATIONS = 4  # the latest, to which a reading may be added
 Setting = tuple[tuple[int, int], ...]
 """Inputs to change, each with its new value."""
 
-Predicted = dict[int, tuple[int | None, ...]]
-"""For each net, its value under each explanation."""
+Values = tuple[int | None, ...]
+"""A net's value under each explanation."""
+
+Predicted = dict[int, Values]
 
 
 class Move(NamedTuple):
@@ -77,41 +79,35 @@ def next_moves(
     """
     if all(one.candidate == ranking[0].candidate for one in ranking):
         return []
-    circuit, dangers = compiled.circuit, warnings_of(compiled.circuit)
+    circuit = compiled.circuit
     simulated = not circuit.ways and compiled.simulator(observations[-1].readings)
     affordable = _WEIGHED if simulated else _AFFORDABLE // len(circuit.parts)
     weighed = _representatives(ranking, max(4, min(_WEIGHED, affordable)))
 
     @cache
-    def bits(values: tuple[int | None, ...], choices: int) -> float:
+    def bits(values: Values, choices: int) -> float:
         return round(_information(values, [one.probability for one in weighed], choices), 9)
 
-    moves = []
+    options = []
     situations = islice(_situations(circuit, observations), max(_OBSERVATIONS, affordable // 32))
-    for seen, changed, setting, number in situations:
-        simulator = compiled.simulator(seen.readings) if simulated and not seen.outside else None
-        if simulator and not setting:
-            predicted = _simulated(simulator, circuit, seen, weighed, len(observations) > 1)
-        else:
-            predicted = _propagated(circuit, seen, weighed)
-        if setting:  # Not one that leaves even a healthy device's answer open, as both commands do.
-            healthy = _world(circuit, seen, Ranked((), 1))
-            predicted = {net: predicted[net] for net in predicted if healthy[net] is not None}
-        effort = fsum(circuit.nets[net].minutes or TO_SET for net in changed)
-        cautions = [circuit.nets[net].warning or MOVING for net in changed]
-        for net in sorted(predicted.keys() - seen.readings.keys() - seen.outside.keys()):
-            point, gain = circuit.nets[net], bits(predicted[net], len(circuit.domains[net]))
-            if point.measurable and gain > 0 and skipped.isdisjoint((net, *changed)):
-                warning = " ".join(dict.fromkeys([*cautions, dangers.get(net, "")])).strip()
+    for situation in (s for s in situations if skipped.isdisjoint(s.changed)):
+        predicted = _predictions(compiled, situation, weighed, len(observations) > 1)
+        effort = fsum(circuit.nets[net].minutes or TO_SET for net in situation.changed)
+        unread = predicted.keys() - situation.seen.readings.keys() - situation.seen.outside.keys()
+        for net in sorted(unread - skipped):
+            gain = bits(predicted[net], len(circuit.domains[net]))
+            if gain > 0 and circuit.nets[net].measurable:
                 minutes = effort + minutes_to_read(circuit, net)
-                move = Move(net, gain, minutes, warning or None, setting, number)
-                moves.append((move, predicted[net]))
-    moves.sort(key=lambda pair: (-pair[0].bits / pair[0].minutes, bool(pair[0].warning)))
-    best: dict[tuple[int | None, ...], Move] = {}
-    for move, values in moves:
-        if len(best) < most and all(move.net != better.net for better in best.values()):
-            split = tuple(None if value is None else values.index(value) for value in values)
-            best.setdefault(split, move._replace(predicted=[*zip(weighed, values, strict=True)]))
+                options.append((gain, minutes, net, situation, predicted[net]))
+    best: dict[Values, Move] = {}
+    for gain, minutes, net, situation, values in sorted(options, key=lambda o: -o[0] / o[1]):
+        split = tuple(None if value is None else values.index(value) for value in values)
+        if split not in best and all(net != better.net for better in best.values()):
+            _, changed, setting, number = situation
+            warning, each = _warning(circuit, net, changed), [*zip(weighed, values, strict=True)]
+            best[split] = Move(net, gain, minutes, warning, setting, number, each)
+            if len(best) == most:
+                break
     return list(best.values())
 
 
@@ -119,6 +115,11 @@ def minutes_to_read(circuit: Circuit, net: int) -> float:
     point = circuit.nets[net]
     usual = IN_DANGER if net in warnings_of(circuit) else AT_THE_PLC if point.tag else WITH_A_METER
     return point.minutes or usual
+
+
+def _warning(circuit: Circuit, net: int, changed: Sequence[int]) -> str | None:
+    cautions = [circuit.nets[number].warning or MOVING for number in changed]
+    return " ".join(dict.fromkeys([*cautions, warnings_of(circuit).get(net, "")])).strip() or None
 
 
 def _situations(circuit: Circuit, observations: Sequence[Observation]) -> Iterator[_Situation]:
@@ -158,27 +159,37 @@ def _representatives(ranking: Sequence[Ranked], count: int) -> Sequence[Ranked]:
     return [*ranking[:half], *(ranking[place]._replace(probability=step) for place in places)]
 
 
+def _predictions(
+    compiled: CompiledCircuit, situation: _Situation, weighed: Sequence[Ranked], several: bool
+) -> Predicted:
+    circuit, seen = compiled.circuit, situation.seen
+    plain = not (circuit.ways or seen.outside or situation.setting)
+    if plain and (simulator := compiled.simulator(seen.readings)):
+        return _simulated(simulator, circuit, seen, weighed, several)
+    predicted = enumerate(zip(*(_world(circuit, seen, one) for one in weighed), strict=True))
+    if not situation.setting:
+        return dict(predicted)
+    # Nothing is learned where even a healthy device may do anything, as under two opposed commands.
+    healthy = _world(circuit, seen, Ranked((), 1))
+    return {net: values for net, values in predicted if healthy[net] is not None}
+
+
 def _simulated(
     simulator: Simulator, circuit: Circuit, seen: Observation, weighed: Sequence[Ranked], idle: bool
 ) -> Predicted:
     """With `idle`, some broken gates may show in other observations only: the fewest are tried."""
 
-    def tried(broken: Candidate) -> list[Candidate]:
-        parts = chain.from_iterable(combinations(broken, size) for size in range(len(broken)))
-        return [*islice(parts, 31 * idle), broken]
+    def parts_of(broken: Candidate) -> Iterator[Candidate]:
+        sizes = range(len(broken))
+        return islice(chain.from_iterable(combinations(broken, size) for size in sizes), 31)
 
-    options = [tried(one.candidate) for one in weighed]
+    options = [[*parts_of(c), c] if idle else [c] for c, _, _ in weighed]
     passed, values = simulator.trial(seen.readings, list(chain.from_iterable(options)))
     ends = list(accumulate(map(len, options), initial=0))
     lanes = [next((n for n in range(a, z) if passed >> n & 1), None) for a, z in pairwise(ends)]
-    spread = cache(lambda value: tuple(None if n is None else value >> n & 1 for n in lanes))
+    spread = cache(lambda value: tuple([None if n is None else value >> n & 1 for n in lanes]))
     nets = (circuit.parts[gate].nets[-1] for gate in simulator.gates)
     return {net: spread(values[net]) for net in nets}
-
-
-def _propagated(circuit: Circuit, seen: Observation, weighed: Sequence[Ranked]) -> Predicted:
-    worlds = [_world(circuit, seen, one) for one in weighed]
-    return {net: tuple(world[net] for world in worlds) for net in range(len(circuit.nets))}
 
 
 def _world(circuit: Circuit, seen: Observation, explanation: Ranked) -> list[int | None]:

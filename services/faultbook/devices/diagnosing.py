@@ -121,7 +121,8 @@ def diagnose(
 
 def made_ready(book: Faultbook, equipment_type: str, name: str) -> History:
     """The history, once the device has its ways to fail and few enough checks are waiting."""
-    device = book.history(equipment_type).fold(Devices).require(name)
+    history = book.history(equipment_type)
+    device = history.fold(Devices).require(name)
     if len(device.unchecked) > MOST_UNCHECKED:
         check_answers(book, equipment_type, name)
     if any(table.ways is None for table in device.design.tables):
