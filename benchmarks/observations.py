@@ -9,7 +9,6 @@ circuit and its readings, with nothing built beforehand.
 import argparse
 import json
 import time
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from random import Random
@@ -19,6 +18,7 @@ from pysat.examples.lbx import LBX
 from pysat.formula import WCNF
 from pysat.solvers import Solver
 
+from benchmarks.circuits import CIRCUITS
 from benchmarks.simulated_faults import Rig, dxc_folder
 from faultbook.importers.devices.bench import read_bench
 from faultbook_engines.devices.budget import Answer, Budget
@@ -31,9 +31,9 @@ from faultbook_engines.devices.strategies import Diagnostician
 from faultbook_engines.devices.together import Together
 from faultbook_schemas.device import Component, Device
 
-CIRCUITS = ("432", "499", "880", "1355", "1908", "2670", "3540", "5315", "6288", "7552")
 OBSERVATIONS, TRIES = 100, 4096
 SECONDS, MOST = 10, 100
+VERDICTS = PROVEN, TOO_MANY, UNDECIDED = "Proven", f"Over {MOST} candidates", "Undecided"
 
 Instance = tuple[Circuit, list[Readings]]
 
@@ -45,16 +45,23 @@ def ours(circuit: Circuit, seen: Sequence[Readings]) -> tuple[Answer, float]:
     return answer, time.thread_time() - start
 
 
-def has_too_many(circuit: Circuit, seen: Sequence[Readings], draw: Random) -> bool:
-    """Whether a minimal conflict of over MOST gates turns up. Each is in a candidate of its own."""
-    together = Together(CompiledCircuit(circuit), list(map(Observation, seen)), Budget())
-    broken = 0
-    for _ in range(40):
-        gates = list(members(together.missed_by(broken) or 0))
-        if len(gates) > MOST and minimal_size(circuit, seen, gates) > MOST:
-            return True
-        broken = broken | 1 << draw.choice(gates) if gates and broken.bit_count() < 6 else 0
-    return False
+def verdict_on(circuit: Circuit, seen: Sequence[Readings]) -> tuple[str, float]:
+    """How the search ends, and when. A short try comes first, since most have far too many.
+
+    Each gate of a minimal conflict is in a candidate of its own, so a large one proves that too.
+    """
+    for seconds in (0.3, SECONDS):
+        start, budget = time.thread_time(), Budget.of(seconds, time.thread_time, MOST)
+        together = Together(CompiledCircuit(circuit), list(map(Observation, seen)), budget)
+        if (answer := together.diagnose("all")).complete:
+            return PROVEN, time.thread_time() - start
+        largest = max((conflict for _, conflict in together.solved), key=int.bit_count, default=0)
+        if (
+            len(answer.candidates) == MOST
+            or minimal_size(circuit, seen, [*members(largest)]) > MOST
+        ):
+            return TOO_MANY, 0
+    return UNDECIDED, 0
 
 
 def minimal_size(circuit: Circuit, seen: Sequence[Readings], conflict: list[int]) -> int:
@@ -135,20 +142,13 @@ def against_one_formula() -> None:
 
 
 def on_other_circuits(count: int) -> None:
-    verdicts = ("Proven", f"Over {MOST} candidates", f"Undecided in {SECONDS} s")
-    print(f"| Circuit | Gates | {' | '.join(verdicts)} | Slowest proof, s |\n|---|" + "---:|" * 5)
+    print(f"| Circuit | Gates | {' | '.join(VERDICTS)} | Slowest proof, s |\n|---|" + "---:|" * 5)
     for name in (f"c{number}" for number in CIRCUITS):
-        true, tally, slowest = read_bench(dxc_folder() / f"{name}.bench"), Counter[str](), 0.0
-        for instance in islice(mutants(true, Random(name)), count):
-            if has_too_many(*instance, Random(0)):
-                tally[verdicts[1]] += 1
-                continue
-            answer, spent = ours(*instance)
-            too_many = len(answer.candidates) == MOST
-            tally[verdicts[0 if answer.complete else 1 if too_many else 2]] += 1
-            slowest = max(slowest, spent * answer.complete)
-        counts = " | ".join(str(tally[verdict]) for verdict in verdicts)
-        print(f"| {name} | {len(true.components):,} | {counts} | {slowest:.2f} |", flush=True)
+        true = read_bench(dxc_folder() / f"{name}.bench")
+        ends = [verdict_on(*instance) for instance in islice(mutants(true, Random(name)), count)]
+        verdicts, seconds = zip(*ends, strict=True)
+        counts = " | ".join(str(verdicts.count(verdict)) for verdict in VERDICTS)
+        print(f"| {name} | {len(true.components):,} | {counts} | {max(seconds):.2f} |", flush=True)
 
 
 def main() -> None:

@@ -134,6 +134,9 @@ def test_the_file_says_what_a_point_takes_and_what_its_danger_is(ask, cli):
     readings = (f"--read={tag}={value}" for tag, value in (CALLING | {"DI3": 0}).items())
     out = cli("device", "diagnose", "rig", "d", *readings)
     assert "Next: Measure switched: Terminal 2 (0.95 bits in 1 min).\n  WARNING: 230 V" in out
+    position = cli.json("replay", "diagnoses", "rig", "d")["diagnoses"][0]["position"]
+    assert "230 V" in cli("replay", "diagnosis", "rig", position)
+    assert "open, welded, burnt" in cli("device", "show", "rig", "d")
 
 
 @pytest.mark.parametrize(

@@ -256,6 +256,8 @@ def _equipment_words(fact: Fact, machine: str) -> str | None:
             return f"Tuned the learning policy on {counted(fact.repairs, 'repair')}: {settings}."
         case TypeCreated():
             return f"Created the equipment type {fact.name!r}."
+        case device.DeviceImported(revision=True):
+            return f"Revised the device {fact.device!r}, which keeps its rules."
         case device.DeviceImported():
             return f"Imported the device {fact.device!r}."
         case device.DeviceDiagnosed():

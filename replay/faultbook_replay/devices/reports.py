@@ -49,6 +49,7 @@ class ComponentLine(Frozen):
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     cause: str
+    ways: dict[str, float] = Field(description="Its known ways to fail, each with its share")
     failures: float
 
 
@@ -115,8 +116,13 @@ def device_sheet(history: History, name: str) -> DeviceSheet:
         device=status_of(device),
         description=device.design.description,
         components=tuple(
-            ComponentLine(**dict(c), cause=causes[c.name], failures=failed.get(c.name, 0))
-            for c in device.design.components
+            ComponentLine(
+                **dict(c),
+                cause=causes[c.name],
+                ways={way.name: way.share for way in circuit.ways.get(number, ())},
+                failures=failed.get(c.name, 0),
+            )
+            for number, c in enumerate(device.design.components)
         ),
         usually_read=tuple(
             NetLine(name=net.name, tag=net.tag, unit=net.unit, takes=expected(net)) for net in nets

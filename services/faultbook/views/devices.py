@@ -175,6 +175,7 @@ def _component(component: reports.ComponentLine) -> Row:
     return {
         "Component": component.name,
         "Part": Styled(component.part, "muted"),
+        "Ways to fail": ", ".join(component.ways) or None,
         "Its cause in the model": component.cause,
         "Confirmed failures": Styled(f"{component.failures:g}", "figure"),
     }
