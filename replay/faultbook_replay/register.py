@@ -41,6 +41,10 @@ class Register(Generic[E]):
         """The id that stands for a recorded one. An id from a later version stays as it is."""
         return self[id].id if id in self.entries else id
 
+    def aliases(self, id: str | None) -> list[str]:
+        """An id, and those of the entries that were merged into it."""
+        return [each for each in self.entries if self[each].id == id]
+
     def put(self, entry: E) -> None:
         self.entries[entry.id] = entry
         if entry.status == "active":

@@ -8,14 +8,15 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 from os import PathLike
 from threading import Lock
-from typing import Self
+from typing import Self, TypeVar
 from uuid import uuid4
 
 from faultbook.commands.command import Command, Draft
+from faultbook.commands.guesses import is_worth_a_search
 from faultbook.commands.learning import KeepLearning
 from faultbook.commands.sessions import RecordAdvice, StartSession, Step
 from faultbook.commands.teaching import teach
@@ -26,14 +27,19 @@ from faultbook.log.records import NewEvent, Record
 from faultbook.people.directory import Actor, People
 from faultbook.store.folds import Folds
 from faultbook.store.history import StoredHistory
+from faultbook.store.index import Index
 from faultbook.store.location import default_store, open_log, people_file
 from faultbook.store.snapshots import Snapshots
 from faultbook_replay.history import History, Point
+from faultbook_replay.search.finding import Found, find
+from faultbook_replay.search.records import Records
 from faultbook_replay.sessions.guidance import Guidance, advice_for, guidance
 from faultbook_replay.sessions.session import load_session, stream_of_session
 from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent, own_id
 from faultbook_schemas.refusal import Clash, NotFound, Refusal, Unavailable, Unreachable
+
+T = TypeVar("T")
 
 RETRY_SECONDS = 20
 BULK = 100
@@ -82,6 +88,7 @@ class Faultbook:
         """Told of each equipment type that a write creates in passing."""
         self._learning = Lock()
         self._folds = Folds(self.log.table, Snapshots(self.folder / "cache", self.log.table))
+        self._indexes: dict[str, Index] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -92,6 +99,8 @@ class Faultbook:
     def close(self) -> None:
         self.log.close()
         self.people.database.close()
+        for index in self._indexes.values():
+            index.close()
 
     def acting_as(self, actor: Actor | None) -> Self:
         """The same open store, with what it writes put down to this actor."""
@@ -135,6 +144,24 @@ class Faultbook:
         head = self.log.table.head(stream)
         return StoredHistory(self.log.table, self._folds, stream, head, self.clock(), live=True)
 
+    def indexed(self, history: History, ask: Callable[[Records], T]) -> T:
+        """Ask about a history's past cases and ended sessions, which an index finds quickly."""
+        stream = history.stream
+        new = Index(self.folder / "cache" / f"search.{stream}.db", partial(self._known, stream))
+        return self._indexes.setdefault(stream, new).read(history, ask)
+
+    def search(self, history: History, text: str, machine: str | None = None) -> Found:
+        """What a text finds in a history. A known machine's own cases count for more."""
+        own = history.equipment.machines.find(machine or "")
+        return self.indexed(history, lambda all: find(history, all, text, own.id if own else None))
+
+    def with_similar_cases(self, equipment_type: str, command: StartSession) -> StartSession:
+        """A start that knows what fixed the cases that are like its symptom."""
+        history = self.history_or_empty(equipment_type)
+        if not is_worth_a_search(history, command.symptom):
+            return command
+        return command.knowing(self.search(history, command.symptom, command.machine).fixes)
+
     def run(self, equipment_type: str, command: Command, request: str | None = None) -> Receipt:
         """Carry out a command, durably. A repeat of its request id returns the first answer."""
         receipt = self._commit(equipment_type, command, request)
@@ -144,7 +171,7 @@ class Faultbook:
         return receipt
 
     def teach(self, equipment_type: str) -> None:
-        """Bring the model up to date with its past cases."""
+        """Bring the model and the search index up to date with the past cases."""
         records: list[Record] = []
 
         def run(command: Command) -> int:
@@ -154,6 +181,7 @@ class Faultbook:
 
         teach(lambda: self.history(equipment_type), run)
         self._keep_learning(equipment_type, Receipt(0, records))
+        self.indexed(self.history(equipment_type), len)  # Or the next technician would wait for it.
 
     def _keep_learning(self, equipment_type: str, receipt: Receipt) -> int:
         """Follow a write with a new default policy or tuning, if one is due. Gives the position.
@@ -200,6 +228,7 @@ class Faultbook:
         self, equipment_type: str, command: StartSession, request: str | None = None
     ) -> Guidance:
         """Open or join a session, and give its first advice."""
+        command = self.with_similar_cases(equipment_type, command)
         receipt = self._commit(equipment_type, command, request)
         position = self._keep_learning(equipment_type, receipt)
         return self._guide_after(receipt.events[-1].session or "", position)

@@ -26,6 +26,7 @@ EXPECTED = [
         GET /api/v1/actors /api/v1/types /api/v1/T /api/v1/S /api/v1/S/why
         GET /api/v1/T/ board machines outages sessions sessions/open model rank
         GET /api/v1/T/retired /T/retired
+        GET /api/v1/T/search /api/v1/T/machines/story /T/machine
         GET /api/v1/T/ devices devices/sheet
         GET /types / /S
         POST /stop-trying

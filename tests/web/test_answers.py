@@ -106,7 +106,8 @@ def test_the_terminal_and_the_page_show_the_same_cells(
             shown = list(on_the_page(visit(f"{under}/{page}", **query, at=at)))
             order = sorted if lines[1:] else list  # A shared page puts its long list last.
             assert order(shown) == order(rows) != []
-    assert asked == {line.command for line in LINES} - {None}
+    on_the_floor = {"search", "machine show"}
+    assert asked == {line.command for line in LINES} - {None} - on_the_floor
 
 
 def test_blame_is_in_percent_and_in_the_types_zone(press, cli):

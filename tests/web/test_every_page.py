@@ -97,6 +97,10 @@ def test_a_role_is_offered_only_pages_that_open_and_odd_names_stay_text(
             book.run("press", MarkUp(machine=ODD))
             clock.advance(hours=1)
     pages = list(every_page(board.follow("Board")))
+    if role != "auditor":
+        found = Page(board.client, board.client.get("/types/press/start", params={"symptom": ODD}))
+        assert f"cause {ODD}" in found.text
+        pages.append(found)
     for page in pages:
         check(page)
     assert len(pages) >= least
@@ -118,6 +122,8 @@ def test_no_value_in_a_form_or_a_query_is_a_server_error(screen, visit, client, 
         "revert": "position",
         "rollback": "position",
         "causes": "at",
+        "start": "symptom",
+        "machine": "name",
     }
     for page, field in queries.items():
         assert visit(f"/types/press/{page}", **{field: value}).status < 500, page

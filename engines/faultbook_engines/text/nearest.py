@@ -73,6 +73,7 @@ class FewTexts:
 
     def __init__(self, texts: Collection[Text]) -> None:
         self._texts, self._keys = texts, defaultdict[str, list[int]](list)
+        self._words = list({word for text in texts for word in (*text.main, *text.rest)})
         for text in texts:
             for term in text.terms:
                 self._keys[term].append(text.key)
@@ -81,7 +82,7 @@ class FewTexts:
         return len(self._texts)
 
     def vocabulary(self) -> Sequence[str]:
-        return list({word for text in self._texts for word in (*text.main, *text.rest)})
+        return self._words
 
     def holders(self, term: str) -> Keys:
         return np.array(self._keys.get(term, ()), np.int64)

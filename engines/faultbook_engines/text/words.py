@@ -71,19 +71,22 @@ def likeness(one: str, other: str) -> float:
         return float(short == long)
     if long.startswith(short) or (len(short) >= 4 and short in long):
         return 0.5 + 0.5 * len(short) / len(long)
-    if (slips := OSA.distance(short, long)) <= (len(long) >= 4) + (len(long) >= 9):
+    # Short words with another first letter, such as "low" and "slow", are seldom slips.
+    allowed = (len(long) >= (4 if short[0] == long[0] else 5)) + (len(long) >= 9)
+    if (slips := OSA.distance(short, long)) <= allowed:
         return 1 - 1.5 * slips / len(long)
     if _contracts(short, long):
         return 0.6
     start, end = Prefix.similarity(short, long), Postfix.similarity(short, long)
-    shared = max(start if start >= 4 else 0, end if end >= 5 else 0)
+    # "Ölpumpe" and "Wasserpumpe" share a part, where "weeping" and "creeping" only rhyme.
+    shared = max(start if start >= 4 else 0, end if 5 <= end < len(short) - 1 else 0)
     return shared / sqrt(len(short) * len(long))
 
 
 def spelled_alike(one: str, other: str) -> bool:
     """Whether two words are surely one word. "Belts" and "bolts" are alike, but are not one."""
-    short, long = sorted((one, other), key=len)
-    if not has_likes(short) or short[0] != long[0]:
+    short, long = (one, other) if len(one) <= len(other) else (other, one)
+    if short[0] != long[0] or not has_likes(short):
         return short == long
     if long.startswith(short):
         return len(short) <= 4 or len(long) - len(short) <= 3

@@ -132,8 +132,7 @@ def last_up(history: History, machine: str) -> datetime | None:
 
 def events_of(history: History, machine: str, latest: int = -1) -> tuple[list[AnyEvent], bool]:
     """The events of a machine and of those merged into it, and whether they are all there are."""
-    machines = history.equipment.machines
-    aliases = [id for id in machines.entries if machines.today(id) == machine]
+    aliases = history.equipment.machines.aliases(machine)
     found = [history.about(machine_subject(id), latest) for id in aliases]
     events = sorted((event for some in found for event in some), key=lambda e: e.position)
     return events, all(len(some) != latest for some in found)

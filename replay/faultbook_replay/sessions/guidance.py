@@ -97,6 +97,8 @@ class Guidance(Frozen):
     symptom: str
     outage: int | None
     came_back: CameBack | None
+    fixed_before: tuple[steps.EarlierFix, ...]
+    """What fixed similar cases, and is not among the causes."""
     seen: tuple[Seen, ...]
     skipped: tuple[str, ...]
     cannot_tell: tuple[str, ...]
@@ -163,6 +165,7 @@ def guidance(history: History, session: Session, advice: Advice, names: PeopleNa
         symptom=tests[session.started.symptom.test].name,
         outage=session.started.outage,
         came_back=_came_back(history, session, names),
+        fixed_before=tuple(f for f in session.started.fixed_before if not causes.known_as(f.name)),
         seen=tuple(
             Seen(
                 test=tests[id].name,

@@ -16,12 +16,23 @@ class Result(Frozen):
     reading: float | None = None
 
 
+class EarlierFix(Frozen):
+    """What fixed similar past cases, in their own words."""
+
+    name: Text
+    cases: int
+    action: Text | None = Field(None, description="Where the name is a cause: what was done")
+
+
 class SessionStarted(Fact, type="session.started.v1"):
     """Somebody began to troubleshoot a machine."""
 
     machine: str
     symptom: Result
     outage: int | None = Field(None, description="The outage that was known to be open, if any")
+    fixed_before: tuple[EarlierFix, ...] = Field(
+        (), description="What fixed similar cases and is no cause of the model, best first"
+    )
 
 
 class SessionResumed(Fact, type="session.resumed.v1"):

@@ -1,15 +1,16 @@
 """Opening a session, the shape of its steps, and the record of its advice."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
-from typing import ClassVar
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, Self
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from faultbook.commands.breakdowns import MarkDown
 from faultbook.commands.command import Command, Draft, Informed
 from faultbook.commands.editor import Editor
 from faultbook.commands.fleet import Fleet
+from faultbook.commands.guesses import fixed_before, guess_links
 from faultbook.commands.suspects import note_outage
 from faultbook_engines.reliability.outages import Outage
 from faultbook_replay.board import works_on
@@ -17,6 +18,7 @@ from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.ranking import result_of
 from faultbook_replay.reliability.outages import outage_at
+from faultbook_replay.search.finding import FoundFix
 from faultbook_replay.sessions.machine_past import machine_past
 from faultbook_replay.sessions.session import Session, load_session, session_id
 from faultbook_schemas.events.envelope import Fact, session_subject
@@ -47,6 +49,13 @@ class StartSession(Command):
     )
     down: bool = Field(False, description="Mark the machine down too, unless it already is")
     since: Instant | None = Field(None, description="When it stopped, which also marks it down")
+    _fixes: Sequence[FoundFix] = PrivateAttr(())
+
+    def knowing(self, fixes: Sequence[FoundFix]) -> Self:
+        """This request with what a search found. No sender sets that, and a repeat may differ."""
+        known = self.model_copy()
+        known._fixes = fixes
+        return known
 
     def decide(self, history: History) -> list[Fact | Draft]:
         fleet, editor = Fleet(history), Editor(history.model)
@@ -67,7 +76,11 @@ class StartSession(Command):
             return [*first, Draft(SessionResumed(), session_subject(joined.id))]
         if outage:
             note_outage(history, editor, outage, editor.model.tests[symptom.id])
-        started = SessionStarted(machine=machine.id, symptom=result, outage=outage_id)
+        guess_links(editor, editor.model.tests[symptom.id], self._fixes)
+        earlier = fixed_before(self._fixes)
+        started = SessionStarted(
+            machine=machine.id, symptom=result, outage=outage_id, fixed_before=earlier
+        )
         subject = session_subject(
             session_id(history.stream, history.equipment.sessions_started + 1)
         )

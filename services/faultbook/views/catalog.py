@@ -58,6 +58,8 @@ CATALOG = {
     "Sessions": (
         Line("sessions:OpenSessions", "session list", "/sessions/open", None, "reader"),
         Line("sessions:EverySession", None, "/sessions", "sessions", "reader"),
+        Line("search:Search", "search", "/search", None, "reader"),
+        Line("search:ShowMachine", "machine show", "/machines/story", None, "reader"),
     ),
     "Models": (Line("suggestions:Suggest", "cases suggest", "/cases/suggestions", "suggestions"),),
     "Refinement": (

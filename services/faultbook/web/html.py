@@ -50,6 +50,7 @@ TEMPLATES.filters.update(
     percent=formats.share,
     duration=formats.duration,
     clock=formats.clock,
+    period=formats.period,
     stamp=formats.stamp,
     in_field=formats.in_field,
     chances=formats.chances,

@@ -1,12 +1,13 @@
 """`faultbook troubleshoot`: a session as a dialogue in a terminal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import typer
 from pydantic import ValidationError
 
 from faultbook.book import Faultbook
+from faultbook.cli.answers import say_parts
 from faultbook.cli.arguments import Type
 from faultbook.cli.invocation import invocation
 from faultbook.cli.output import say, warn
@@ -15,9 +16,12 @@ from faultbook.commands import repairs, session_edits, session_steps
 from faultbook.commands.breakdowns import MarkUp
 from faultbook.commands.sessions import StartSession, Step
 from faultbook.devices.measuring import Measure, SkipPoints
+from faultbook.views.question import Context
+from faultbook.views.search import Search
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.reliability.outages import outage_by_name
+from faultbook_replay.search.finding import Found
 from faultbook_replay.sessions.guidance import Guidance, TestToRun, why
 from faultbook_replay.sessions.listing import open_sessions
 from faultbook_replay.sessions.measuring import PointToMeasure
@@ -57,14 +61,30 @@ def _begin(book: Faultbook, stream: str, machine: str | None, symptom: str | Non
         symptom = (
             outage.reason if asking.yes(f"It is down with {outage.reason!r}. Use that?") else None
         )
-    usual = [test for test in tests if test.symptom]
-    symptom = asking.name(tests, "Symptom", usual, typed=symptom, may_be_new=True)
+    symptom = _symptom(book, history, machine, symptom)
     abnormal = test.outcomes[1:] if (test := tests.find(symptom)) else ()
     outcome = asking.choice("Which way", abnormal) if len(abnormal) > 1 else None
     down = not outage and asking.yes(f"Mark {machine} as down?")
     since = asking.time("Since when", history) if down else None
     start = StartSession(machine=machine, symptom=symptom, outcome=outcome, down=down, since=since)
     return book.start(stream, start)
+
+
+def _symptom(book: Faultbook, history: History, machine: str, typed: str | None) -> str:
+    """A known symptom, or the technician's own words once they have seen what those find."""
+    tests = history.model.tests
+    usual = [test.name for test in tests if test.symptom][: asking.LISTED]
+    typed = typed or asking.choice("Symptom, or what is wrong in your own words", usual)
+    if history.position and not tests.find(typed):
+        found, context = book.search(history, typed, machine), Context(book, history)
+        if few := found.cases[:3]:
+            brief = Found(symptoms=[], fixes=found.fixes[:3], cases=few)
+            say_parts(Search(text=typed).view(brief, context), context)
+        if fitting := [symptom.name for symptom in found.symptoms]:
+            say("Known symptoms that fit:")
+            chosen = asking.choice("Start with one, or press Enter for your words", fitting, True)
+            return _symptom(book, history, machine, chosen) if chosen else typed
+    return asking.name(tests, "Symptom", typed=typed, may_be_new=True)
 
 
 class Dialogue:
@@ -180,10 +200,12 @@ class Dialogue:
         outcome = answer if reading is None else reading
         return self._step(session_steps.Observe, test=test.name, outcome=outcome)
 
-    def _cause(self, prompt: str = "Cause", may_be_new: bool = False) -> str:
-        causes = self.model.causes
-        likely = [causes.require(cause.name) for cause in self.guidance.causes[: asking.LISTED]]
-        return asking.name(causes, prompt, likely, may_be_new=may_be_new)
+    def _cause(
+        self, prompt: str = "Cause", may_be_new: bool = False, first: Sequence[str] = ()
+    ) -> str:
+        likely = [*first, *(cause.name for cause in self.guidance.causes)][: asking.LISTED]
+        typed = asking.choice(prompt, likely)
+        return asking.name(self.model.causes, prompt, typed=typed, may_be_new=may_be_new)
 
     def _test(self) -> str:
         tests = self.model.tests
@@ -191,7 +213,8 @@ class Dialogue:
         return asking.name(tests, "Test", useful)
 
     def repair(self) -> Step:
-        cause = self._cause("Which cause did you repair", may_be_new=True)
+        earlier = [fix.name for fix in self.guidance.fixed_before]
+        cause = self._cause("Which cause did you repair", may_be_new=True, first=earlier)
         untried = (c.remedies for c in self.guidance.causes if c.name == cause)
         remedy = asking.choice("What did you do", [r.name for r in next(untried, ())], True) or None
         if not asking.yes("Did that fix it?", default=None):

@@ -37,6 +37,11 @@ def show(guidance: Guidance, as_json: bool = False) -> None:
     say()
     _show_causes(guidance)
     say()
+    if guidance.fixed_before:
+        say("What fixed this before:")
+        for fix in guidance.fixed_before:
+            say(f"  {fix.cases:>4}× {fix.name}{f' ({fix.action})' if fix.action else ''}")
+        say()
     _show_next(guidance)
 
 
@@ -122,6 +127,8 @@ def _show_next(guidance: Guidance) -> None:
             say(f"  {remedy.name}{_about(remedy)}")
         if guidance.likelier:
             say(f"  {guidance.likelier} is likelier, but this is the better try for its effort.")
+    elif guidance.fixed_before:
+        say("Try what fixed it before, or add the cause that you suspect.")
     else:
         say("No known cause is likely enough to be worth a repair. Add the cause that you suspect.")
         if guidance.devices:

@@ -1,4 +1,4 @@
-"""What is done to a machine from the board: start a session, mark it, put a mark right."""
+"""A machine's page, and what the board does to it: start a session, mark it, put a mark right."""
 
 from fastapi import APIRouter, Request, Response
 
@@ -6,7 +6,9 @@ from faultbook.commands.breakdowns import MarkDown, MarkUp
 from faultbook.commands.session_steps import Resume
 from faultbook.commands.sessions import StartSession
 from faultbook.commands.stops import AddStop, CorrectMark, TakeBackMark, correctable
-from faultbook.service.access import AsTechnician
+from faultbook.service.access import AsReader, AsTechnician
+from faultbook.views.question import Context
+from faultbook.views.search import ShowMachine
 from faultbook.web.forms import Form, FromTechnician, Question
 from faultbook.web.page import go, page
 from faultbook.web.words import url
@@ -19,10 +21,27 @@ router = APIRouter(prefix="/types/{stream}")
 
 
 @router.get("/start")
-def start_form(request: Request, book: AsTechnician, stream: str, machine: str = "") -> Response:
+def start_form(
+    request: Request, book: AsTechnician, stream: str, machine: str = "", symptom: str = ""
+) -> Response:
+    """The page where a session starts, with what the words typed so far have found."""
     history = book.history(stream)
-    outage = outage_by_name(history, machine)
-    return page(request, "floor/start.html", history=history, machine=machine, outage=outage)
+    values = {
+        "outage": outage_by_name(history, machine),
+        "symptom": symptom,
+        "found": book.search(history, symptom, machine) if symptom.strip() else None,
+    }
+    return page(request, "floor/start.html", history=history, machine=machine, **values)
+
+
+@router.get("/machine")
+def machine_page(
+    request: Request, book: AsReader, stream: str, name: str, back: int = 1
+) -> Response:
+    history = book.history(stream)
+    story = ShowMachine(machine=name, page=back).query(Context(book, history))
+    values = {"outage": outage_by_name(history, name), "people": book.people.names(), "back": back}
+    return page(request, "floor/machine.html", history=history, story=story, **values)
 
 
 @router.post("/start")
@@ -33,7 +52,7 @@ def start(form: FromTechnician, stream: str) -> Response:
     since = form.when(history) if form.optional("stopped") else None
     outcome = _outcome(form, history, symptom)
     command = StartSession(machine=machine, symptom=symptom, outcome=outcome, since=since)
-    position = form.run(stream, command)
+    position = form.run(stream, form.book.with_similar_cases(stream, command))
     last = form.book.history(stream).event(position)
     joined = isinstance(last.data, SessionResumed)
     return go(url("sessions", last.session), "You have joined an open session." if joined else "")

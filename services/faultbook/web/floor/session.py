@@ -97,12 +97,13 @@ def cause_sheet(request: Request, at: Working, name: str) -> Response:
 
 
 @router.get("/repair")
-def repair_sheet(request: Request, at: Working, cause: str = "") -> Response:
+def repair_sheet(request: Request, at: Working, cause: str = "", earlier: str = "") -> Response:
     model, values = at.history.model, at.values()
     known = model.causes.require(cause) if cause else None
     values |= {
         "cause": known,
         "remedies": untried_remedies(model, at.session, known) if known else (),
+        "earlier": next((f for f in at.session.started.fixed_before if f.name == earlier), None),
     }
     return page(request, "floor/repair.html", **values)
 

@@ -2,6 +2,7 @@
 
 import "./live.js";
 import "./names.js";
+import "./search.js";
 import "./sending.js";
 import "./unsaved.js";
 

@@ -1,0 +1,1 @@
+"""Finding past cases and ended sessions again: by their words, and by their machine."""
