@@ -6,10 +6,12 @@ and looks again only at the machines that something was said about since.
 
 from datetime import datetime, timedelta
 from threading import Lock
+from typing import Any
 
 from faultbook_engines.reliability.outages import SAME_BREAKDOWN, Outage
 from faultbook_replay.history import History
 from faultbook_replay.reliability.outages import OUTAGE_FACTS, last_up, outage_at
+from faultbook_replay.sessions.controller import first_alarms, reports_on
 from faultbook_replay.sessions.guidance import Note, notes_of
 from faultbook_replay.sessions.listing import SessionSummary, summary
 from faultbook_replay.sessions.session import Session, load_session
@@ -20,6 +22,8 @@ from faultbook_schemas.values import Frozen
 
 SETTLED_AFTER = timedelta(minutes=10)
 """How old a machine's last event must be before no time in it can still lie ahead."""
+
+ALARMS_SHOWN = 2
 
 MOST_NEWS = 5_000
 """The most new events that are read. Past this, it is quicker to look at every machine."""
@@ -37,6 +41,11 @@ class Stopped(Frozen):
     reason: str | None
     planned: bool
     ticket: str | None
+    heard: bool
+    """Whether its controller sent alarms or tags, so that a session needs no symptom."""
+    alarms: tuple[str, ...]
+    """The first few, with their texts."""
+    more_alarms: int
     sessions: tuple[OpenSession, ...]
 
 
@@ -80,6 +89,7 @@ class LiveBoard:
                     reason=outage.reason,
                     planned=outage.planned,
                     ticket=outage.ticket,
+                    **_alarms(history, outage),
                     sessions=tuple(sessions.get(outage.id, ())),
                 )
                 for outage in down
@@ -119,6 +129,12 @@ class LiveBoard:
         if is_quiet and history.position == self._position and not (outage and outage.up):
             self._settled[machine] = outage
         return outage
+
+
+def _alarms(history: History, outage: Outage) -> dict[str, Any]:
+    reports = reports_on(history, outage.machine, [outage])
+    alarms, more = first_alarms(history, reports, ALARMS_SHOWN) if reports else ((), 0)
+    return {"heard": bool(reports), "alarms": alarms, "more_alarms": more}
 
 
 def works_on(history: History, session: Session, outage: Outage | None) -> bool:

@@ -9,6 +9,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from faultbook_schemas.numerals import meanings, plain, read_number
+from faultbook_schemas.signals import Signal
 from faultbook_schemas.values import (
     Entry,
     Frozen,
@@ -145,6 +146,7 @@ class Test(Entry):
     warning: Text | None = None
     minutes: Minutes | None = None
     cost: Money | None = None
+    signal: Signal | None = Field(None, description="The machine's controller answers it")
 
     @property
     def is_question(self) -> bool:

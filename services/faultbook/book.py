@@ -5,6 +5,7 @@ import re
 import time
 from abc import abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,6 +18,7 @@ from uuid import uuid4
 
 from faultbook.commands.command import Command, Draft
 from faultbook.commands.guesses import is_worth_a_search
+from faultbook.commands.controller import ChooseSignals, HearControllers, has_signals
 from faultbook.commands.learning import KeepLearning
 from faultbook.commands.sessions import RecordAdvice, StartSession, Step
 from faultbook.commands.teaching import teach
@@ -37,7 +39,7 @@ from faultbook_replay.sessions.guidance import Guidance, advice_for, guidance
 from faultbook_replay.sessions.session import load_session, stream_of_session
 from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent, own_id
-from faultbook_schemas.refusal import Clash, NotFound, Refusal, Unavailable, Unreachable
+from faultbook_schemas.refusal import Clash, NotFound, Overtaken, Refusal, Unavailable, Unreachable
 
 T = TypeVar("T")
 
@@ -165,6 +167,7 @@ class Faultbook:
     def run(self, equipment_type: str, command: Command, request: str | None = None) -> Receipt:
         """Carry out a command, durably. A repeat of its request id returns the first answer."""
         receipt = self._commit(equipment_type, command, request)
+        self._tell_sessions(equipment_type, receipt)
         self._keep_learning(equipment_type, receipt)
         if command.CHANGES_CASES:
             self.teach(equipment_type)
@@ -180,11 +183,25 @@ class Faultbook:
             return receipt.position
 
         teach(lambda: self.history(equipment_type), run)
+        while has_signals(self._known(equipment_type)):
+            with suppress(Overtaken):
+                self._choose_signals(equipment_type)
+                break
         self._keep_learning(equipment_type, Receipt(0, records))
         self.indexed(self.history(equipment_type), len)  # Or the next technician would wait for it.
 
+    def _choose_signals(self, equipment_type: str) -> None:
+        choice = ChooseSignals.of(self._known(equipment_type))
+        receipt = self.acting_as(None)._commit(equipment_type, choice, None)
+        self._tell_sessions(equipment_type, receipt)
+
+    def _tell_sessions(self, equipment_type: str, receipt: Receipt) -> None:
+        """Follow a write with what it has changed in the alarms and tags of open sessions."""
+        if news := HearControllers.after(self._known(equipment_type), receipt.records):
+            self.acting_as(None)._commit(equipment_type, news, None)
+
     def _keep_learning(self, equipment_type: str, receipt: Receipt) -> int:
-        """Follow a write with a new default policy or tuning, if one is due. Gives the position.
+        """Follow a write with a new default policy, tuning or signals, if due. Gives the position.
 
         It comes second, so that the write was decided on the model that its author saw. If it
         fails, it is still due after a later write.
@@ -196,8 +213,10 @@ class Faultbook:
         try:
             due = KeepLearning.after(self._known(equipment_type), written)
             last = self.acting_as(None)._commit(equipment_type, due, None) if due else receipt
+            if self._known(equipment_type).model.choice_due_in <= 0:
+                self._choose_signals(equipment_type)
             return last.position
-        except Unavailable:
+        except (Unavailable, Overtaken):
             return receipt.position
         finally:
             self._learning.release()

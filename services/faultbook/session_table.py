@@ -11,6 +11,7 @@ STEPS: dict[str, tuple[type[Step], str]] = {
     "skip": (session_steps.Skip, '"Oil pressure" --reason "Gauge is away"'),
     "measure": (measuring.Measure, "wire_2=on IW64=23.8"),
     "skip-point": (measuring.SkipPoints, 'wire_2 --reason "Behind a cover"'),
+    "set-aside": (session_steps.SetAside, "--name E101"),
     "undo": (session_steps.Undo, ""),
     "select-cause": (session_steps.SelectCause, '"Worn seal"'),
     "select-test": (session_steps.SelectTest, '"Oil pressure"'),

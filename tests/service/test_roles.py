@@ -28,7 +28,7 @@ EXPECTED = [
         GET /api/v1/T/retired /T/retired
         GET /api/v1/T/search /api/v1/T/machines/story /T/machine
         GET /api/v1/T/ devices devices/sheet
-        GET /types / /S
+        GET /types / /S /S/alarms /api/v1/S/alarms
         POST /stop-trying
         GET /T/ model causes tests links cause test sessions machines devices device
         GET /T/export /T/export/model.{ending}
@@ -42,14 +42,14 @@ EXPECTED = [
         POST /api/v1/T/machines/ correct-mark take-back add-stop
         GET /T/stop
         POST /T/ correct-mark take-back add-stop
-        POST /api/v1/S/ resume observe retract skip undo select-cause select-test note
+        POST /api/v1/S/ resume observe retract skip undo select-cause select-test note set-aside
         POST /api/v1/S/ add-cause add-test link unlink try rule-out bring-back repair close
         POST /api/v1/S/ measure skip-point
         GET /new-type /T/start /T/mark
         POST /new-type /T/start /T/resume /T/down /T/up
-        GET /S/ news cause repair close limits points choose/{sheet} add/{sheet}
+        GET /S/ news cause repair close limits points controller choose/{sheet} add/{sheet}
         POST /S/ observe skip retract undo select-test rule-out unlink not-fixed repair close
-        POST /S/ resume select-cause bring-back measure skip-point
+        POST /S/ resume select-cause bring-back measure skip-point set-aside
         POST /S/add/ note cause test link
         """,
     ),

@@ -37,6 +37,7 @@ ASKED = {
     "sessions": ({}, ["press", "--all"]),
     "merge": ({"machine": "P-08", "into": "P-07"}, ["press", "P-08", "P-07"]),
     "transcript": ({}, ["press-1"]),
+    "alarms": ({}, ["press-1"]),
     "reliability": ({}, ["press", "--by", "all"]),
     "roi": (WINDOWS, ["press", "--baseline", "..".join(BASELINE), "--trial", "..".join(TRIAL)]),
 }
@@ -51,7 +52,7 @@ def plant(press, book, clock, cli, tmp_path):
     book.run("press", PutCause(name="Old valve"))
     book.run("press", Retire(kind="cause", name="Old valve"))
     for hours in (1, 3, 2, 5):
-        book.run("press", MarkDown(machine="P-08"))
+        book.run("press", MarkDown(machine="P-08", alarms=["E1"]))
         session = book.start("press", StartSession(machine="P-08", symptom="Ram stalls")).session
         book.step(Observe(session=session, test="Rod", outcome="wet"))
         clock.advance(hours=hours)
@@ -102,7 +103,7 @@ def test_the_terminal_and_the_page_show_the_same_cells(
             for line in lines:
                 asked.add(command := line.command or "session list")
                 cli(*command.split(), *arguments, "--at", at)
-            under = "/sessions/press-1" if page == "transcript" else "/types/press"
+            under = "/sessions/press-1" if arguments == ["press-1"] else "/types/press"
             shown = list(on_the_page(visit(f"{under}/{page}", **query, at=at)))
             order = sorted if lines[1:] else list  # A shared page puts its long list last.
             assert order(shown) == order(rows) != []

@@ -1,6 +1,6 @@
 """Why a cause is ranked where it is, and why a test would help."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,9 +22,12 @@ class Outlook:
     leader_probability: float
 
 
-def effects(network: Network, evidence: Evidence, cause: str) -> dict[str, float]:
+def effects(
+    network: Network, evidence: Evidence, cause: str, passing_over: Container[str] = ()
+) -> dict[str, float]:
     """For each finding, the cause's posterior with it less its posterior without it."""
-    asked, effort = np.array([network.cause_index[cause]]), 4 / (4 + len(evidence.findings))
+    tests = [finding.test for finding in evidence.findings if finding.test not in passing_over]
+    asked, effort = np.array([network.cause_index[cause]]), 4 / (4 + len(tests))
 
     def posterior(leaving_out: str | None) -> float:
         findings = tuple(finding for finding in evidence.findings if finding.test != leaving_out)
@@ -32,7 +35,7 @@ def effects(network: Network, evidence: Evidence, cause: str) -> dict[str, float
         return float(chances_of(conditioned, asked, effort)[0])
 
     now = posterior(None)
-    return {finding.test: now - posterior(finding.test) for finding in evidence.findings}
+    return {test: now - posterior(test) for test in tests}
 
 
 def outlook(network: Network, evidence: Evidence, ranking: Ranking, test: str) -> list[Outlook]:

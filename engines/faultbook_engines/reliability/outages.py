@@ -23,6 +23,9 @@ from faultbook_engines.reliability.periods import ALWAYS
 SAME_BREAKDOWN = timedelta(hours=1)
 """How long before its ticket's start somebody may notice a breakdown."""
 
+SHIFT = timedelta(hours=8)
+"""A down that is repeated sooner than this is the same breakdown, reported again."""
+
 OVERDUE = timedelta(days=4)
 """How long a machine may be down without news before its up has probably been lost."""
 

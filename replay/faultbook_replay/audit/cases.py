@@ -16,6 +16,7 @@ from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.policies.estimates import Estimate, Source
 from faultbook_schemas.events.cases import Example
+from faultbook_replay.signals.cases import heard_cases
 from faultbook_schemas.events.session import Case
 from faultbook_schemas.refusal import NotFound, Refusal
 from faultbook_schemas.values import Frozen
@@ -102,7 +103,21 @@ def cases_behind(history: History) -> CasesBehind:
             seen = case.model_copy(update={"outcome": outcome, "level": level})
             for source in model.estimates.taught(causes, test.id, level != 0):
                 found.results[source].append(seen)
+    _add_signals(found, history)
     return found
+
+
+def _add_signals(found: CasesBehind, history: History) -> None:
+    model = found.model
+    signals = {test: test.signal for test in model.tests if test.signal and test.id in model.heard}
+    counted = {case.position: case for own in found.of_cause.values() for case in own}
+    for heard in heard_cases(history) if signals else ():
+        causes = sorted(set(map(model.causes.today, heard.causes)))
+        for test, signal in signals.items() if heard.position in counted else ():
+            if (level := heard.snapshot.level(signal)) is not None:
+                shown = {"outcome": test.outcomes[level], "level": level}
+                for source in model.estimates.taught(causes, test.id, level != 0):
+                    found.results[source].append(counted[heard.position].model_copy(update=shown))
 
 
 def _standing(history: History) -> Iterator[tuple[CountedCase, Case | Example]]:

@@ -13,7 +13,7 @@ from faultbook_replay.formats import share
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.register import Register
-from faultbook_schemas.events import cases, device, imports, outage
+from faultbook_schemas.events import alarms, cases, device, imports, outage
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.events.equipment import MachineAdded, TypeCreated
@@ -24,7 +24,7 @@ from faultbook_schemas.numerals import plain
 from faultbook_schemas.values import Entry
 
 Action = Literal["added", "changed", "renamed", "retired", "merged", "brought back", "removed"]
-UNSPOKEN = ("status", "merged_into", "word", "absorbed", "silent")
+UNSPOKEN = ("status", "merged_into", "word", "absorbed", "silent", "signal")
 """Fields that the sentence says in another way, or that only the fold needs."""
 LISTED = 3
 """How many causes, suspects or edits one sentence names."""
@@ -149,6 +149,8 @@ def _change_words(fact: ModelChange, edits: list[Edit], model: Model) -> str:
     match fact:
         case RefinementAccepted():
             opening = f"Accepted the refinement proposed at position {fact.proposal}."
+        case alarms.SignalsChosen():
+            opening = f"Chose and counted the signals in {counted(fact.cases, 'case')}."
         case PolicyAdopted():
             opening = _adopted(fact.policy)
         case ModelRestored(point=int(point)):
@@ -199,6 +201,11 @@ def _step_words(fact: Fact, names: NamesAtEvent) -> str | None:
             )
             listed = ", ".join(list(suspects)[:LISTED]) or "nothing"
             return f"The readings of {fact.device!r} pointed to {listed}."
+        case alarms.ControllerHeard(heard=heard):
+            shown = [repr(names.test(id)) for id, level in heard.levels.items() if level]
+            return f"Heard the controller's alarms and tags{_because(', '.join(shown[:LISTED]))}."
+        case alarms.ControllerSetAside():
+            return f"Set aside {value_words(fact.names) if fact.names else 'the alarms and tags'}."
         case steps.PastNoted():
             came_back = f"The fault of {fact.returned} had come back. " if fact.returned else ""
             moved = f"The machine's past moved the odds of {counted(len(fact.odds), 'cause')}."

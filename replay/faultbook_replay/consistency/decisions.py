@@ -57,7 +57,7 @@ class Decision:
             chosen = (model.tests.today(self.chosen[0]),)
             seen = {finding.test for finding in evidence.findings}
             known = chosen[0] in network.leaks and chosen[0] not in seen
-            unavailable = frozenset(map(model.tests.today, before.skipped))
+            unavailable = before.not_to_run(model)
         return Choice(self.kind, evidence, chosen, unavailable) if known else None
 
 

@@ -84,6 +84,7 @@ def _test(model: Model, entry: TestEntry) -> Test:
         id=id,
         name=entry.name,
         symptom=entry.symptom or bool(recorded and recorded.symptom),
+        signal=recorded.signal if recorded else None,
         outcomes=outcomes,
         leak=None if entry.leak is None else per_outcome(entry.leak, outcomes),
     )

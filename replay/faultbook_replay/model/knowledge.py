@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from faultbook_replay.model.tally import Tally
 from faultbook_replay.register import Register
+from faultbook_schemas.events.alarms import SignalCounts
 from faultbook_schemas.knowledge import Cause, Link, Test, Tuning
 
 Pair = tuple[str, str]
@@ -19,6 +20,8 @@ class Knowledge:
     """The links that people made, by `link_key`, even if removed or of a retired cause or test."""
     tallies: dict[str, Tally] = field(default_factory=dict)
     """A tally for each set of causes that were confirmed together."""
+    heard: SignalCounts = field(default_factory=dict)
+    """The counts of the signals, which are not in the tallies since they are made afresh."""
     tuning: Tuning = field(default_factory=Tuning)
 
     @property

@@ -11,17 +11,18 @@ from faultbook_replay.model.policies.estimates import Estimates
 from faultbook_replay.model.tally import cases_in, count
 from faultbook_replay.projection import Projection
 from faultbook_schemas.events import model as changes
+from faultbook_schemas.events.alarms import SignalsChosen
 from faultbook_schemas.events.cases import CasesTaught
 from faultbook_schemas.events.envelope import AnyEvent, Fact
 from faultbook_schemas.events.refinement import RefinementAccepted
-from faultbook_schemas.events.session import RepairConfirmed, RepairWithdrawn
+from faultbook_schemas.events.session import Case, RepairConfirmed, RepairWithdrawn
 from faultbook_schemas.knowledge import DEFAULT_STRENGTH, Link, Test, spread
 from faultbook_schemas.values import name_key
 
 
 @dataclass
 class Model(Knowledge, Projection):
-    VERSION = 4
+    VERSION = 5
     FOLDS = (
         changes.ModelChange,
         changes.PolicyTuned,
@@ -37,6 +38,8 @@ class Model(Knowledge, Projection):
     """The last policy that Faultbook adopted by itself."""
     tuned_on: int = 0
     """The number of repairs behind the tuning."""
+    choice_due_in: int = 1
+    """How many more repairs with alarms or tags make it due to choose the signals again."""
     renamed_outcomes: dict[str, str] = field(default_factory=dict)
     """By `TEST>OUTCOME`, for an outcome that lost its name: the name that took its place."""
 
@@ -76,6 +79,15 @@ class Model(Knowledge, Projection):
         for case, times in cases_in(fact):
             count(self.tallies, case, times)
         match fact:
+            case RepairConfirmed(case=case):
+                self._count_signals(case)
+            case RepairWithdrawn(case=case):
+                self.choice_due_in = 0 if case.heard else self.choice_due_in
+            case SignalsChosen():
+                for test in fact.tests:
+                    self.tests.put(test)
+                self.heard = {id: own for id, own in (self.heard | fact.counts).items() if own}
+                self.choice_due_in = fact.again_after
             case changes.Linked():
                 self._link(fact)
             case changes.Unlinked():
@@ -116,6 +128,14 @@ class Model(Knowledge, Projection):
             if not (name := self.renamed_outcomes.get(f"{test}>{name}", "")):
                 return None
         return (today if name in today else own).index(name)
+
+    def _count_signals(self, case: Case) -> None:
+        if case.heard:
+            self.choice_due_in -= 1
+            causes = "+".join(sorted(case.causes))
+            for test, level in case.heard.levels.items():
+                absent, present = (own := self.heard.get(test, {})).get(causes, (0, 0))
+                self.heard[test] = own | {causes: (absent + (level == 0), present + (level == 1))}
 
     def _put_test(self, test: Test) -> None:
         names = _outcome_keys(test)

@@ -50,7 +50,8 @@ def propose(
         for d in demands
     ]
     # Repairs teach a symptom's strengths directly. Here they would be priors by another name.
-    symptoms = [test.id for test in model.tests if test.symptom]
+    # A signal's are counted afresh with each choice.
+    symptoms = [test.id for test in model.tests if test.symptom or test.signal]
     breakdowns = model.estimates.priors_worth + model.repairs
     removed = {(k.cause, k.test) for k in model.links.values() if k.status == "removed"}
     refined = refine(network, constraints, symptoms, breakdowns, rounds, removed)

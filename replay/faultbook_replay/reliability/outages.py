@@ -16,6 +16,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from faultbook_engines.reliability.outages import (
+    SHIFT,
     Mark,
     Outage,
     in_progress,
@@ -23,7 +24,6 @@ from faultbook_engines.reliability.outages import (
     outage_of,
     pair,
 )
-from faultbook_engines.reliability.periods import HOUR
 from faultbook_replay.history import History
 from faultbook_replay.holdings import row_stands
 from faultbook_schemas.events.envelope import AnyEvent, machine_subject
@@ -38,9 +38,6 @@ from faultbook_schemas.events.outage import (
 from faultbook_schemas.times import CLOCK_SLACK
 
 OUTAGE_FACTS = (MachineReport, OutageImported, OutageAmended)
-
-SHIFT = 8 * HOUR
-"""A down that is repeated sooner than this is the same breakdown, reported again."""
 
 
 class TableRow(NamedTuple):

@@ -63,7 +63,7 @@ def advise(model: Model, session: Session, hour_cost: float | None) -> Advice:
         full = rank(model.network, evidence)
     except ImpossibleEvidence as conflict:
         return Advice(evidence, Ranking({}, {}, None, exact=True), Plan(), conflict.tests)
-    skipped = frozenset(map(model.tests.today, session.skipped))
+    skipped = session.not_to_run(model)
     efforts = _efforts(model, session, hour_cost)
     offered = (Measuring(n.device, each) for n in session.suspects.values() for each in n.forecasts)
     moves = {f"point {n}": move for n, move in enumerate(offered)}

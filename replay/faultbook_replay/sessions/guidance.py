@@ -7,6 +7,7 @@ from faultbook_engines.bayes.explaining import effects, outlook
 from faultbook_engines.bayes.network import ImpossibleEvidence
 from faultbook_replay.devices.projection import Devices
 from faultbook_replay.history import History
+from faultbook_replay.model.links import NOTABLE
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.ranking import RankedCause, RankedTest, conflict_in_words
 from faultbook_replay.sessions.advice import Advice, advise, remedies_left
@@ -16,6 +17,7 @@ from faultbook_replay.sessions.measuring import (
     circuit_so_far,
     point_to_measure,
 )
+from faultbook_replay.sessions.controller import ControllerSaid, controller_said
 from faultbook_replay.sessions.session import Session, load_session, step_words
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.knowledge import Limits, Remedy
@@ -99,6 +101,7 @@ class Guidance(Frozen):
     came_back: CameBack | None
     fixed_before: tuple[steps.EarlierFix, ...]
     """What fixed similar cases, and is not among the causes."""
+    controller: ControllerSaid | None
     seen: tuple[Seen, ...]
     skipped: tuple[str, ...]
     cannot_tell: tuple[str, ...]
@@ -166,6 +169,7 @@ def guidance(history: History, session: Session, advice: Advice, names: PeopleNa
         outage=session.started.outage,
         came_back=_came_back(history, session, names),
         fixed_before=tuple(f for f in session.started.fixed_before if not causes.known_as(f.name)),
+        controller=controller_said(history, session, brief=True),
         seen=tuple(
             Seen(
                 test=tests[id].name,
@@ -302,8 +306,11 @@ def why(model: Model, session: Session, name: str) -> Why:
     """Why a cause is ranked where it is: its record, and what each finding did, greatest first."""
     cause, evidence = model.causes.require(name), session.evidence(model)
     levels = {finding.test: finding.outcome for finding in evidence.findings}
+    # Of the many alarms that were not on, only those that this cause often raises are reasons.
+    absent = (test for test, level in session.from_controller(model).items() if level == 0)
+    unrelated = {t for t in absent if sum(model.network.strengths.get((cause.id, t), ())) < NOTABLE}
     try:
-        moved = effects(model.network, evidence, cause.id)
+        moved = effects(model.network, evidence, cause.id, passing_over=unrelated)
     except ImpossibleEvidence as conflict:
         raise Refusal(conflict_in_words(model, conflict.tests)) from None
     reasons = (

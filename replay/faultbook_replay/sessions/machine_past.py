@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 
 from faultbook_engines.bayes.machines import not_held_factor, own_factors
+from faultbook_replay.alarms.snapshot import snapshot_of
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.ranking import Rankings, rank
@@ -34,6 +35,8 @@ class Repair:
     time: datetime
     symptom: str
     fixes: tuple[Fix, ...]
+    reports: tuple[int, ...]
+    """The downs that brought its alarms and tags."""
     withdrawn: bool = False
     """It teaches nothing then, but the fault can still come back."""
 
@@ -42,7 +45,7 @@ class Repair:
 class RecentRepairs(Projection):
     """Each machine's latest repairs. Ids are as recorded, before any merge."""
 
-    VERSION = 1
+    VERSION = 2
     FOLDS = (MachineAdded, MachineEdited, RepairConfirmed, RepairWithdrawn)
 
     of_machine: dict[str, tuple[Repair, ...]] = field(default_factory=dict)
@@ -55,9 +58,8 @@ class RecentRepairs(Projection):
                 if not entry.merged_into:
                     self.machine_named[entry.name] = entry.id
             case RepairConfirmed(case=case, machine=name):
-                new = Repair(
-                    event.position, event.session or "", event.time, case.symptom, case.fixes
-                )
+                said = case.symptom, case.fixes, case.heard.reports if case.heard else ()
+                new = Repair(event.position, event.session or "", event.time, *said)
                 id = self.machine_named.get(name, name)
                 others = (r for r in self.of_machine.get(id, ()) if r.session != new.session)
                 self.of_machine[id] = (*others, new)[-KEPT:]
@@ -68,11 +70,18 @@ class RecentRepairs(Projection):
                     )
 
 
-def machine_past(history: History, machine: str, symptom: str | None) -> PastNoted:
-    """What a machine's past says about a breakdown now with this symptom. Both are ids."""
+def machine_past(
+    history: History, machine: str, symptom: str | None, reports: tuple[int, ...] = ()
+) -> PastNoted:
+    """What a machine's past says about a breakdown now with this symptom. Both are ids.
+
+    `reports` are the downs in which its controller spoke.
+    """
     model, every = history.model, _by_machine(history)
     alike = [r for r in every.get(machine, ()) if model.tests.today(r.symptom) == symptom]
     returned = [r for r in alike if history.now - r.time <= CAME_BACK]
+    if returned and model.tests[symptom or ""].signal:
+        returned = [r for r in returned[-IN_A_ROW:] if _alarms_alike(history, r.reports, reports)]
     not_held = [r for r in returned[-IN_A_ROW:] if history.now - r.time <= NOT_HELD]
     noted = PastNoted(
         returned=returned[-1].session if returned else None,
@@ -89,6 +98,12 @@ def machine_past(history: History, machine: str, symptom: str | None) -> PastNot
     return noted.model_copy(update={"odds": notable, "doubt": doubt})
 
 
+def last_repair(history: History, machine: str) -> int:
+    """The position at which a machine's latest repair was confirmed, or 0."""
+    own = history.fold(RecentRepairs).of_machine.get(machine, ())
+    return max(own, key=lambda repair: (repair.time, repair.position)).position if own else 0
+
+
 def rank_for(
     history: History, observed: Iterable[tuple[str, str | float]], machine: str | None
 ) -> Rankings:
@@ -97,6 +112,12 @@ def rank_for(
         return rank(history.model, observed)
     id = history.equipment.machines.require(machine).id
     return rank(history.model, observed, lambda symptom: machine_past(history, id, symptom).odds)
+
+
+def _alarms_alike(history: History, earlier: tuple[int, ...], now: tuple[int, ...]) -> bool:
+    """Whether two stops share most of their alarms. Without a symptom, nothing else says so."""
+    one, other = (set(snapshot_of(history, reports).alarms or ()) for reports in (earlier, now))
+    return 2 * len(one & other) > len(one | other)
 
 
 def _by_machine(history: History) -> dict[str, list[Repair]]:

@@ -7,13 +7,16 @@ from math import inf
 from textwrap import shorten
 
 from faultbook_engines.bayes.network import Evidence, Finding
+from faultbook_replay.alarms.answers import sources
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_schemas.equipment import stream_of
 from faultbook_schemas.events import session as steps
+from faultbook_schemas.events.alarms import ControllerHeard, ControllerSetAside
 from faultbook_schemas.events.envelope import AnyEvent, session_subject
 from faultbook_schemas.events.model import CauseAdded, TestAdded
 from faultbook_schemas.refusal import Clash, NotFound
+from faultbook_schemas.signals import Heard, code_key
 
 MEASURING = (steps.PointsMeasured, steps.PointsSkipped)
 EVIDENCE = (
@@ -23,6 +26,7 @@ EVIDENCE = (
     steps.ResultRetracted,
     steps.RepairFailed,
     steps.CauseRuledOut,
+    ControllerSetAside,
 )
 ENDINGS = (steps.RepairConfirmed, steps.SessionClosed)
 BEYOND = {"low": -inf, "high": inf}
@@ -47,6 +51,9 @@ class Session:
     added: set[str] = field(default_factory=set)
     """The causes and tests that the model did not know before this session."""
     suspects: dict[str, steps.SuspectsNoted] = field(default_factory=dict)
+    heard: Heard | None = None
+    aside: dict[int, set[str]] = field(default_factory=dict)
+    """By position: the keys of the alarms and tags that were set aside. An empty set is all."""
     past: steps.PastNoted = field(default_factory=steps.PastNoted)
     advice: steps.AdviceShown | None = None
     undone: set[int] = field(default_factory=set)
@@ -137,6 +144,28 @@ class Session:
         own = (e for id, e in reversed(self.answers.items()) if model.tests.today(id) == test)
         return next(own, None)
 
+    def sets_aside(self, keys: set[str]) -> bool:
+        """Whether any of these alarms or tags is set aside."""
+        return any(not own or own & keys for own in self.aside.values())
+
+    def from_controller(self, model: Model) -> dict[str, int | None]:
+        """By test: the controller's answers that stand. A person's own answer goes before them."""
+        own = set(map(model.tests.today, self.answers))
+        levels = self.heard.levels if self.heard else {}
+        tests = ((model.tests[id], levels[id]) for id in levels if id in model.tests.entries)
+        return {
+            test.id: level
+            for test, level in tests
+            if test.id not in own and not (self.aside and self.sets_aside(sources(test)))
+        }
+
+    def not_to_run(self, model: Model) -> frozenset[str]:
+        """The tests that are not advised: they cannot be run, or are the controller's to answer."""
+        signals = (test.id for test in model.tests if test.signal)
+        return frozenset(
+            map(model.tests.today, (*self.skipped, *self.from_controller(model), *signals))
+        )
+
     def symptom(self, model: Model) -> steps.Result:
         """The symptom in a model's terms. It stays abnormal, whatever its limits have become."""
         recorded = self.started.symptom
@@ -154,7 +183,8 @@ class Session:
         priors, leaks = model.network.priors, model.network.leaks
         ruled_out = {model.causes.today(cause): at for cause, at in self.ruled_out.items()}
         ruled_out = {cause: at for cause, at in ruled_out.items() if cause in priors}
-        findings: dict[str, Finding] = {}
+        said = self.from_controller(model).items()
+        findings = {test: Finding(test, level) for test, level in said if level is not None}
         results = self.results(model)
         for recorded in self.observations:
             test, seen_at = model.tests.today(recorded), self.answers[recorded].position
@@ -193,6 +223,10 @@ class Session:
                 self.added.add(entry.id)
             case steps.SuspectsNoted() as noted:
                 self.suspects[noted.device] = noted
+            case ControllerHeard(heard=heard):
+                self.heard = heard
+            case ControllerSetAside(names=names):
+                self.aside[event.position] = set(map(code_key, names))
             case steps.PastNoted() as past:
                 self.past = past
             case steps.SessionResumed():
@@ -238,6 +272,8 @@ def step_words(model: Model, event: AnyEvent) -> str:
             words = f"{model.causes[id].name}: repair did not fix it"
         case steps.CauseRuledOut(cause=id):
             words = f"{model.causes[id].name}: ruled out"
+        case ControllerSetAside(names=names):
+            words = f"{' and '.join(names) or 'What the controller said'}: set aside"
     return words
 
 

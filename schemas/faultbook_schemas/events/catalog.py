@@ -6,6 +6,7 @@ from typing import cast
 from pydantic import ValidationError
 
 from faultbook_schemas.events import (
+    alarms,
     cases,
     device,
     equipment,
@@ -28,6 +29,7 @@ FAMILIES = (
     device,
     imports,
     cases,
+    alarms,
 )
 
 FACTS: dict[str, type[Fact]] = {

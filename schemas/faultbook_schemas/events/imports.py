@@ -7,7 +7,7 @@ from pydantic import Field, JsonValue
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.values import Instant, Name, Text
 
-ImportKind = Literal["downtime", "model", "cases"]
+ImportKind = Literal["downtime", "model", "cases", "alarm-names", "alarm-history"]
 
 
 class ImportStarted(Fact, type="import.started.v1"):

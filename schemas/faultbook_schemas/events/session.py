@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from faultbook_schemas.events.envelope import Fact
+from faultbook_schemas.signals import Heard
 from faultbook_schemas.values import Frozen, Name, Text
 
 
@@ -231,6 +232,7 @@ class Case(Frozen):
     results: dict[str, int] = Field(description="By test: the level seen; never the symptom's")
     novel: bool = Field(description="One of the causes was added in this session")
     symptom_level: int | None = Field(None, ge=1, description="Unknown in release 0.1")
+    heard: Heard | None = Field(None, description="What the controller said; levels of signals")
 
     @property
     def causes(self) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from faultbook.commands.editor import Editor
 from faultbook.commands.session_edits import MayAddCause, add_remedies, link_to_symptom
 from faultbook.commands.sessions import Step
 from faultbook_replay.history import History
+from faultbook_replay.model.model import Model
 from faultbook_replay.reliability.outages import outage_at
 from faultbook_replay.sessions.advice import untried_remedies
 from faultbook_replay.sessions.session import Session, load_session
@@ -17,6 +18,7 @@ from faultbook_schemas.events import session as steps
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.events.model import CauseAdded
 from faultbook_schemas.knowledge import Cause, Remedy
+from faultbook_schemas.signals import Heard
 from faultbook_schemas.values import Instant, Name, name_key
 
 MAX_CAUSES = 20
@@ -104,6 +106,7 @@ def _case(editor: Editor, session: Session, causes: list[Cause], remedy: str | N
     ids = {cause.id for cause in causes}
     evidence, symptom = session.evidence(editor.model), session.symptom(editor.model)
     added = {fact.cause.id for fact in editor.facts if isinstance(fact, CauseAdded)}
+    apart = {symptom.test, *(test.id for test in editor.model.tests if test.signal)}
     return steps.Case(
         fixes=tuple(
             steps.Fix(cause=cause.id, name=cause.name, remedy=None if n else remedy)
@@ -114,8 +117,23 @@ def _case(editor: Editor, session: Session, causes: list[Cause], remedy: str | N
         results={
             finding.test: finding.outcome
             for finding in evidence.findings
-            if finding.test != evidence.symptom and not finding.without & ids
+            if finding.test not in apart and not finding.without & ids
         },
         novel=bool(ids & (session.added | added)),
         symptom_level=symptom.level,
+        heard=_heard(editor.model, session),
     )
+
+
+def _heard(model: Model, session: Session) -> Heard | None:
+    """What the controller teaches. A signal that somebody answered by hand counts as set aside."""
+    if not session.heard or session.sets_aside(set()):
+        return None
+    answered = (model.tests[test].signal for test in session.answers)
+    aside = set[str]().union(*session.aside.values(), *(s.keys for s in answered if s))
+    levels = {
+        test: level
+        for test, level in session.from_controller(model).items()
+        if (signal := model.tests[test].signal) and aside.isdisjoint(signal.keys)
+    }
+    return Heard(reports=session.heard.reports, levels=levels, aside=tuple(sorted(aside)))

@@ -4,14 +4,18 @@ from pydantic import Field
 
 from faultbook.commands.editor import Editor
 from faultbook.commands.sessions import Step
+from faultbook_replay.alarms.answers import sources
+from faultbook_replay.alarms.snapshot import snapshot_of
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.ranking import result_of
 from faultbook_replay.sessions.session import Session, step_words
 from faultbook_schemas.events import session as steps
+from faultbook_schemas.events.alarms import ControllerSetAside
 from faultbook_schemas.events.envelope import AnyEvent
 from faultbook_schemas.knowledge import Test
-from faultbook_schemas.refusal import Clash, Overtaken, Refusal
+from faultbook_schemas.refusal import Clash, NotFound, Overtaken, Refusal
+from faultbook_schemas.signals import code_key
 from faultbook_schemas.values import Name, Text
 
 
@@ -91,8 +95,41 @@ class Retract(Step):
                 editor.do(steps.ResultRetracted(test=recorded))
 
 
+class SetAside(Step):
+    """Set aside an alarm, a tag or all that the controller said. It then teaches nothing."""
+
+    name: Name | None = Field(None, description="An alarm's code, or a tag; by default all")
+    back: bool = Field(False, description="Let it count again")
+
+    def take(self, session: Session, editor: Editor, history: History) -> None:
+        names = self._names(session, history)
+        keys = set(map(code_key, names))
+        if not self.back:
+            if not session.sets_aside(keys):
+                editor.do(ControllerSetAside(names=names))
+        elif keys and session.sets_aside(set()):
+            raise Clash("All that the controller said is set aside; let all of it count first.")
+        elif steps_back := [at for at, own in session.aside.items() if own & keys or not keys]:
+            editor.do(steps.StepUndone(positions=tuple(steps_back)))
+
+    def _names(self, session: Session, history: History) -> tuple[str, ...]:
+        """The alarm or the tags that are meant, by their own name or by that of their test."""
+        if not session.heard:
+            raise Refusal("No alarms or tags came with this outage, so none can be set aside.")
+        if not self.name:
+            return ()
+        snapshot = snapshot_of(history, session.heard.reports)
+        said = {code_key(tag): tag for tag in snapshot.tags} | dict(snapshot.alarms or {})
+        if (key := code_key(self.name)) in said:
+            return (said[key],)
+        if (test := history.model.tests.find(self.name)) and test.id in session.heard.levels:
+            keys = sorted(sources(test))
+            return tuple(said[key] for key in keys if key in said) or tuple(keys)
+        raise NotFound(f"The controller said nothing of {self.name!r}; check the code or the tag.")
+
+
 class Undo(Step):
-    """Take back the last result, measurement, retraction, skip, failed repair or ruling out."""
+    """Take back the last step that changed the evidence, such as a result or a failed repair."""
 
     step: int | None = Field(None, description="The position of the step that is meant")
 

@@ -8,6 +8,7 @@ from pydantic import Field, PrivateAttr
 
 from faultbook.commands.breakdowns import MarkDown
 from faultbook.commands.command import Command, Draft, Informed
+from faultbook.commands.controller import hear, reports_now, stop_symptom
 from faultbook.commands.editor import Editor
 from faultbook.commands.fleet import Fleet
 from faultbook.commands.guesses import fixed_before, guess_links
@@ -38,12 +39,12 @@ from faultbook_schemas.values import Instant, Name
 class StartSession(Command):
     """Begin to troubleshoot a machine, or join whoever is already on that breakdown.
 
-    A machine or symptom that is new is added.
+    A machine or symptom that is new is added. The down's alarms and tags are the first evidence.
     """
 
     NEEDS = "technician"
     machine: Name
-    symptom: Name
+    symptom: Name | None = Field(None, description="What is wrong, if the down does not say")
     outcome: Name | float | None = Field(
         None, description="For a symptom with several abnormal outcomes"
     )
@@ -60,11 +61,10 @@ class StartSession(Command):
     def decide(self, history: History) -> list[Fact | Draft]:
         fleet, editor = Fleet(history), Editor(history.model)
         machine = fleet.machine(self.machine)
-        if symptom := editor.model.tests.find(self.symptom):
-            editor.edit_test(symptom, symptom=True, inferred=True)
-        else:
-            symptom = editor.add_test(TestEntry(name=self.symptom, symptom=True))
-        result, outage = self._result(symptom), outage_at(history, machine.id, history.now)
+        outage = outage_at(history, machine.id, history.now)
+        reports = reports_now(history, machine.id) if outage else ()
+        symptom = self._symptom(editor, outage, reports)
+        result = self._result(symptom)
         first: list[Fact | Draft] = [*fleet.added]
         outage_id = outage.id if outage else None
         if (self.down or self.since) and not outage:
@@ -76,6 +76,7 @@ class StartSession(Command):
             return [*first, Draft(SessionResumed(), session_subject(joined.id))]
         if outage:
             note_outage(history, editor, outage, editor.model.tests[symptom.id])
+            hear(history, editor, reports, editor.model.tests[symptom.id], before=None)
         guess_links(editor, editor.model.tests[symptom.id], self._fixes)
         earlier = fixed_before(self._fixes)
         started = SessionStarted(
@@ -84,9 +85,24 @@ class StartSession(Command):
         subject = session_subject(
             session_id(history.stream, history.equipment.sessions_started + 1)
         )
-        if (past := machine_past(history, machine.id, symptom.id)) != PastNoted():
+        if (past := machine_past(history, machine.id, symptom.id, reports)) != PastNoted():
             editor.do(past)
         return [*first, *(Draft(fact, subject) for fact in (started, *editor.facts))]
+
+    def _symptom(self, editor: Editor, outage: Outage | None, reports: tuple[int, ...]) -> Test:
+        if not (name := self.symptom or (outage and outage.reason)):
+            if reports:
+                return stop_symptom(editor)
+            why = "is down with no symptom, alarms or tags" if outage else "is not down"
+            raise Refusal(
+                f"{self.machine} {why}",
+                terminal="say what is wrong with --symptom",
+                page="say what is wrong",
+                api="say what is wrong in `symptom`",
+            )
+        if symptom := editor.model.tests.find(name):
+            editor.edit_test(symptom, symptom=True, inferred=True)
+        return symptom or editor.add_test(TestEntry(name=name, symptom=True))
 
     def _under_way(
         self, history: History, machine: str, symptom: Result, outage: Outage | None

@@ -57,6 +57,7 @@ CATALOG = {
     ),
     "Sessions": (
         Line("sessions:OpenSessions", "session list", "/sessions/open", None, "reader"),
+        Line("alarms:ShowController", "session alarms", "/alarms", "alarms", "reader"),
         Line("sessions:EverySession", None, "/sessions", "sessions", "reader"),
         Line("search:Search", "search", "/search", None, "reader"),
         Line("search:ShowMachine", "machine show", "/machines/story", None, "reader"),

@@ -8,6 +8,9 @@ The symptom that opened a session is one of its abnormal results. The start is w
 and otherwise the test's usual rate. `silence` is near 1 for findings that people report whenever
 they are abnormal, and near 0 for tests that are run only when advised. It and the worths differ
 from plant to plant, so they are the type's `Tuning`, which an event records.
+
+A signal from the controller follows the same rule, with nothing to tune: it is never passed over,
+and it was chosen because it tells.
 """
 
 from collections import Counter
@@ -19,6 +22,7 @@ from faultbook_replay.model.policies.estimates import Estimate, Estimates, Numbe
 from faultbook_replay.model.policies.shared import learned_leaks, learned_priors, starting_leak
 from faultbook_replay.model.tally import Tally
 from faultbook_schemas.knowledge import Link, Test, Tuning
+from faultbook_schemas.signals import STOP
 
 PRIORS_WORTH = 20
 """The cases that the starting priors count as together, and at least one for each cause."""
@@ -27,6 +31,10 @@ USUAL_WORTH = 10
 """The cases that a test's starting leak counts as in its usual rate."""
 UNTRIED_WORTH = 4
 """The least that a guessed link counts as, until it has been seen abnormal."""
+SIGNAL_WORTH = 1
+"""The cases that a signal's usual rate counts as."""
+STOPS = Estimate((0.9,))
+"""The strength of every cause on the symptom that says only that the controller spoke."""
 
 
 def cases_2(known: Knowledge) -> Estimates:
@@ -50,6 +58,13 @@ class Learner:
         for (causes, _), tally in zip(self.repairs, known.tallies.values(), strict=True):
             self.sessions.update(dict.fromkeys(self.priors.keys() & causes, tally.sessions))
         self.sessions = Counter({c: self.sessions[c] for c in self.priors if self.sessions[c]})
+        self.repairs += [
+            (sorted({known.causes[id].id for id in causes.split("+")}), [(test, level, count)])
+            for test in known.tests
+            for causes, counts in (known.heard.get(test.id, {}).items() if test.signal else ())
+            for level, count in enumerate(counts)
+            if count
+        ]
         self.shown_alone = {
             (causes[0], test.id)
             for causes, results in self.repairs
@@ -76,16 +91,18 @@ class Learner:
         if (silences := (tuning.silence, tuning.symptom_silence)) not in self._usuals:
             self._usuals[silences] = {t.id: self._usual(t, tuning) for t in self.known.tests}
         usual = self._usuals[silences]
-        mean, even = fmean(list(map(sum, usual.values())) or [0]), tuning.evenness
-        usual = {
+        of_people = {test.id: usual[test.id] for test in self.known.tests if not test.signal}
+        mean, even = fmean(list(map(sum, of_people.values())) or [0]), tuning.evenness
+        usual = usual | {
             t: tuple((1 - even) * p + even * mean / len(own) for p in own)
-            for t, own in usual.items()
+            for t, own in of_people.items()
         }
         strengths = {
             pair: self._made(link, usual[link.test], tuning) for pair, link in self.links.items()
         }
         for test in self.known.tests:
-            strengths.update(self._learned(test, usual[test.id], tuning))
+            learned = self._of_signal if test.signal else self._learned
+            strengths.update(learned(test, usual[test.id], tuning))
 
         def taught(causes: Collection[str], test: str, abnormal: bool) -> Sequence[Source]:
             behind = self._behind(causes, test, abnormal)
@@ -183,8 +200,23 @@ class Learner:
                 if not self.known.is_removed(*pair) and sum(found.in_use) > floor:
                     yield pair, found
 
+    def _of_signal(
+        self, test: Test, usual: Numbers, tuning: Tuning
+    ) -> Iterator[tuple[Pair, Estimate]]:
+        """A signal's links. A common one is linked even to causes that have not shown it yet."""
+        if test.signal == STOP:
+            yield from (((cause, test.id), STOPS) for cause in self.priors)
+            return
+        for cause in self.seen[test.id]:
+            pair, found = (cause, test.id), self._estimate(cause, test, usual, SIGNAL_WORTH, tuning)
+            is_free = pair not in self.links and not self.known.is_removed(*pair)
+            if is_free and sum(found.in_use) > 2 * sum(starting_leak(test)):
+                yield pair, found
+
 
 def _silence(test: Test, tuning: Tuning) -> float:
+    if test.signal:
+        return 0
     return tuning.symptom_silence if test.symptom else tuning.silence
 
 

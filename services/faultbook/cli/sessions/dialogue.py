@@ -14,6 +14,7 @@ from faultbook.cli.output import say, warn
 from faultbook.cli.sessions import asking, measuring, screen
 from faultbook.commands import repairs, session_edits, session_steps
 from faultbook.commands.breakdowns import MarkUp
+from faultbook.commands.controller import reports_now
 from faultbook.commands.sessions import StartSession, Step
 from faultbook.devices.measuring import Measure, SkipPoints
 from faultbook.views.question import Context
@@ -57,7 +58,10 @@ def _begin(book: Faultbook, stream: str, machine: str | None, symptom: str | Non
         if other.machine == machine and asking.yes(question):
             return book.step(session_steps.Resume(session=other.session))
     outage = outage_by_name(history, machine)
-    if outage and outage.reason and not symptom:
+    if outage and not (symptom or outage.reason) and reports_now(history, outage.machine):
+        if asking.yes("Its controller sent alarms or tags. Start from those?"):
+            return book.start(stream, StartSession(machine=machine))
+    elif outage and outage.reason and not symptom:
         symptom = (
             outage.reason if asking.yes(f"It is down with {outage.reason!r}. Use that?") else None
         )
@@ -99,6 +103,7 @@ class Dialogue:
             "x": ("can't run", self.skip),
             "u": ("undo", lambda: self._step(session_steps.Undo)),
             "b": ("take back a result", self.retract),
+            "e": ("set an alarm or a tag aside, or count it again", self.set_aside),
             "c": ("add a cause", self.add_cause),
             "a": ("add a test", self.add_test),
             "s": (
@@ -255,6 +260,14 @@ class Dialogue:
         if (chosen := asking.choice("Which", [*entered, *nets])) in nets:
             return self._step(Measure, device=nets[chosen][0], readings={nets[chosen][1]: None})
         return self._step(session_steps.Retract, test=chosen)
+
+    def set_aside(self) -> Step:
+        said = self.guidance.controller
+        aside = {each.name: each.aside for each in (said.rows if said else ())}
+        name = asking.choice("Alarm or tag, or 'all'", list(aside)) if said else "all"
+        if name.lower() == "all":
+            return self._step(session_steps.SetAside, back=bool(said and said.aside))
+        return self._step(session_steps.SetAside, name=name, back=aside.get(name, False))
 
     def add_cause(self) -> Step:
         name = asking.name(self.model.causes, "The cause", may_be_new=True)

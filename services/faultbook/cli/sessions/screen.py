@@ -7,6 +7,7 @@ from faultbook.cli.output import say, say_json, say_table, warn
 from faultbook.commands.sessions import Step
 from faultbook.views.formats import chances, change, share, stamp
 from faultbook_replay.devices.points import Point
+from faultbook_replay.sessions.controller import ControllerSaid
 from faultbook_replay.sessions.guidance import CameBack, Guidance, TestToRun, Why
 from faultbook_replay.sessions.measuring import CircuitSoFar, PointToMeasure
 from faultbook_schemas.knowledge import ANSWERS, PLAIN_OUTCOMES, Remedy
@@ -33,6 +34,8 @@ def show(guidance: Guidance, as_json: bool = False) -> None:
         return
     if guidance.came_back:
         _show_came_back(guidance.came_back)
+    if guidance.controller:
+        _show_controller(guidance.controller, guidance.session)
     _show_findings(guidance)
     say()
     _show_causes(guidance)
@@ -65,6 +68,14 @@ def _show_came_back(earlier: CameBack) -> None:
         say("  That repair has been withdrawn.")
     for note in earlier.notes:
         say(f"  Its note: {note.text}")
+
+
+def _show_controller(said: ControllerSaid, session: str) -> None:
+    for kind, own in (("Alarm ", said.alarms), ("", said.findings)):
+        for each in own:
+            say(f"  {kind}{each.words}{' (set aside)' if each.aside else ''}")
+    if said.has_more or not said.alarms:
+        say(f"  The controller sent {said.in_all}; see `faultbook session alarms {session}`.")
 
 
 def _show_findings(guidance: Guidance) -> None:

@@ -1,7 +1,5 @@
 """`faultbook session`: opening one and looking at it. Its steps are in `step_commands`."""
 
-from typing import Annotated
-
 import typer
 
 from faultbook.cli.arguments import Json, SessionId, Type
@@ -18,7 +16,7 @@ from faultbook_replay.sessions.session import load_session, stream_of_session
 @with_fields(
     StartSession,
     'session start press P-07 --symptom "Ram stalls"',
-    symptom=Annotated[str, typer.Option(metavar="NAME", help="What is wrong.")],
+    symptom="NAME",
 )
 def start(
     ctx: typer.Context, equipment_type: Type, command: StartSession, as_json: Json = False
@@ -27,7 +25,8 @@ def start(
     before = book.history_or_empty(equipment_type)
     started = book.start(equipment_type, command, invocation(ctx).request)
     mention_if_new(before.equipment.machines, command.machine)
-    mention_if_new(before.model.tests, command.symptom)
+    if command.symptom:
+        mention_if_new(before.model.tests, command.symptom)
     if started.session in before.equipment.open_sessions:
         warn(f"Session {started.session} was already open on this breakdown, so you joined it.")
     screen.show(started, as_json)

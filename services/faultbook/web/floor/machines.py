@@ -48,9 +48,11 @@ def machine_page(
 def start(form: FromTechnician, stream: str) -> Response:
     history = form.book.history(stream)
     machine = form.name("machine", history.equipment.machines)
-    symptom = form.optional("known") or form.name("symptom", history.model.tests)
+    symptom = form.optional("known")
+    if not symptom and (form.optional("symptom") or not form.optional("heard")):
+        symptom = form.name("symptom", history.model.tests)
     since = form.when(history) if form.optional("stopped") else None
-    outcome = _outcome(form, history, symptom)
+    outcome = symptom and _outcome(form, history, symptom)
     command = StartSession(machine=machine, symptom=symptom, outcome=outcome, since=since)
     position = form.run(stream, form.book.with_similar_cases(stream, command))
     last = form.book.history(stream).event(position)

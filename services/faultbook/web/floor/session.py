@@ -16,9 +16,13 @@ from faultbook_replay.history import History
 from faultbook_replay.model.links import telling_links
 from faultbook_replay.reliability.outages import outage_at
 from faultbook_replay.sessions.advice import untried_remedies
+from faultbook_replay.sessions.controller import all_said
 from faultbook_replay.sessions.guidance import advice_for, why
 from faultbook_replay.sessions.session import Session, load_session, stream_of_session
 from faultbook_schemas.events.session import AdviceShown
+from faultbook_schemas.values import name_key
+
+MOST_SAID = 200
 
 router = APIRouter(prefix="/sessions/{id}")
 
@@ -94,6 +98,14 @@ def cause_sheet(request: Request, at: Working, name: str) -> Response:
         "links": [link for link in telling_links(model) if link.cause == cause.id],
     }
     return page(request, "floor/cause.html", **at.values(), **values)
+
+
+@router.get("/controller")
+def controller_sheet(request: Request, at: Working, find: str = "") -> Response:
+    said = all_said(at.history, at.session)
+    rows = [each for each in said.rows if name_key(find) in name_key(each.words)]
+    values = {"said": said, "rows": rows, "find": find, "most": MOST_SAID}
+    return page(request, "floor/controller.html", **at.values(), **values)
 
 
 @router.get("/repair")

@@ -1,0 +1,1 @@
+"""What a machine's controller said at a stop, and which tests that answers."""

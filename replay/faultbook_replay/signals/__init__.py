@@ -1,0 +1,1 @@
+"""Learning which alarms and tags tell causes apart."""
