@@ -82,7 +82,7 @@ EXPECTED = [
         POST /api/v1/T/model/ cause test link unlink rename merge retire policy revert rollback
         POST /api/v1/T/cases/ accept pass-over
         POST /T/suggestions/settle
-        POST /api/v1/T/imports/ model downtime cases undo
+        POST /api/v1/T/imports/ model downtime cases alarm-names alarm-history undo
         POST /api/v1/T/devices/ import shipped strategy
         GET /T/ revert rollback outage edit-machine
         GET /import /import/{id}

@@ -29,12 +29,12 @@ def machine_key(history: History, name: str) -> str:
     return machine.id if machine else f"?{name_key(name)}"
 
 
-def logged_alarms(history: History) -> dict[str, list[LoggedAlarm]]:
-    """By `machine_key`, oldest first. Of two rows for one alarm, the later import's counts."""
+def by_machine(history: History, logs: Iterable[AlarmsLogged]) -> dict[str, list[LoggedAlarm]]:
+    """By `machine_key`: each alarm once, oldest first, with its end if any row has that."""
     found = defaultdict[str, dict[tuple[datetime, str], LoggedAlarm]](dict)
-    for log in standing_logs(history):
-        own = found[machine_key(history, log.data.machine)]
-        own.update(((alarm.on, code_key(alarm.code)), alarm) for alarm in log.data.alarms)
+    for log in logs:
+        own = found[machine_key(history, log.machine)]
+        own.update((alarm.key, alarm) for alarm in log.alarms if alarm.off or alarm.key not in own)
     return {machine: [own[key] for key in sorted(own)] for machine, own in found.items()}
 
 

@@ -1,16 +1,17 @@
 """The solved cases for which a controller spoke: sessions, and past cases in an alarm history."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, time
 from typing import NamedTuple
 
-from faultbook_replay.alarms.logged import logged_alarms, snapshots_at
+from faultbook_replay.alarms.logged import by_machine, snapshots_at, standing_logs
 from faultbook_replay.alarms.snapshot import Snapshot, snapshot_of
 from faultbook_replay.cases.examples import standing_repairs, taught
 from faultbook_replay.cases.past import PastCase, past_cases
 from faultbook_replay.history import History
 from faultbook_replay.imports import standing_rows
+from faultbook_schemas.events.alarms import LoggedAlarm
 
 MOST_CASES, MOST_VALUES = 5_000, 1_000_000
 """Only the latest cases are used, so that the time does not grow with the history."""
@@ -42,16 +43,22 @@ def _latest_first(history: History) -> Iterator[HeardCase]:
             snapshot = snapshot_of(history, heard.reports, heard.aside)
             causes = tuple(sorted(case.causes))
             yield HeardCase(repair.position, repair.data.machine, causes, snapshot)
-    if alarms := logged_alarms(history):
-        teaches = taught(history)
-        cases = [c for c in past_cases(history) if c.machine in alarms and c.position in teaches]
-        stops, by_machine = list(_stops(history, cases)), defaultdict[str, list[datetime]](list)
-        for _, machine, stop in stops:
-            by_machine[machine].append(stop)
-        snapshots = {id: snapshots_at(alarms[id], times) for id, times in by_machine.items()}
-        for position, machine, stop in reversed(stops):
-            if (found := snapshots[machine].get(stop)) is not None:
-                yield HeardCase(position, machine, teaches[position].causes, found)
+    yield from past_heard(history, by_machine(history, (e.data for e in standing_logs(history))))
+
+
+def past_heard(history: History, alarms: Mapping[str, list[LoggedAlarm]]) -> Iterator[HeardCase]:
+    """The past cases that teach and that an alarm history covers, latest first."""
+    if not alarms:
+        return
+    teaches = taught(history)
+    cases = [c for c in past_cases(history) if c.machine in alarms and c.position in teaches]
+    stops, times = list(_stops(history, cases)), defaultdict[str, list[datetime]](list)
+    for _, machine, stop in stops:
+        times[machine].append(stop)
+    snapshots = {machine: snapshots_at(alarms[machine], own) for machine, own in times.items()}
+    for position, machine, stop in reversed(stops):
+        if (found := snapshots[machine].get(stop)) is not None:
+            yield HeardCase(position, machine, teaches[position].causes, found)
 
 
 def _stops(history: History, cases: Sequence[PastCase]) -> Iterator[tuple[int, str, datetime]]:

@@ -1,5 +1,6 @@
 """Alarms and tags: what a session hears of them, which of them matter, and tables about them."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 from pydantic import Field
@@ -7,7 +8,7 @@ from pydantic import Field
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.events.model import ModelChange
 from faultbook_schemas.knowledge import Test
-from faultbook_schemas.signals import Heard
+from faultbook_schemas.signals import Heard, code_key
 from faultbook_schemas.values import Instant, Name
 
 SignalCounts = dict[str, dict[str, tuple[int, int]]]
@@ -46,6 +47,11 @@ class LoggedAlarm(NamedTuple):
     on: Instant
     code: Name
     off: Instant | None
+
+    @property
+    def key(self) -> tuple[datetime, str]:
+        """What tells it from its machine's other alarms."""
+        return self.on, code_key(self.code)
 
 
 class AlarmsLogged(Fact, type="alarms.logged.v1"):

@@ -9,8 +9,11 @@ from faultbook_replay.history import History
 from faultbook_replay.imports import Import, machines_in_use, require_import, standing_imports
 from faultbook_schemas.events.envelope import Fact
 from faultbook_schemas.events.equipment import MachineEdited, TypeConfigured
-from faultbook_schemas.events.imports import ImportUndone
+from faultbook_schemas.events.imports import ImportKind, ImportUndone
 from faultbook_schemas.values import Text
+
+TIMED: tuple[ImportKind, ...] = "downtime", "cases", "alarm-history"
+"""The kinds of import that read times."""
 
 
 class UndoImport(Command):
@@ -49,5 +52,5 @@ def _zone_rests_on(history: History, undone: Import) -> bool:
     return (
         changes == [undone.id + 1]
         and history.event(undone.id + 1).request == history.event(undone.id).request
-        and standing_imports(history, "downtime") + standing_imports(history, "cases") == [undone]
+        and [i for kind in TIMED for i in standing_imports(history, kind)] == [undone]
     )

@@ -12,6 +12,7 @@ from faultbook.commands.fleet import Fleet
 from faultbook.commands.settings import Configure
 from faultbook_replay.history import History
 from faultbook_schemas.equipment import Zone
+from faultbook_schemas.events.alarms import AlarmsLogged, AlarmsNamed
 from faultbook_schemas.events.cases import CaseImported, WorkOrder
 from faultbook_schemas.events.envelope import Fact, machine_subject
 from faultbook_schemas.events.imports import (
@@ -121,6 +122,16 @@ class ImportOrders(Command):
             stored = order.model_copy(update={"machine": machine})
             rows.append(CaseImported(batch=self.batch, order=stored, corrects=corrects))
         return [*fleet.added, *rows]
+
+
+class ImportAlarms(Command):
+    """Store some rows of an open import of alarm texts, or of an alarm history."""
+
+    rows: AlarmsNamed | AlarmsLogged
+
+    def decide(self, history: History) -> Iterator[Fact]:
+        _require_standing(history, self.rows.batch)
+        yield self.rows
 
 
 class FinishImport(Command):

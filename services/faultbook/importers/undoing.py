@@ -76,6 +76,8 @@ def _effects_on_rows(history: History, batch: int) -> Iterator[str]:
     rows = cast(Iterable[Event[OutageImported | CaseImported]], history.events(*ROWS))
     standing = (row for row in rows if row_stands(history, row.position, row.data.batch))
     gone = sum(not row_stands(history, row.position, row.data.batch, batch) for row in standing)
+    if (undone := require_import(history, batch)).kind in ("alarm-names", "alarm-history"):
+        gone = undone.counts.get("taken", 0)  # Their rows have no events of their own.
     yield f"It takes back {counted(gone, 'row')}, and what the model learned from them."
     if kept := rows_kept(history, batch):
         yield f"Other imports hold {kept:,} of its rows too, so these stay."

@@ -5,6 +5,7 @@ from datetime import datetime, tzinfo
 from typing import Any
 
 from faultbook.commands.table_import import OutageRow
+from faultbook.importers.alarms.plan import AlarmsPlan
 from faultbook.importers.cases.importing import CasesPlan
 from faultbook.importers.downtime.importing import DowntimePlan
 from faultbook.importers.model_import import ModelPlan
@@ -67,6 +68,12 @@ def cases_report(plan: CasesPlan, preview: bool) -> Iterator[Part]:
         yield Section(
             "The first cases", [Table([o.order for o in plan.orders[:PREVIEW]], row, story=True)]
         )
+
+
+def alarms_report(plan: AlarmsPlan, preview: bool) -> Iterator[Part]:
+    yield _account(plan, plan.effect)
+    if preview and plan.preview:
+        yield Section("The first new rows", [Table(plan.preview, dict, story=True)])
 
 
 def model_report(plan: ModelPlan, preview: bool) -> Iterator[Part]:

@@ -11,6 +11,8 @@ from pydantic import Field
 from faultbook.api.routing import TYPE, Body, Done, Routes, TypeName
 from faultbook.api.uploads import FileName, saved
 from faultbook.book import Faultbook
+from faultbook.importers.alarms.history import HistoryMapping, plan_history_import
+from faultbook.importers.alarms.names import NamesMapping, plan_names_import
 from faultbook.importers.cases.importing import plan_cases_import
 from faultbook.importers.cases.mapping import CaseMapping
 from faultbook.importers.downtime.importing import plan_downtime_import
@@ -42,6 +44,12 @@ class DowntimeUpload(Upload, OutageMapping, defer_build=False): ...
 
 
 class CasesUpload(Upload, CaseMapping, defer_build=False): ...
+
+
+class NamesUpload(Upload, NamesMapping, defer_build=False): ...
+
+
+class HistoryUpload(Upload, HistoryMapping, defer_build=False): ...
 
 
 class Imported(Frozen):
@@ -111,6 +119,31 @@ def import_cases(
     with _importing(sent, content) as path:
         plan = plan_cases_import(history, path, asked, fresh=sent.fresh)
         return _carried_out(book, equipment_type, sent, plan, cases=len(plan.orders))
+
+
+@routes.job(f"{TYPE}/imports/alarm-names", "expert")
+def import_alarm_names(
+    book: Faultbook, equipment_type: TypeName, sent: Annotated[NamesUpload, Query()], content: bytes
+) -> Imported:
+    """Import a table that gives alarm codes and tags their texts."""
+    history, asked = book.history_or_empty(equipment_type), NamesMapping(**sent.flags())
+    with _importing(sent, content) as path:
+        plan = plan_names_import(history, path, asked, fresh=sent.fresh)
+        return _carried_out(book, equipment_type, sent, plan)
+
+
+@routes.job(f"{TYPE}/imports/alarm-history", "expert")
+def import_alarm_history(
+    book: Faultbook,
+    equipment_type: TypeName,
+    sent: Annotated[HistoryUpload, Query()],
+    content: bytes,
+) -> Imported:
+    """Import an alarm history, which gives past cases the alarms around their stops."""
+    history, asked = book.history_or_empty(equipment_type), HistoryMapping(**sent.flags())
+    with _importing(sent, content) as path:
+        plan = plan_history_import(history, path, asked, fresh=sent.fresh)
+        return _carried_out(book, equipment_type, sent, plan)
 
 
 def _carried_out(

@@ -9,6 +9,8 @@ from pydantic import Field
 
 from faultbook.book import Faultbook
 from faultbook.devices.setting_up import import_device
+from faultbook.importers.alarms.history import HistoryMapping, plan_history_import
+from faultbook.importers.alarms.names import NamesMapping, plan_names_import
 from faultbook.importers.cases.importing import plan_cases_import
 from faultbook.importers.cases.mapping import CaseMapping
 from faultbook.importers.devices.sources import read_device
@@ -107,6 +109,24 @@ KINDS: dict[str, Kind[Any]] = {
         plan_cases_import,
         import_table,
         views.cases_report,
+        ("model", "See the model"),
+    ),
+    "alarm-names": Kind(
+        "Alarm texts",
+        "What each alarm code or tag means. CSV or Excel",
+        lambda _: NamesMapping,
+        plan_names_import,
+        import_table,
+        views.alarms_report,
+        ("tests", "See the tests"),
+    ),
+    "alarm-history": Kind(
+        "An alarm history",
+        "When each alarm came, to go with outages that have causes. CSV or Excel",
+        lambda _: HistoryMapping,
+        plan_history_import,
+        import_table,
+        views.alarms_report,
         ("model", "See the model"),
     ),
     "model": Kind(

@@ -1,0 +1,1 @@
+"""Tables about alarms: what their codes mean, and when they came."""

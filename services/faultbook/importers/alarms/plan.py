@@ -1,0 +1,43 @@
+"""The plan for importing a table about alarms. Many of its rows go into one event."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from faultbook.commands.command import Command
+from faultbook.commands.table_import import HoldRows, ImportAlarms
+from faultbook.importers.table_import import TablePlan, chunks_of
+from faultbook.importers.tables.cells import code_key, holds_nothing, identifier_in
+from faultbook_schemas.events.alarms import AlarmsLogged, AlarmsNamed
+
+PREVIEW = 10
+ALARM = "(alarm|fault|error|event|message|msg|alert|störung|störmeldung|meldung|fehler|tag)"
+CODE_HEADINGS = (
+    f"{ALARM}s?(code|no|nr|num|number|nummer)|code|fehlercode",
+    f"{ALARM}(id|name)|label|symbol|tag|alarm",
+    "id|no|nr|number|nummer|name",
+)
+"""The usual headings of a column of codes, from the surest to the least sure."""
+
+
+@dataclass(frozen=True)
+class AlarmsPlan(TablePlan):
+    facts: list[AlarmsNamed] | list[AlarmsLogged]
+    preview: list[dict[str, str | None]]
+    """Some of the rows that are new, by heading."""
+    effect: str
+    """What the import does for the model, in a sentence."""
+
+    def commits(self, batch: int) -> Iterator[Command]:
+        for runs in chunks_of(self.held):
+            yield HoldRows(batch=batch, compared=self.compared, runs=runs)
+        for fact in self.facts:
+            yield ImportAlarms(rows=fact.model_copy(update={"batch": batch}))
+
+
+@lru_cache(maxsize=2**16)
+def code_in(cell: str) -> str:
+    """An alarm's code as a down would give it, though a program wrote 7002 as 7002.0."""
+    if holds_nothing(cell) or not (code := identifier_in(cell)):
+        raise ValueError("no code")
+    return number if (number := code_key(code)).isdecimal() else code
