@@ -1,5 +1,6 @@
 """Signals: the yes-or-no facts about a stop that a machine's controller can answer."""
 
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import Field, StrictBool, StrictInt
@@ -8,6 +9,7 @@ from faultbook_schemas.numerals import plain
 from faultbook_schemas.values import Frozen, name_key
 
 
+@lru_cache(maxsize=2**16)
 def code_key(code: str) -> str:
     """An alarm's code or a tag's name in the form in which they are compared: 0042 is 42."""
     key = name_key(code)

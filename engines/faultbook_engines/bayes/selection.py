@@ -38,8 +38,11 @@ class Selection:
         """`truth` has a row for each case and a column for each cause."""
         self.truth = np.pad(truth, ((0, 0), (0, 1))).astype(np.float64)
         counts = self.truth.sum(axis=0) + START
-        self._chances = {False: counts + 0 * self.truth, True: counts - self.truth}
-        """As the counts stand, and with each case held out of its own counts."""
+        self._weights = {
+            held_out: ((counts - held_out) * self.truth, counts * (1 - self.truth))
+            for held_out in (False, True)
+        }
+        """Of each case's true causes and of its others, with the case in the counts or held out."""
 
     def choose(
         self, levels: Levels, log_odds_against: Floats, least_gain: Floats, held_out: bool
@@ -74,11 +77,14 @@ class Selection:
 
     def take(self, levels: Levels) -> None:
         """Add one finding, which is given by its row."""
-        for held_out, chances in self._chances.items():
+        for held_out, (right, wrong) in self._weights.items():
             for level, others, own in self._likelihoods(levels[None], held_out):
-                cases = levels == level
-                chances[cases] *= np.where(self.truth[cases], own, others)
-            chances /= chances.sum(axis=1, keepdims=True)
+                cases = (levels == level)[:, None]
+                np.multiply(right, own, out=right, where=cases)
+                np.multiply(wrong, others, out=wrong, where=cases)
+            scale = right.sum(axis=1, keepdims=True)
+            right /= scale
+            wrong /= scale
 
     def _chunks(self, rows: Indices) -> list[Indices]:
         return np.array_split(rows, 1 + len(rows) * len(self.truth) // _CELLS)
@@ -110,9 +116,8 @@ class Selection:
 
     def _gains(self, levels: Levels, held_out: bool) -> Floats:
         """What each finding would add to the log probability of the true causes."""
-        right = self._chances[held_out] * self.truth
-        wrong = self._chances[held_out] - right
-        before = right.sum(axis=1) / self._chances[held_out].sum(axis=1)
+        right, wrong = self._weights[held_out]
+        before = 1 / (1 + wrong.sum(axis=1) / right.sum(axis=1))
         gains = np.zeros(len(levels))
         for level, others, own in self._likelihoods(levels, held_out):
             true = own @ right.T

@@ -81,9 +81,9 @@ def _select(
 
 
 def _counts(signal: Signal, cases: Iterable[HeardCase]) -> dict[str, tuple[int, int]]:
-    levels = (("+".join(case.causes), case.snapshot.level(signal)) for case in cases)
-    seen = Counter(pair for pair in levels if pair[1] is not None)
-    return {causes: (seen[causes, 0], seen[causes, 1]) for causes, _ in seen}
+    seen = Counter([(case.causes, case.snapshot.level(signal)) for case in cases])
+    heard = (causes for causes, level in seen if level is not None)
+    return {"+".join(causes): (seen[causes, 0], seen[causes, 1]) for causes in heard}
 
 
 def _plain(signal: Signal | None) -> str:

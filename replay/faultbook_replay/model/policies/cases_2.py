@@ -13,7 +13,7 @@ A signal from the controller follows the same rule, with nothing to tune: it is 
 and it was chosen because it tells.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from statistics import fmean
 
@@ -58,13 +58,7 @@ class Learner:
         for (causes, _), tally in zip(self.repairs, known.tallies.values(), strict=True):
             self.sessions.update(dict.fromkeys(self.priors.keys() & causes, tally.sessions))
         self.sessions = Counter({c: self.sessions[c] for c in self.priors if self.sessions[c]})
-        self.repairs += [
-            (sorted({known.causes[id].id for id in causes.split("+")}), [(test, level, count)])
-            for test in known.tests
-            for causes, counts in (known.heard.get(test.id, {}).items() if test.signal else ())
-            for level, count in enumerate(counts)
-            if count
-        ]
+        self.repairs += _heard(known)
         self.shown_alone = {
             (causes[0], test.id)
             for causes, results in self.repairs
@@ -207,11 +201,22 @@ class Learner:
         if test.signal == STOP:
             yield from (((cause, test.id), STOPS) for cause in self.priors)
             return
-        for cause in self.seen[test.id]:
-            pair, found = (cause, test.id), self._estimate(cause, test, usual, SIGNAL_WORTH, tuning)
-            is_free = pair not in self.links and not self.known.is_removed(*pair)
-            if is_free and sum(found.in_use) > 2 * sum(starting_leak(test)):
+        floor = 2 * sum(starting_leak(test))
+        for cause, seen in self.seen[test.id].items():
+            pair, found = (cause, test.id), Estimate(usual, SIGNAL_WORTH, seen)
+            tells = (seen[1] or usual[0] > floor) and found.in_use[0] > floor
+            if tells and pair not in self.links and not self.known.is_removed(*pair):
                 yield pair, found
+
+
+def _heard(known: Knowledge) -> Iterator[tuple[list[str], list[tuple[Test, int, float]]]]:
+    """Each set of causes, with its signals' levels and how often these were seen."""
+    results = defaultdict[str, list[tuple[Test, int, float]]](list)
+    for test in known.tests:
+        for causes, counts in known.heard.get(test.id, {}).items() if test.signal else ():
+            results[causes] += [(test, level, n) for level, n in enumerate(counts) if n]
+    for causes, own in results.items():
+        yield sorted({known.causes[id].id for id in causes.split("+")}), own
 
 
 def _silence(test: Test, tuning: Tuning) -> float:
