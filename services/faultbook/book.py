@@ -17,8 +17,8 @@ from typing import Self, TypeVar
 from uuid import uuid4
 
 from faultbook.commands.command import Command, Draft
-from faultbook.commands.guesses import is_worth_a_search
 from faultbook.commands.controller import ChooseSignals, HearControllers, has_signals
+from faultbook.commands.guesses import is_worth_a_search
 from faultbook.commands.learning import KeepLearning
 from faultbook.commands.sessions import RecordAdvice, StartSession, Step
 from faultbook.commands.teaching import teach
@@ -33,6 +33,7 @@ from faultbook.store.index import Index
 from faultbook.store.location import default_store, open_log, people_file
 from faultbook.store.snapshots import Snapshots
 from faultbook_replay.history import History, Point
+from faultbook_replay.reliability.outages import outage_by_name
 from faultbook_replay.search.finding import Found, find
 from faultbook_replay.search.records import Records
 from faultbook_replay.sessions.guidance import Guidance, advice_for, guidance
@@ -160,9 +161,11 @@ class Faultbook:
     def with_similar_cases(self, equipment_type: str, command: StartSession) -> StartSession:
         """A start that knows what fixed the cases that are like its symptom."""
         history = self.history_or_empty(equipment_type)
-        if not is_worth_a_search(history, command.symptom):
+        outage = None if command.symptom else outage_by_name(history, command.machine)
+        symptom = outage.reason if outage else command.symptom
+        if not (symptom and is_worth_a_search(history, symptom)):
             return command
-        return command.knowing(self.search(history, command.symptom, command.machine).fixes)
+        return command.knowing(self.search(history, symptom, command.machine).fixes)
 
     def run(self, equipment_type: str, command: Command, request: str | None = None) -> Receipt:
         """Carry out a command, durably. A repeat of its request id returns the first answer."""

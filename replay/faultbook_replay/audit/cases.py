@@ -15,8 +15,8 @@ from faultbook_replay.cases.past import past_cases
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.policies.estimates import Estimate, Source
-from faultbook_schemas.events.cases import Example
 from faultbook_replay.signals.cases import heard_cases
+from faultbook_schemas.events.cases import Example
 from faultbook_schemas.events.session import Case
 from faultbook_schemas.refusal import NotFound, Refusal
 from faultbook_schemas.values import Frozen

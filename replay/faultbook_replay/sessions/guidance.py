@@ -11,13 +11,13 @@ from faultbook_replay.model.links import NOTABLE
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.ranking import RankedCause, RankedTest, conflict_in_words
 from faultbook_replay.sessions.advice import Advice, advise, remedies_left
+from faultbook_replay.sessions.controller import ControllerSaid, controller_said
 from faultbook_replay.sessions.measuring import (
     CircuitSoFar,
     PointToMeasure,
     circuit_so_far,
     point_to_measure,
 )
-from faultbook_replay.sessions.controller import ControllerSaid, controller_said
 from faultbook_replay.sessions.session import Session, load_session, step_words
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.knowledge import Limits, Remedy

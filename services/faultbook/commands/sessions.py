@@ -76,8 +76,8 @@ class StartSession(Command):
             return [*first, Draft(SessionResumed(), session_subject(joined.id))]
         if outage:
             note_outage(history, editor, outage, editor.model.tests[symptom.id])
-            hear(history, editor, reports, editor.model.tests[symptom.id], before=None)
         guess_links(editor, editor.model.tests[symptom.id], self._fixes)
+        hear(history, editor, reports, editor.model.tests[symptom.id], before=None)
         earlier = fixed_before(self._fixes)
         started = SessionStarted(
             machine=machine.id, symptom=result, outage=outage_id, fixed_before=earlier
