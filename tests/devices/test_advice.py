@@ -8,6 +8,7 @@ import yaml
 from faultbook.devices.diagnosing import Question, budget_of, check_answers, diagnose
 from faultbook.devices.setting_up import choose_strategy, import_device
 from faultbook.importers.devices.sources import read_device
+from faultbook_engines.devices import ways
 from faultbook_engines.devices.budget import Answer
 from faultbook_engines.devices.dangers import MOVING, warnings_of
 from faultbook_engines.devices.strategies import Diagnostician, Outcome
@@ -82,6 +83,13 @@ def test_two_known_faults_stand_beside_one_unknown_fault(ask):
     assert [text for text, _ in single] == ["K1 in an unknown way", "K2 in an unknown way"]
     assert both == "K1 coil open or another way + K2 welded or another way"
     assert 0.15 < chance < 0.25
+
+
+def test_too_many_ways_to_weigh_favour_no_suspect(ask, monkeypatch):
+    monkeypatch.setattr(ways, "MAX_EXPLANATIONS", 2)
+    found = ask(CALLING | {"DI3": 0})
+    assert (found.complete, found.weighed) == (True, False)
+    assert told(found) == pytest.approx(dict.fromkeys(["K", "Km", "W"], 1 / 3))
 
 
 def test_a_second_observation_narrows_the_way(ask):

@@ -199,6 +199,9 @@ def test_a_device_is_uploaded_and_diagnosed(press, tmp_path):
     found = press.do("types/press/devices/diagnose", device="a/b", readings={"a": 1, "z": 0})
     assert (sorted(found["candidates"]), found["complete"]) == ([["y"], ["z"]], True)
     assert press.ask("types/press/devices/diagnoses", device="a/b")["total"] == 1
+    both = [{"a": 1, "z": 0}, {"a": 0, "y": 0}]
+    found = press.do("types/press/devices/diagnose", device="a/b", readings=both)
+    assert found["candidates"] == [["y"]]
     (local := tmp_path / "local.bench").write_text(bench)
     press.do("types/press/devices/shipped", 404, device="other", design=str(local))
 

@@ -16,7 +16,7 @@ def way_name(circuit: Circuit, explanation: Ranked, place: int) -> str:
         supply = circuit.nets[circuit.parts[number].nets[0]]
         normal = supply.normal
         return "out of range" if normal is None else f"not {value_name(supply, normal)}"
-    if number not in circuit.ways:
+    if number not in circuit.ways or not explanation.ways:
         return ""
     way = explanation.ways[place]
     return "in an unknown way" if way == UNKNOWN else circuit.ways[number][way].name

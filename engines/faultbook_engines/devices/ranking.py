@@ -16,7 +16,7 @@ from typing import NamedTuple
 from faultbook_engines.devices.budget import Budget
 from faultbook_engines.devices.circuit import Candidate, Circuit
 from faultbook_engines.devices.observation import Observation
-from faultbook_engines.devices.ways import UNKNOWN, Containment, explanations
+from faultbook_engines.devices.ways import UNKNOWN, Containment, Explanation, explanations
 
 AVERAGE_ODDS = 0.01
 """The odds that an average component is broken. They set how far two faults rank behind one."""
@@ -55,16 +55,19 @@ def rank(
     odds: Sequence[float],
     budget: Budget,
 ) -> Ranking:
-    if not (circuit.ways and any(candidates)):
+    found: list[Explanation] = []
+    complete = True
+    if circuit.ways and any(candidates):
+        found, complete = explanations(circuit, observations, candidates, budget)
+    if not found:
         plain = ranked(candidates, odds)
-        return Ranking(plain, plain)
+        return Ranking(plain, plain, complete)
 
     def share(component: int, way: int) -> float:
         if way == UNKNOWN:
             return UNKNOWN_SHARE if component in circuit.ways else 1
         return (1 - UNKNOWN_SHARE) * circuit.ways[component][way].share
 
-    found, complete = explanations(circuit, observations, candidates, budget)
     chances = _normalised(
         [fsum(log(odds[c] * share(c, way)) for c, way in zip(*e, strict=True)) for e in found]
     )
@@ -79,7 +82,7 @@ def rank(
 
 
 def ranked(candidates: Sequence[Candidate], odds: Sequence[float]) -> list[Ranked]:
-    """The candidates of a device without known ways, likeliest first."""
+    """The candidates without regard to their ways, likeliest first."""
     log_odds = [log(value) for value in odds].__getitem__
     chances = _normalised([fsum(map(log_odds, candidate)) for candidate in candidates])
     order = sorted(zip([-chance for chance in chances], candidates, strict=True))

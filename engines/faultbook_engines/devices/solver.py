@@ -92,13 +92,13 @@ class FewestFaults(Solver):
         self._assumed: dict[int, tuple[Any, int] | None] = dict.fromkeys(hoped)
 
     def models(self, enough: Callable[[], bool], budget: Budget) -> Iterator[list[int]]:
-        """The caller must `forbid` each one. `enough` is asked before the cost goes up."""
+        """The caller must `forbid` each one. `enough` is asked after each cost."""
         while True:
             while (core := self._core([*self._readings, *self._assumed], budget)) is None:
                 yield self._sat.get_model()
             self.needed.update(self._readings[bit] for bit in core if bit in self._readings)
             blamed = [bit for bit in core if bit in self._assumed]
-            if not blamed or enough():
+            if enough() or not blamed:
                 return
             self._allow_one_more(blamed)
             self.size += 1

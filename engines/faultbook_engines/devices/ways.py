@@ -12,6 +12,7 @@ faults stand beside one unknown fault, even where they are no minimal candidate.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import combinations
 
 from faultbook_engines.devices.behaviour import Lookup
@@ -47,23 +48,33 @@ def explanations(
     candidates: Sequence[Candidate],
     budget: Budget,
 ) -> tuple[list[Explanation], bool]:
-    """The explanations, and whether they are all. A candidate left out gets unknown ways."""
+    """The explanations, and whether they are all.
+
+    A list that is cut short keeps only whole costs, since a part of one would favour some suspects.
+    If it has any, the candidates that it leaves out get unknown ways.
+    """
     found: list[Explanation] = []
+    level: list[Explanation] = []
     left, containment = set(candidates), Containment(candidates)
-    try:
+
+    def enough() -> bool:
+        left.difference_update(c for broken, _ in level for c in containment.within(broken))
+        found.extend(level)
+        level.clear()
+        return not left
+
+    complete = False
+    with suppress(OutOfBudget):
         formula = _Ways(circuit, observations, budget)
         search = FewestFaults(formula, {}, formula.hoped)
-        for model in search.models(lambda: not left, budget):
-            if len(found) == MAX_EXPLANATIONS:
+        for model in search.models(enough, budget):
+            if len(found) + len(level) == MAX_EXPLANATIONS:
                 raise OutOfBudget
-            faults = list(formula.faults(model))
-            search.forbid(bit for _, _, bit in faults)
-            found.append((tuple(c for c, _, _ in faults), tuple(way for _, way, _ in faults)))
-            left.difference_update(containment.within(found[-1][0]))
+            broken, ways, bits = zip(*formula.faults(model), strict=True)
+            search.forbid(bits)
+            level.append((broken, ways))
         complete = True
-    except OutOfBudget:
-        complete = False
-    return found + [(c, (UNKNOWN,) * len(c)) for c in sorted(left)], complete
+    return found and found + [(c, (UNKNOWN,) * len(c)) for c in sorted(left)], complete
 
 
 class _Ways(Formula):

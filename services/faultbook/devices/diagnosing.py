@@ -69,6 +69,7 @@ class Diagnosis(Frozen):
     complete: bool = Field(description="It is proven that these are all that were asked for")
     probabilities: list[float]
     leading: tuple[Suspect, ...] = Field(description="The likeliest explanations, with their ways")
+    weighed: bool = Field(description="False if the search for the ways was cut short")
     findings: tuple[Finding, ...]
     asked: Asked
     checked: bool = Field(description="False where rules answered alone; some may be too general")

@@ -129,6 +129,8 @@ def _show(found: Diagnosis, title: str) -> None:
             f"Incomplete: candidates of {found.complete_below} or more components may be missing. "
             "Raise --seconds or --most, or add readings."
         )
+    if not found.weighed:
+        say("The probabilities are rough: there were too many ways to weigh. Add readings.")
     for n, move in enumerate(filter(None, (found.measure_next, *found.other_moves))):
         worth = f"{move.information:.2f} bits in {move.minutes:g} min"
         say(f"{'Or' if n else 'Next'}: {move.text} ({worth}).")
