@@ -8,8 +8,10 @@ import pytest
 from faultbook import Faultbook
 from faultbook.backup import restore
 from faultbook.commands.knowledge import PutCause
+from faultbook.commands.sessions import RecordAdvice
 from faultbook.importers.model_files import MODEL_ENDINGS
 from faultbook.log.transfer import import_log
+from faultbook_schemas.events.session import AdviceShown
 from tests.web.reader import Page, words
 
 
@@ -69,6 +71,16 @@ def test_a_checkpoint_shows_a_cut_that_the_log_alone_cannot(press, visit, client
     sent = client.post("/log", files={"file": ("kept.json", kept.encode("utf-8-sig"))})
     for checked in (Page(client, sent), page.press("Check against", pasted=kept)):
         assert f"from {end} on were cut off" in checked.text
+
+
+def test_a_deep_check_finds_advice_that_the_log_does_not_give(screen, visit, book):
+    assert "the answers follow" in visit("/log").press("Verify the log", deep="yes").text
+    [shown] = book.history("press").events(AdviceShown)
+    lie = {"causes": dict.fromkeys(shown.data.causes, 0.01), "as_of": shown.position}
+    forged = shown.data.model_copy(update=lie)
+    book.run("press", RecordAdvice(session="press-1", advice=forged))
+    page = visit("/log").press("Verify the log", deep="yes")
+    assert "do not follow" in page.text and "log is sound" not in page.text
 
 
 def test_an_altered_log_is_named_and_gives_no_checkpoint(press, visit, client, book):

@@ -178,7 +178,7 @@ def test_while_it_runs_the_page_says_how_far_and_a_second_tap_starts_nothing(
 
     monkeypatch.setattr(uploads.Upload, "finish", look_first)
     assert "is imported" in preview.press("Import").text and not pages.RUNNING
-    assert len(seen) == 2 and all("Storing rows: 0%" in text for text in seen)
+    assert len(seen) == 2 and all("Storing rows: done" in text for text in seen)
 
 
 def test_an_import_that_fails_can_be_tried_again_without_the_file(upload, book, monkeypatch):
@@ -247,6 +247,18 @@ def test_work_orders_teach_once_their_column_of_causes_is_chosen(upload, book):
     assert "do not teach" in page.text
     page.press("Update", cause="Part").press("Import")
     assert book.history("press").model.causes.find("Seal")
+
+
+def test_alarm_texts_and_an_alarm_history_take_the_same_way(upload, visit):
+    texts = upload("Nr,Wording\n7002,Oil low\n", "alarm-names")
+    assert asked(texts) == {"text"}
+    history = upload(
+        "Machine,Code,Raised\nP-07,7002,2026-01-05 06:14\n", "alarm-history", "b.csv", zone="UTC"
+    )
+    for page in (texts.press("Go on", text="Wording"), history.press("Go on")):
+        check(done := page.press("Import"))
+        assert done.follow("See").status == 200
+        assert "takes back 1 row" in done.follow("Undo").text
 
 
 def test_a_deep_network_asks_to_be_flattened(upload, book):

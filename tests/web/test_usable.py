@@ -133,7 +133,7 @@ def faults_of_an_import(page):
     """Its question, its preview and its outcome, to which only forms lead."""
     table = f'Machine,Start,Ended at last,Reason\n"{MACHINE}",2020-01-05T06:15Z,,{SYMPTOM}\nP,x,,\n'
     page.goto("/import")
-    page.get_by_label("Outages").check()
+    page.get_by_label("When each machine stopped").check()
     file = {"name": f"{OTHER_TYPE}.csv", "mimeType": "text/csv", "buffer": table.encode()}
     page.get_by_label("The file").set_input_files(file)
     button(page, "Preview it").click()

@@ -62,7 +62,7 @@ def cases_report(plan: CasesPlan, preview: bool) -> Iterator[Part]:
         }
 
     teaches = "cause" in plan.table.mapping
-    note = "With no column of causes, these can be searched but do not teach the model."
+    note = "With no column of causes, these do not teach the model until you accept suggestions."
     yield _account(plan, None if teaches else note)
     if preview and plan.orders:
         yield Section(

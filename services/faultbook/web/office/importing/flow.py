@@ -65,9 +65,8 @@ class Answers:
 
     @cached_property
     def name(self) -> str:
-        if (name := self.form.optional("kind")) not in KINDS:
-            raise Refusal("Choose what the file holds.")
-        return name
+        name = self.form.optional("kind")
+        return name if name in KINDS else next(iter(KINDS))
 
     @property
     def kind(self) -> Kind[Any]:
@@ -209,7 +208,13 @@ def carry_out(book: Faultbook, upload: Upload, fields: Fields) -> None:
     batch = answers.kind.store(book, answers.type, plan, progress)
     changed = book.history(answers.type).position > answers.history.position
     upload.finish(
-        Outcome(stream=answers.history.stream, batch=batch, changed=changed, report=report)
+        Outcome(
+            kind=answers.name,
+            stream=answers.history.stream,
+            batch=batch,
+            changed=changed,
+            report=report,
+        )
     )
 
 
@@ -248,3 +253,4 @@ def _progress(
             upload.note(doing=f"{doing}: {far}")
             due = time.monotonic() + 1
         yield item
+    upload.note(doing=f"{doing}: done. Working out what follows from them")

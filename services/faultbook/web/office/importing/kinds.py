@@ -109,7 +109,7 @@ KINDS: dict[str, Kind[Any]] = {
         plan_cases_import,
         import_table,
         views.cases_report,
-        ("model", "See the model"),
+        ("suggestions", "See what they suggest for the model"),
     ),
     "alarm-names": Kind(
         "Alarm texts",

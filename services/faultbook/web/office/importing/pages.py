@@ -78,7 +78,7 @@ async def look(request: Request, book: AsExpert, id: str) -> Response:
     upload = Upload.of(book, id)
     is_running, state = upload in RUNNING, upload.state
     if state.outcome:
-        then = KINDS[dict(state.answers)["kind"]].then
+        then = KINDS[state.outcome.kind].then
         return page(request, "office/imported.html", state=state, then=then)
     if is_running:
         response = page(request, "office/importing.html", state=state)

@@ -26,6 +26,7 @@ _KEEPING = Lock()
 
 
 class Outcome(Frozen):
+    kind: str
     stream: str
     batch: int | None
     changed: bool
