@@ -20,6 +20,7 @@ from faultbook_engines.reliability.failures import FleetHistory
 from faultbook_engines.reliability.figures import Figures, tally
 from faultbook_engines.reliability.periods import HOUR, WEEK, Period, week_edges
 from faultbook_engines.reliability.variance import VarianceTest, compare_variances
+from faultbook_schemas.values import Frozen
 
 WEEKS_A_YEAR = 52
 MOST_BY_CHANCE = 0.05
@@ -52,10 +53,9 @@ class Comparison:
     difference: Estimate
 
 
-@dataclass(frozen=True)
-class Trial:
-    baseline_weeks: list[Figures]
-    trial_weeks: list[Figures]
+class Changes(Frozen):
+    """What differs between the two windows, and how easily chance does the same."""
+
     availability: Estimate
     mttr: Estimate
     mtbf: Estimate
@@ -64,6 +64,11 @@ class Trial:
     availability_variance: VarianceTest  # In percentage points, squared.
     availability_elsewhere: Elsewhere
     mttr_elsewhere: Elsewhere
+
+
+class Trial(Changes):
+    baseline_weeks: list[Figures]
+    trial_weeks: list[Figures]
     comparison: Comparison | None
 
     @property
@@ -114,10 +119,10 @@ def judge(
     others = chance.other_windows(history, baseline, trial)
     whole = whole_weeks(before), whole_weeks(after)
     return Trial(
-        before,
-        after,
-        availability,
-        mttr,
+        baseline_weeks=before,
+        trial_weeks=after,
+        availability=availability,
+        mttr=mttr,
         mtbf=chance.estimate(chance.MTBF, *sums, seed),
         repair_hours=chance.estimate(chance.REPAIR_HOURS, *sums, seed),
         repair_hours_variance=compare_variances(*([w.failed / HOUR for w in ws] for ws in whole)),

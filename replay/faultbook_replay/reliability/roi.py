@@ -5,18 +5,18 @@ from typing import Annotated
 
 from pydantic import Field
 
-from faultbook_engines.reliability.chance import CONFIDENCE, Elsewhere, Estimate
+from faultbook_engines.reliability.chance import CONFIDENCE, Estimate
 from faultbook_engines.reliability.failures import FleetHistory
 from faultbook_engines.reliability.figures import counted, tally
 from faultbook_engines.reliability.periods import Period
 from faultbook_engines.reliability.trial import (
+    Changes,
     Doubt,
     Verdict,
     annual_revenue_gain,
     judge,
     whole_weeks,
 )
-from faultbook_engines.reliability.variance import VarianceTest
 from faultbook_replay.reliability.breakdowns import Basis, Breakdowns
 from faultbook_replay.reliability.cautions import cautions
 from faultbook_replay.reliability.totals import Totals, totals
@@ -50,7 +50,7 @@ class ComparisonMachines(Frozen):
     difference: Estimate
 
 
-class Roi(Frozen):
+class Roi(Changes):
     """A trial's verdict and worth. Each change is `trial / baseline - 1`, so a fall is negative."""
 
     verdict: Verdict
@@ -63,14 +63,6 @@ class Roi(Frozen):
     annual_revenue_interval: tuple[float, float] | None
     net_value: float | None
     confidence: float = CONFIDENCE
-    availability: Estimate
-    mttr: Estimate
-    mtbf: Estimate
-    repair_hours: Estimate
-    repair_hours_variance: VarianceTest
-    availability_variance: VarianceTest
-    availability_elsewhere: Elsewhere
-    mttr_elsewhere: Elsewhere
     comparison: ComparisonMachines | None
     baseline_weeks: tuple[Totals, ...] = Field(description="The whole weeks in which the plant ran")
     trial_weeks: tuple[Totals, ...]
@@ -116,14 +108,7 @@ def roi(breakdowns: Breakdowns, question: RoiQuestion) -> Roi:
         annual_revenue_gain=revenue,
         annual_revenue_interval=None if low is None or high is None else (low, high),
         net_value=None if revenue is None else revenue - question.cost,
-        availability=gain,
-        mttr=found.mttr,
-        mtbf=found.mtbf,
-        repair_hours=found.repair_hours,
-        repair_hours_variance=found.repair_hours_variance,
-        availability_variance=found.availability_variance,
-        availability_elsewhere=found.availability_elsewhere,
-        mttr_elsewhere=found.mttr_elsewhere,
+        **{name: getattr(found, name) for name in Changes.model_fields},
         comparison=comparison,
         baseline_weeks=tuple(totals(breakdowns, w) for w in whole_weeks(found.baseline_weeks)),
         trial_weeks=tuple(totals(breakdowns, w) for w in whole_weeks(found.trial_weeks)),
