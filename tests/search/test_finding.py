@@ -183,3 +183,11 @@ def test_the_dialogue_searches_and_offers_what_fixed_it(orders, cli, book, monke
         ("squealing", ["Tensioned belt"]),
         ("Ram slow", []),
     ]
+
+
+def test_an_import_can_be_undone_under_a_session_that_it_advised(orders, cli):
+    batch = orders(("Oil leak at port", "Worn seal"))
+    advice = cli.json("session", "start", "press", "P-1", "--symptom", "leaking oil")
+    assert advice["next_repair"] == "Worn seal"
+    cli("imports", "undo", "press", batch)
+    assert cli.json("session", "show", "press-1")["causes"] == []

@@ -1,5 +1,6 @@
 """Chromium against `faultbook serve` on loopback, with accounts."""
 
+import re
 import signal
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -368,3 +369,20 @@ def test_it_all_works_without_scripts(device, plant):
     link(page, "Fixed it").press("Enter")
     button(page, "It is fixed").press("Enter")
     expect(page.get_by_text("Repaired", exact=True)).to_be_visible()
+
+
+def test_the_start_sheet_searches_while_somebody_types(device, plant):
+    page = device("technician")
+    page.goto(f"/types/{plant.kind}/machine?name=P-08")
+    link(page, "Search, or start").click()
+    page.get_by_label("It has stopped").uncheck()
+    (field := page.get_by_placeholder("In your own words")).fill("zebra")
+    field.press("Enter")
+    expect(page.get_by_text("Nothing like this is on record")).to_be_visible()
+    field.fill("ram staling")
+    wait_for(page, button(page, "Ram stalls"))
+    expect(field).to_be_focused()
+    button(page, "Ram stalls").click()
+    expect(heading(page, "P-08")).to_be_visible()
+    expect(page).to_have_url(re.compile("/sessions/"))
+    expect(page.get_by_text("Down since")).to_have_count(0)

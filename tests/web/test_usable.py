@@ -45,7 +45,7 @@ OUTCOME = "wet, with drops that run down the guide"
 READING = "Pressure at the accumulator's test point M3"
 OTHER_TYPE = "Rotary blow moulder for returnable bottles"
 DEVICE = "Starter of the main hydraulic pump"
-NOT_LINKED = "/types", "/sessions/press-2/news?seen=0", "/nowhere"
+NOT_LINKED = "/types", "/sessions/press-2/news?seen=0", "/nowhere", "/types/press/start?symptom=ram"
 NO_ACCOUNTS = {"/first-admin"}
 """Only a store without accounts has it."""
 
