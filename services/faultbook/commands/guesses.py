@@ -11,7 +11,7 @@ from faultbook_replay.search.finding import FoundFix
 from faultbook_schemas.events.envelope import AnyEvent
 from faultbook_schemas.events.imports import ImportStarted
 from faultbook_schemas.events.model import Linked
-from faultbook_schemas.events.session import EarlierFix
+from faultbook_schemas.events.session import EarlierFix, SessionStarted
 from faultbook_schemas.knowledge import STRENGTH_OF, Link, Test, spread
 from faultbook_schemas.values import MAX_NAME
 
@@ -69,6 +69,12 @@ def guess_links(editor: Editor, symptom: Test, fixes: Sequence[FoundFix]) -> Non
     factors = {cause: vote / even[cause] for cause, vote in votes.items() if even[cause]}
     for cause, factor in factors.items():
         editor.do(linked(cause, float(f"{STRONGEST * factor / max(factors.values()):.3g}")))
+
+
+def guessed_links(history: History) -> set[Link]:
+    """The links that `guess_links` has made. They rest on past cases, and on nobody's word."""
+    starts = {event.request for event in history.events(SessionStarted)}
+    return {event.data.link for event in history.events(Linked) if event.request in starts}
 
 
 def _leading(fixes: Sequence[FoundFix]) -> list[FoundFix]:

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from faultbook.commands.command import Command
 from faultbook.commands.editor import Editor
+from faultbook.commands.guesses import guessed_links
 from faultbook_replay.cases.examples import (
     NewNames,
     Taught,
@@ -77,7 +78,8 @@ class RemoveWhatNoCaseNames(Command):
         for tally in model.tallies.values():
             counts = (*tally.results.items(), *tally.openings.items())
             idle -= {*(tally.causes if tally.sessions else ()), *(t for t, n in counts if any(n))}
-        idle -= {id for link in model.links.values() for id in (link.cause, link.test)}
+        made = set(model.links.values()) - guessed_links(history)
+        idle -= {id for link in made for id in (link.cause, link.test)}
         idle -= {e.merged_into for r in (model.causes, model.tests) for e in r.entries.values()}
         sessions = (load_session(history, id) for id in history.equipment.open_sessions)
         idle -= {session.started.symptom.test for session in sessions}
