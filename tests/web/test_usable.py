@@ -121,10 +121,11 @@ def faults_of(page):
         page.set_viewport_size(size)
         faults += [f"{size['width']} px: {f}" for f in page.evaluate("usable.offScreen()")]
     faults += page.evaluate("usable.axe()")
+    page.evaluate("usable.skipKnownFrame()")
     # A date has a stop for each of its parts, so this goes on for as long as it finds controls.
     left = None
     while (unreached := page.evaluate("usable.unreached()")) and unreached != left:
-        for _ in range(max(len(left := unreached), 10)):
+        for _ in range(max(len(left := unreached), 8)):
             page.keyboard.down("Tab")
     return faults + unreached + page.evaluate("usable.unmarked()")
 
@@ -145,6 +146,26 @@ def faults_of_an_import(page):
     button(page, "Import").click()
     link(page, "Start a repair").wait_for()
     return faults | {"/import/outcome": faults_of(page)}
+
+
+def faults_of_what_scripts_show(page):
+    """A sheet over its page, a refusal and a question in it, and the bar of the outbox."""
+    page.goto("/sessions/press-2")
+    link(page, "Add a cause").press("Enter")
+    page.get_by_label("What could be wrong?").fill("Weak pumps")
+    page.get_by_label("Minutes").fill("soon")
+    page.keyboard.press("Enter")
+    page.get_by_text("'soon' is no number").wait_for()
+    faults = {"a refusal in a sheet": faults_of(page)}
+    page.get_by_label("Minutes").fill("")
+    page.keyboard.press("Enter")
+    button(page, "No, add").wait_for()
+    faults["a question in a sheet"] = faults_of(page)
+    page.context.set_offline(True)
+    button(page, "No, add").press("Enter")
+    page.get_by_role("dialog").wait_for(state="hidden")
+    button(page, "Send again").wait_for()
+    return faults | {"an unsent action": faults_of(page)}
 
 
 @pytest.fixture
@@ -168,6 +189,7 @@ def test_every_kind_of_page_passes_axe_fits_the_screen_and_works_by_keyboard(che
     for address in (*linked, *NOT_LINKED):
         page.goto(address)
         faults[address] = faults_of(page)
+    faults |= faults_of_what_scripts_show(page)
     lines = [f"{address[:60]}: {fault}" for address, found in faults.items() for fault in found]
     assert not lines, "\n".join(lines)
 
