@@ -171,11 +171,31 @@ def faults_of_what_scripts_show(page):
 @pytest.fixture
 def checked(device, axe):
     """A browser that nobody has signed in on, with the checks in every page."""
-    page = device(None)
+    page = device(None, device_scale_factor=0.25)  # Fewer pixels to draw, in the same layout.
     page.add_init_script(axe)
     page.add_init_script(path=Path(__file__).with_name("usable.js"))
     page.reload()
     return page
+
+
+def test_the_checks_find_what_is_wrong(checked):
+    checked.evaluate("""() => {
+        const main = document.querySelector("main");
+        main.insertAdjacentHTML("beforeend", `<img src="/static/favicon.svg">
+            <button tabindex="-1">Far</button><button>Bare</button><p>One letter a line</p>`);
+        const [far, bare, text] = [...main.children].slice(-3);
+        [far.style.marginLeft, bare.style.outline, text.style.width] = ["30rem", "none", "1ch"];
+    }""")
+    found = "\n".join(faults_of(checked))
+    for fault in (
+        "image-alt",
+        "360 px: it scrolls",
+        "off the screen",
+        "a few letters",
+        "Tab never",
+        "no focus",
+    ):
+        assert fault in found
 
 
 def test_every_kind_of_page_passes_axe_fits_the_screen_and_works_by_keyboard(checked, service, app):

@@ -153,7 +153,7 @@ def _diagnosis(found: PastDiagnosis) -> Row:
     return {
         "Diagnosis": Link(str(found.position), "diagnosis", {"position": found.position}),
         "When": found.time,
-        "Machine": Styled(found.machine, "brief") if found.machine else None,
+        "Machine": found.machine,
         "Readings": Styled(Styled(", ".join(readings), "muted"), "long"),
         "Likeliest": Styled(
             (suspects, None if found.complete else Tag("incomplete", "care")), "long"
