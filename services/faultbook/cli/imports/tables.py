@@ -7,6 +7,8 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from faultbook.cli.answers import say_parts
+from faultbook.cli.arguments import DryRun, Json, Type
+from faultbook.cli.from_fields import Function, with_fields
 from faultbook.cli.invocation import invocation
 from faultbook.cli.output import progress, say, say_json, say_table, warn
 from faultbook.importers.report import TableAccount
@@ -19,6 +21,7 @@ from faultbook_schemas.refusal import Refusal
 
 P = TypeVar("P", bound=TablePlan)
 SHOWN = 20
+FORMS = {"machine_name": "NAME", "only": "COL=VALUE", "skip": "COL=VALUE", "timezone": "ZONE"}
 
 File = Annotated[Path, typer.Argument(metavar="FILE")]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Forget how earlier tables were read.")]
@@ -30,29 +33,44 @@ def columns(kind: type[TableMapping]) -> dict[str, Any]:
     return dict.fromkeys(kind.column_fields(), "COL")
 
 
-def carry_out(
-    ctx: typer.Context,
-    equipment_type: str,
-    plan: P,
-    preview: Sequence[object],
+def table_import(
+    help: str,
+    example: str,
+    kind: type[TableMapping],
+    plan_import: Callable[..., P],
     report: Callable[[P, bool], Iterable[Part]],
-    strict: bool,
-    dry_run: bool,
-    as_json: bool,
-) -> None:
-    """Import a table's rows, unless it is a dry run, and give the account."""
-    file, names, batch = Path(plan.start.file), plan.new_names, None
-    if strict:
-        refuse_rejections(file, plan.table)
-    if not dry_run:
-        batch = import_table(invocation(ctx).writer, equipment_type, plan, progress)
-    warn_of(plan.table)
-    news = {"machines": plan.new_machines, **names._asdict()}
-    if as_json:
-        told = {f"new_{what}": new for what, new in news.items()} | {"preview": preview}
-        say_json({"import": batch, "dry_run": dry_run, **dict(plan.table), **told})
-        return
-    say_report(ctx, equipment_type, plan.table, report(plan, dry_run), batch, dry_run)
+    preview: Callable[[P], Sequence[object]],
+    **forms: Any,
+) -> Function:
+    """The command that plans a table's import, carries it out, and gives the account."""
+
+    def command(
+        ctx: typer.Context,
+        equipment_type: Type,
+        asked: TableMapping,
+        file: File,
+        fresh: Fresh = False,
+        strict: Strict = False,
+        dry_run: DryRun = False,
+        as_json: Json = False,
+    ) -> None:
+        run = invocation(ctx)
+        history = run.book.history_or_empty(equipment_type)
+        plan = plan_import(history, file, asked, fresh=fresh, progress=progress)
+        if strict:
+            refuse_rejections(Path(plan.start.file), plan.table)
+        batch = None if dry_run else import_table(run.writer, equipment_type, plan, progress)
+        warn_of(plan.table)
+        if as_json:
+            news = {"machines": plan.new_machines, **plan.new_names._asdict()}
+            told = {f"new_{what}": new for what, new in news.items()} | {"preview": preview(plan)}
+            say_json({"import": batch, "dry_run": dry_run, **dict(plan.table), **told})
+        else:
+            say_report(ctx, equipment_type, plan.table, report(plan, dry_run), batch, dry_run)
+
+    command.__doc__ = help
+    forms = {**columns(kind), **FORMS, **forms}
+    return with_fields(kind, example, **forms)(command)
 
 
 def refuse_rejections(file: Path, table: TableAccount) -> None:
