@@ -120,3 +120,12 @@ def test_an_electrician_measures_skips_undoes_and_looks_again(cli, talk):
     assert "Skipped: pole_link" in said
     assert "The readings point to K2 coil open or poles burnt." in said
     assert "Readings of guard, observation 2" in said
+
+
+def test_a_limit_that_was_mistyped_in_this_session_is_asked_for_again(talk):
+    def add(low):
+        return "a", "Oil pressure", "y", low, "", "bar", "", "", "", "y", "always"
+
+    start = "P-07", "Ram stalls", "n", "c", "Worn seal", "Fit a kit", "45"
+    said = talk(*start, *add("1200"), "135", *add("120"), "q")
+    assert said.index("low (135 bar)") < said.index("normal (135 bar)")
