@@ -24,6 +24,7 @@ from faultbook_engines.devices.solver import FewestFaults
 
 UNKNOWN = -1
 MAX_EXPLANATIONS = 2_000
+_AFFORDABLE = 250_000  # candidates times components
 
 Explanation = tuple[Candidate, tuple[int, ...]]
 """The broken components, and the way of each: its place among the known ways, or UNKNOWN."""
@@ -53,6 +54,8 @@ def explanations(
     A list that is cut short keeps only whole costs, since a part of one would favour some suspects.
     If it has any, the candidates that it leaves out get unknown ways.
     """
+    if len(candidates) * len(circuit.parts) > _AFFORDABLE:
+        return [], False
     found: list[Explanation] = []
     level: list[Explanation] = []
     left, containment = set(candidates), Containment(candidates)
