@@ -130,6 +130,17 @@ def test_what_is_cleared_is_neither_recognised_nor_remembered(upload, book):
     assert [(row.planned, row.cause) for row in february] == [(False, None)] * 2
 
 
+def test_next_months_table_is_imported_with_one_tap_however_its_options_were_spelt(
+    upload, cli, tmp_path
+):
+    (january := tmp_path / "january.csv").write_text(STOPS)
+    options = "--machine=MACHINE", "--planned=pressure drops", "--planned=Cleaning"
+    cli("downtime", "import", "press", january, *options, "--ignore=Root cause")
+    february = STOPS.replace("-01-", "-02-").replace("Root cause", "Remark")
+    assert "2 planned stops" in (done := upload(february).press("Import")).text
+    assert "is imported" in done.text
+
+
 def test_the_unit_of_one_column_is_not_kept_for_another(upload):
     page = upload("Machine,Start,Duration (min),Lost hours\nP-07,2026-01-05T06:00Z,90,1.5\n")
     assert "07:30" in page.text and "07:30" in page.press("Update", duration="Lost hours").text

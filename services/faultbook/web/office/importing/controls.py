@@ -63,6 +63,7 @@ def controls(kind: type[Frozen], shown: Options, file: Path, table: Table | None
         elif table and issubclass(kind, TableMapping) and name in kind.VALUES:
             sources = [c for source in kind.VALUES[name] for c in _listed(shown.get(source))]
             shape, choices = "values", _values_in(table, sources, values)
+            values = [value for value in choices if value in values]
         elif name == "timezone":
             choices = dict.fromkeys(zone_names(), "")
         elif "enum" in schema:
@@ -77,6 +78,13 @@ def controls(kind: type[Frozen], shown: Options, file: Path, table: Table | None
         many = get_origin(kind.model_fields[name].annotation) is tuple
         found.append(Control(name, _label(kind, name), hint, shape, values, many, choices))
     return found
+
+
+def as_controls_give(offered: list[Control], shown: Options) -> Options:
+    """Options in the spelling and order of their controls, as an untouched form sends them."""
+    spelt = {c.name: c for c in offered if c.shape in ("column", "values")}
+    kept = {name: value for name, value in shown.items() if name not in spelt}
+    return kept | {c.name: c.values if c.many else c.values[0] for c in spelt.values() if c.values}
 
 
 def answered(kind: type[Frozen], form: Form, shown: Options) -> Options:

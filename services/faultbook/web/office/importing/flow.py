@@ -24,9 +24,9 @@ from faultbook.views.question import Context
 from faultbook.web.forms import Fields, Form
 from faultbook.web.html import TEMPLATES
 from faultbook.web.office.importing.controls import (
-    Control,
     Options,
     answered,
+    as_controls_give,
     controls,
     in_labels,
     is_usual,
@@ -35,7 +35,7 @@ from faultbook.web.office.importing.kinds import KINDS, Kind
 from faultbook.web.office.importing.uploads import Outcome, Upload
 from faultbook.web.page import Frame
 from faultbook_replay.history import History
-from faultbook_replay.imports import standing_imports
+from faultbook_replay.imports import imports_of, standing_imports
 from faultbook_schemas.events.imports import ImportKind
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Frozen
@@ -169,8 +169,7 @@ def preview(book: Faultbook, frame: Frame, upload: Upload, fields: Fields) -> tu
     if "timezone" in asked and (zone := answers.form.optional("zone")):
         shown = {"timezone": zone} | shown
     offered = controls(model, shown, upload.file, table)
-    # As the controls spell them, or a form that nobody touched would seem changed.
-    shown |= {c.name: c.values if c.many else c.values[0] for c in offered if _is_spelt(c)}
+    shown = as_controls_give(offered, shown)
     questions = [control for control in offered if control.name in asked]
     others = [control for control in offered if control.name not in asked]
     html = frame.draw(
@@ -205,17 +204,13 @@ def carry_out(book: Faultbook, upload: Upload, fields: Fields) -> None:
     plan = answers.plan(progress)
     report = answers.report(plan, preview=False)
     upload.note(doing="Storing")
-    batch = answers.kind.store(book, answers.type, plan, progress)
-    changed = book.history(answers.type).position > answers.history.position
-    upload.finish(
-        Outcome(
-            kind=answers.name,
-            stream=answers.history.stream,
-            batch=batch,
-            changed=changed,
-            report=report,
-        )
+    stored = answers.kind.store(book, answers.type, plan, progress)
+    history = book.history_or_empty(answers.type)
+    batch = next((each.id for each in imports_of(history) if each.id == stored), None)
+    outcome = Outcome(
+        kind=answers.name, stream=history.stream, changed=bool(stored), batch=batch, report=report
     )
+    upload.finish(outcome)
 
 
 def destinations(book: Faultbook) -> dict[str, Any]:
@@ -232,10 +227,6 @@ def _about_the_type(answers: Answers) -> dict[str, Any]:
             return {"is_new": False, "meant": None}
         meant = meant_by(answers.history.stream, known, sharing_a_machine=known)
     return {"is_new": True, "meant": known.get(meant or "")}
-
-
-def _is_spelt(control: Control) -> bool:
-    return control.shape == "column" and bool(control.values)
 
 
 def _account_of(plan: object) -> TableAccount | None:

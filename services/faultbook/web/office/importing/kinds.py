@@ -40,7 +40,7 @@ class Kind(Generic[P]):
     plan: Callable[..., P]
     """Takes a history, the file and the options, and by name `fresh` and `progress`."""
     store: Callable[[Faultbook, str, P, Progress], int | None]
-    """Gives the import's id, if it can be undone."""
+    """Gives the position of the import's first event, or None if there was nothing to store."""
     view: Callable[[P, bool], Iterable[Part]]
     """The plan's report. It is told whether that is a preview."""
     then: tuple[str, str]
@@ -77,8 +77,11 @@ def _plan_device(history: History, path: Path, asked: NewDevice, **_: object) ->
     return DevicePlan(name, read_device(path), history.fold(Devices).find(name))
 
 
-def _store_device(book: Faultbook, equipment_type: str, plan: DevicePlan, _: Progress) -> None:
-    import_device(book, equipment_type, plan.name, plan.design)
+def _store_device(
+    book: Faultbook, equipment_type: str, plan: DevicePlan, _: Progress
+) -> int | None:
+    records = import_device(book, equipment_type, plan.name, plan.design).records
+    return records[0].position if records else None
 
 
 def _device_report(plan: DevicePlan, preview: bool) -> Iterable[Part]:

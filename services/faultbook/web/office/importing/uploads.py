@@ -28,8 +28,9 @@ _KEEPING = Lock()
 class Outcome(Frozen):
     kind: str
     stream: str
-    batch: int | None
     changed: bool
+    batch: int | None
+    """The import's id, if it can be undone."""
     report: str
     """As HTML."""
 
