@@ -46,9 +46,7 @@ def outages_report(plan: DowntimePlan, preview: bool) -> Iterator[Part]:
     failures = {"failures": len(plan.outages) - planned, "planned stops": planned}
     yield _account(plan, f"Among them: {in_words(failures)}." if plan.outages else None)
     if preview and plan.outages:
-        yield Section(
-            f"The first outages, in {zone}", [Table(plan.outages[:PREVIEW], row, story=True)]
-        )
+        yield Section(f"The first outages, in {zone}", [Table(plan.outages[:PREVIEW], row)])
 
 
 def cases_report(plan: CasesPlan, preview: bool) -> Iterator[Part]:
@@ -65,15 +63,13 @@ def cases_report(plan: CasesPlan, preview: bool) -> Iterator[Part]:
     note = "With no column of causes, these do not teach the model until you accept suggestions."
     yield _account(plan, None if teaches else note)
     if preview and plan.orders:
-        yield Section(
-            "The first cases", [Table([o.order for o in plan.orders[:PREVIEW]], row, story=True)]
-        )
+        yield Section("The first cases", [Table([o.order for o in plan.orders[:PREVIEW]], row)])
 
 
 def alarms_report(plan: AlarmsPlan, preview: bool) -> Iterator[Part]:
     yield _account(plan, plan.effect)
     if preview and plan.preview:
-        yield Section("The first new rows", [Table(plan.preview, dict, story=True)])
+        yield Section("The first new rows", [Table(plan.preview, dict)])
 
 
 def model_report(plan: ModelPlan, preview: bool) -> Iterator[Part]:
