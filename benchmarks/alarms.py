@@ -1,6 +1,6 @@
 """Advice from a controller's alarms and tags, learned from repairs alone.
 
-    python -m benchmarks.alarms ../shared/data/cases/lathe.jsonl [--seeds 100 110]
+    python -m benchmarks.alarms [FILE] [--seeds 100 110]
 
 Each line of the file is a breakdown with its `alarms`, `readings` and true `causes`. The lines are
 shuffled and dealt into three folds. Two are published as downs, each on a machine of its own, and
@@ -19,6 +19,7 @@ from pathlib import Path
 from statistics import fmean, median
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from sklearn.feature_extraction import DictVectorizer
@@ -38,13 +39,16 @@ Forecast = tuple[bool, float]
 """Whether the first cause was right, and its stated probability."""
 Method = Callable[[Sequence[Case], Sequence[Case]], Iterator[Forecast]]
 
+LATHE = Path(__file__).parents[2] / "shared/data/cases/lathe.jsonl"
 FOLDS = 3
+FEW_SEEDS = 3
+"""How many shuffles a variant of Faultbook gets."""
 _ids = count()
 
 
 def opened(book: Faultbook, case: Case) -> Guidance:
     id = str(next(_ids))
-    said = {key: case[key] for key in ("alarms", "readings", "device") if key in case}
+    said = {key: case[key] for key in ("alarms", "readings")}
     event = {"specversion": "1.0", "id": id, "source": "controller", "type": MachineDown.TYPE}
     data = {"equipment_type": "lathe", "machine": id, **said}
     sent = event | {"time": book.clock().isoformat(), "data": data}
@@ -89,6 +93,11 @@ def changed(change: Callable[[Case], Case]) -> Method:
     return lambda taught, asked: faultbook([*map(change, taught)], [*map(change, asked)])
 
 
+def without_pairs(taught: Sequence[Case], asked: Sequence[Case]) -> Iterator[Forecast]:
+    with patch("faultbook_replay.signals.candidates.MOST_PAIRS", 0):
+        yield from faultbook(taught, asked)
+
+
 def alarms_alone(case: Case) -> Case:
     return case | {"readings": {}}
 
@@ -110,6 +119,7 @@ def flooded(case: Case) -> Case:
 
 METHODS: dict[str, Method] = {
     "Faultbook": faultbook,
+    "Faultbook, without pairs of tags": without_pairs,
     "Faultbook, alarms alone": changed(alarms_alone),
     "Faultbook, tag names scrambled": changed(scrambled),
     "Naive Bayes": peer(lambda: BernoulliNB(alpha=0.3)),
@@ -146,16 +156,20 @@ def flood(cases: Sequence[Case], seed: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path)
+    parser.add_argument("file", type=Path, nargs="?", default=LATHE)
     parser.add_argument("--seeds", type=int, nargs=2, default=(100, 110), metavar=("FROM", "TO"))
     given = parser.parse_args()
+    if not given.file.exists():
+        print(f"Skipped, since {given.file} is absent.")
+        return
     cases = [json.loads(line) for line in given.file.read_text().splitlines()]
-    print("| Method | Right | Range | Stated |\n|---|--:|--:|--:|")
+    print("| Method | Shuffles | Right | Range | Stated |\n|---|--:|--:|--:|--:|")
     for name, method in METHODS.items():
-        runs = np.array([over_folds(method, cases, seed) for seed in range(*given.seeds)])
+        seeds = range(*given.seeds)[: FEW_SEEDS if name.startswith("Faultbook,") else None]
+        runs = np.array([over_folds(method, cases, seed) for seed in seeds])
         right, stated = runs[..., 0].mean(axis=1), runs[..., 1].mean()
         span = f"{right.min():.0%} to {right.max():.0%}"
-        print(f"| {name} | {right.mean():.1%} | {span} | {stated:.1%} |", flush=True)
+        print(f"| {name} | {len(seeds)} | {right.mean():.1%} | {span} | {stated:.1%} |", flush=True)
     flood(cases, given.seeds[0])
 
 

@@ -45,9 +45,11 @@ def test_tags_that_repeat_one_another_count_once(lathe):
         is_on, is_usual = n % 2 == 0, n % 12 < 10
         tags = {f"Copy {k}": is_on for k in range(10)}
         lathe.repair("Pump" if is_on == is_usual else "Filter", readings=tags)
-    first = lathe.start(readings=dict.fromkeys(tags, True)).causes[0]
+    pump, other = lathe.start(readings=dict.fromkeys(tags, True)).causes
     assert len(lathe.signals) == 1
-    assert first.name == "Pump" and first.probability == pytest.approx(5 / 6, abs=0.08)
+    assert pump.name == "Pump" and pump.probability / other.probability == pytest.approx(
+        5, rel=0.25
+    )
 
 
 def test_a_command_and_its_sensor_that_disagree_are_a_signal(lathe):

@@ -56,6 +56,13 @@ def test_a_typed_symptom_works_beside_the_alarms(lathe, typed):
     lathe.repair("Pump", typed="Noise")
     advice = lathe.start(["E2"], typed)
     assert advice.symptom == typed and advice.next_repair == "Filter"
+    joined = lathe.book.start("lathe", StartSession(machine=advice.machine))
+    assert joined.session == advice.session
+
+
+def test_the_downs_symptom_is_taken_unless_the_stop_is_planned(lathe):
+    assert lathe.start(["E1"], symptom="Noise").symptom == "Noise"
+    assert lathe.start(["E1"], symptom="Service", planned=True).symptom.startswith("Controller")
 
 
 def test_a_later_down_adds_alarms_to_the_open_session(lathe, book, clock):

@@ -53,11 +53,13 @@ def test_texts_name_the_signals_before_or_after_they_are_learned(lathe, cli, tab
     assert lathe.signals == ["Alarm E1", "Alarm E2"]
 
 
-def test_every_row_of_texts_has_a_fate_and_a_dry_run_writes_nothing(book, table):
+def test_every_row_of_texts_has_a_fate_and_a_dry_run_writes_nothing(book, cli, table, tmp_path):
     rows = "Alarm ID,Message\n1,Hot\n1,Hot\n1,Cold\n2,\n,Lost\n3,Wet\n4,Dry\n"
     tried = table("names", rows, "--dry-run")
     assert fates(tried) == {"taken": 3, "merged": 1, "filtered": 1, "rejected": 2}
     assert tried["rejected"][0] == {"row": 4, "reason": "'1' has another text in row 2"}
+    (blank := tmp_path / "blank.csv").write_text("Code,Text\n1,\n2,\n")
+    assert "'Text' is empty" in cli.refused("alarms", "import-names", "lathe", blank)
     assert book.types() == []
 
 

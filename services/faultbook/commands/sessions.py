@@ -90,10 +90,10 @@ class StartSession(Command):
         return [*first, *(Draft(fact, subject) for fact in (started, *editor.facts))]
 
     def _symptom(self, editor: Editor, outage: Outage | None, reports: tuple[int, ...]) -> Test:
-        if not (name := self.symptom or (outage and outage.reason)):
+        if not (name := self.symptom or (outage and not outage.planned and outage.reason)):
             if reports:
                 return stop_symptom(editor)
-            why = "is down with no symptom, alarms or tags" if outage else "is not down"
+            why = "has reported no symptom, alarms or tags" if outage else "is not down"
             raise Refusal(
                 f"{self.machine} {why}",
                 terminal="say what is wrong with --symptom",
@@ -107,11 +107,14 @@ class StartSession(Command):
     def _under_way(
         self, history: History, machine: str, symptom: Result, outage: Outage | None
     ) -> Session | None:
-        """The open session on this symptom in this breakdown, and not in one that is over."""
+        """The open session in this breakdown, on this symptom if one was typed."""
         for id in reversed(history.equipment.open_on(machine)):
             session = load_session(history, id)
             theirs = session.symptom(history.model)
-            is_alike = (theirs.test, theirs.level) == (symptom.test, symptom.level)
+            is_alike = not self.symptom or (theirs.test, theirs.level) == (
+                symptom.test,
+                symptom.level,
+            )
             if is_alike and works_on(history, session, outage):
                 return session
         return None

@@ -67,6 +67,8 @@ def plan_names_import(
         else:
             ledger.counts["corrected" if before else "taken"] += 1
             news.append({"Code": code, "Text": text})
+    if not (texts or ledger.rejections):
+        raise table.lacks(f"the texts, since {quoted(mapping.text or '')} is empty,", "--text")
     ledger.refuse_if_unusable(table.name)
     keys = set(map(code_key, texts))
     named = sum(bool(test.signal and test.signal.keys <= keys) for test in history.model.tests)
