@@ -17,14 +17,17 @@ def test_the_demo_grows_a_model_in_its_own_store_and_its_suggestions_run(
     assert said.startswith("SIMULATED DATA") and not store.exists()
     suggested = [shlex.split(line)[1:] for line in said.splitlines() if " --store " in line]
     monkeypatch.chdir(tmp_path)
+    shown = {}
     for words in suggested:
-        if words[2] == "replay":
-            cli(*words)
+        if words[2] not in ("troubleshoot", "serve"):
+            shown[words[2]] = cli(*words)
+    assert "Flush the cooler" in shown["search"] and "cases in" in shown["cases"]
     assert "simulated" in (tmp_path / "report.html").read_text()
     cli(*suggested[0][:2], "log", "verify", "--deep")
     with Faultbook(suggested[0][1]) as book:
         history = book.history(TYPE)
         sessions = every_session(history)
+        assert any(test.signal for test in history.model.tests)
         assert len(sessions) == breakdowns + 1
         assert len(model_file(history.model).causes) > causes
         assert model_file(history.at(sessions[0].started.date().isoformat()).model).links == ()

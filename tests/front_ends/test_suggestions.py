@@ -74,7 +74,7 @@ def test_accepted_groups_make_a_model_that_has_learned_from_their_cases(expert, 
     assert len(seen) == 5 and "Guard door rattles" not in seen
     first.settle(seen, "Conveyor belt slipping", name="Belt slips")
     first.settle(seen, "belt tensioned", name="Slack belt", remedy="Tension the belt")
-    first.settle(seen, "replaced hoses")
+    first.settle(seen, "Replaced hose")
     first.settle(seen, "Checked", "pass-over")
     assert list(first.look()) == ["Hyd oil leak"]
     model = book.history("press").model
@@ -89,9 +89,9 @@ def test_accepted_groups_make_a_model_that_has_learned_from_their_cases(expert, 
 def test_a_colleagues_decision_is_not_replaced_unseen(expert, book):
     first, second = expert(), expert("expert two")
     seen = second.look()
-    first.settle(first.look(), "replaced hoses", name="Burst hose")
+    first.settle(first.look(), "Replaced hose", name="Burst hose")
     with pytest.raises(Refused, match=r"changed since|No suggested cause"):
-        second.settle(seen, "replaced hoses", name="Old hose")
+        second.settle(seen, "Replaced hose", name="Old hose")
     assert [cause.name for cause in book.history("press").model.causes] == ["Burst hose"]
 
 
@@ -100,7 +100,7 @@ def test_later_wordings_are_offered_to_the_same_cause_and_a_revert_offers_all_ag
     expert, load, book, cli
 ):
     first, before = expert(), book.history("press").position
-    first.settle(first.look(), "replaced hoses", name="Burst hose")
+    first.settle(first.look(), "Replaced hose", name="Burst hose")
     load("Problem,Action\nDrips,Replaced hose\nDrips,Hose replaced\nWet,hose was replaced\n")
     assert book.history("press").model.repairs == 3
     (more,) = (group for group in suggestions(book.history("press")).causes if group.known)

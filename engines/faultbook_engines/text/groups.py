@@ -23,7 +23,7 @@ BLOCK = 250
 
 def groups(counts: Mapping[str, int], most: int) -> list[list[str]]:
     """The largest groups of these texts, by how often they came. Each has its leader first."""
-    texts = [text for text, _ in Counter(counts).most_common(MOST_TEXTS)]
+    texts = sorted(counts, key=lambda text: (-counts[text], len(text), text))[:MOST_TEXTS]
     if not texts:
         return []
     vectors, left = _vectors(texts), np.array([counts[text] for text in texts])

@@ -1,9 +1,9 @@
 """How the simulated crew finds a fault, with Faultbook or without.
 
-Each knows some of the faults. Unaided, one checks those in turn, now and then changes a part on a
-hunch, and fetches help when they run out. With Faultbook, one follows its advice for as long as it
-has any, then searches in the same way and enters what the model lacks. Every entry costs time.
-Nothing else differs, so any gain comes from the advice.
+Each knows some of the faults. Unaided, one checks those in turn, first those behind the alarms, now
+and then changes a part on a hunch, and fetches help when they run out. With Faultbook, one follows
+its advice for as long as it has any, then searches in the same way and enters what the model lacks.
+Every entry costs time. Nothing else differs, so any gain comes from the advice.
 
 The work is a generator that yields the minutes that each job takes.
 """
@@ -66,6 +66,7 @@ class Unaided:
         breakdown = self.breakdown
         suspects = [f for f in self.truth.faults.values() if breakdown.symptom in f.symptoms]
         breakdown.random.shuffle(suspects)
+        suspects.sort(key=lambda fault: all(fault.name not in a.faults for a in breakdown.alarms))
         yield from self.check([fault for fault in suspects if fault.name in self.worker.knows])
         if not breakdown.fixed:
             yield breakdown.about(MINUTES_TO_FETCH_HELP)

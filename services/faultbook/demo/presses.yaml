@@ -143,3 +143,26 @@ causes:
   Loose tie rod nut: [[Loud or shaking, Bad parts], [Tie rod nuts, Slide parallelism], Tension the tie rods, 280]
   Burnt main contacts: [[Motor will not run], [Voltage at the motor], Change the contactor, 40]
   Loose anchor bolts: [[Loud or shaking], [Anchor bolts], Tighten and grout the anchors, 120]
+
+alarms:
+  # Code: [text, the causes that mostly raise it]
+  "1101": [Light curtain interrupted, [Dirty light curtain lenses, Light curtain knocked askew]]
+  "1104": [Rear door open, [Rear door switch out of line, Sagging rear door]]
+  "2201": [Pressure not reached, [Worn ram piston seal, Relief valve held open, Worn main pump, Prefill valve not seating, Leaking pressure hose]]
+  "2210": [Oil level low, [Low oil level, Leaking pressure hose]]
+  "3301": [Motor protection tripped, [Tripped motor overload, Lost supply phase, Earthed motor winding]]
+  "4402": [Feed length error, [Glazed feed rolls, Slack feeder belt, Pinching strip guide, Slugs packed in the die]]
+  "5501": [Fieldbus station lost, [Broken wire in the cable chain, Loose fieldbus connector, Weak control power supply]]
+
+wordings:
+  # How the crew writes each symptom in a work order.
+  Cycle will not start: [Cycle will not start, press won't start cycle, no cycle start, Cycle doesn't start on two-hand]
+  Stops in mid cycle: [Stops in mid cycle, stopped mid cycle, press stops mid stroke, stops mid cycle again]
+  Ram slow or weak: [Ram slow, ram very slow on the way down, Ram weak and slow, slow ram / no force]
+  Ram creeps down: [Ram creeps down, ram creeping down overnight, ram drifts down]
+  Oil too hot: [Oil too hot, hyd oil hot, Oil temp too high, hydraulic oil overheating]
+  Motor will not run: [Motor will not run, main motor won't run, motor dead]
+  Strip does not feed: [Strip does not feed, strip not feeding, Feeder slips on strip, no strip feed]
+  Bad parts: [Bad parts, parts bad at QC, Burr on parts, scrap parts]
+  Part not ejected: [Part not ejected, part stuck in die, parts not ejecting]
+  Loud or shaking: [Loud noise, press loud and shaking, loud knocking noise, Shaking badly]

@@ -8,6 +8,7 @@ from random import Random
 
 from faultbook.book import Faultbook
 from faultbook.demo.crew import Guided, Unaided, Work, hire
+from faultbook.demo.paperwork import Paperwork
 from faultbook.demo.truth import Breakdown, Truth
 from faultbook.devices.setting_up import import_device
 from faultbook.publishing import publish
@@ -50,6 +51,7 @@ class Shop:
         self._truth = Truth(random)
         self._crew = hire(self._truth, random)
         self._failures = self._failure_times(random)
+        self._paperwork = Paperwork(self._truth, random)
         self._tickets = 0
 
     def weeks(self) -> Iterator[int]:
@@ -62,6 +64,8 @@ class Shop:
                 if (minutes := next(life, None)) is not None:
                     due = self.now + timedelta(seconds=round(minutes * 60))
                     heapq.heappush(lives, (due, machine, life))
+            if week == BASELINE_WEEKS:
+                self._paperwork.hand_to(self.book, TYPE)
             yield week
         self._leave_work_to_do()
 
@@ -92,6 +96,7 @@ class Shop:
                 worker = random.choice(self._crew)
                 if time < self.timetable.trial:
                     yield from Unaided(worker, breakdown).work()
+                    self._paperwork.write(ticket, time, machine, breakdown)
                 else:
                     yield from Guided(worker, breakdown, self.book, TYPE).session_on(machine)
             self._send(MachineUp(equipment_type=TYPE, machine=machine, outage=ticket))
@@ -126,6 +131,7 @@ class Shop:
             outage=ticket,
             symptom=breakdown.symptom if breakdown else "Fortnightly service",
             planned=breakdown is None,
+            alarms=tuple(alarm.code for alarm in breakdown.alarms) if breakdown else None,
             device="starter" if readings else None,
             readings=dict(readings) if readings else None,
         )

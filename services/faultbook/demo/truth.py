@@ -1,8 +1,10 @@
 """What is really wrong with the simulated presses, which neither the crew nor Faultbook can see."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import yaml
 
@@ -12,6 +14,8 @@ from faultbook_schemas.model_file import TestEntry
 
 FALSE_ALARMS = 0.02
 PASSING_FAULTS = 0.05
+RAISED = 0.9
+"""How often a fault raises an alarm of its own."""
 
 
 @dataclass(frozen=True)
@@ -23,10 +27,18 @@ class Fault:
     remedy: Remedy
 
 
+class Alarm(NamedTuple):
+    code: str
+    text: str
+    faults: list[str]
+
+
 class Truth:
     def __init__(self, random: Random) -> None:
         shop = yaml.safe_load(Path(__file__).with_name("presses.yaml").read_bytes())
         self.tests = {name: TestEntry(name=name, **rest) for name, rest in shop["tests"].items()}
+        self.alarms = [Alarm(code, *rest) for code, rest in shop["alarms"].items()]
+        self.wordings: dict[str, list[str]] = shop["wordings"]
         self.starter = read_device(Path(__file__).with_name("starter.yaml"))
         self.faults = {
             name: Fault(
@@ -58,6 +70,12 @@ class Breakdown:
     """The tests run so far."""
     tried: set[str] = field(default_factory=set)
     fixed: bool = False
+
+    @cached_property
+    def alarms(self) -> list[Alarm]:
+        fault = self.fault.name if self.fault else None
+        chances = ((a, RAISED if fault in a.faults else FALSE_ALARMS) for a in self.truth.alarms)
+        return [alarm for alarm, chance in chances if self.random.random() < chance]
 
     def run(self, name: str) -> str | float:
         """The outcome or reading of a test. Looking for another symptom counts as one."""

@@ -62,7 +62,8 @@ def _what_happened(context: Context, timetable: Timetable) -> None:
     network = history.model.network
     say(
         f"\nFor {BASELINE_WEEKS} weeks the crew worked unaided. For {TRIAL_WEEKS} more they used "
-        f"Faultbook, from an empty model.\n{states.total()} sessions, {states['repaired']} of "
+        "Faultbook, from an empty model,\nwith their earlier work orders and the presses' alarms.\n"
+        f"{states.total()} sessions, {states['repaired']} of "
         f"which ended in a repair, grew {len(network.priors)} causes, {len(network.leaks)} tests "
         f"and {len(network.strengths)} links.\nThe log holds {history.position:,} events.\n"
     )
@@ -77,9 +78,15 @@ def _what_next(store: str, history: History, timetable: Timetable) -> None:
     baseline, trial = _windows(timetable)
     windows = f"--baseline {baseline} --trial {trial} --volume 90000 --contribution 0.4"
     waiting = history.equipment.machines[next(iter(history.equipment.open_sessions.values()))].name
+    tests = history.model.tests
+    signal = next((test for test in tests if test.signal), next(iter(tests))).name
     say(
         f"\nTake over the session on {waiting}, which is down now:\n"
         f"  {faultbook} troubleshoot {TYPE} {waiting}\n"
+        f"Search the old work orders, see what they suggest, or see what an alarm has taught:\n"
+        f'  {faultbook} search {TYPE} "hyd oil runs hot"\n'
+        f"  {faultbook} cases suggest {TYPE} --most 4\n"
+        f"  {faultbook} rank {TYPE} --observe {shlex.quote(f'{signal}=abnormal')}\n"
         f"See the model grow, or write the plant manager's report:\n"
         f"  {faultbook} replay growth {TYPE}\n"
         f"  {faultbook} replay report {TYPE} report.html {windows}\n"
