@@ -5,11 +5,9 @@ import re
 import time
 from abc import abstractmethod
 from collections.abc import Callable
-from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property, partial
+from functools import partial
 from itertools import takewhile
 from os import PathLike
 from threading import Lock
@@ -17,15 +15,13 @@ from typing import Self, TypeVar
 from uuid import uuid4
 
 from faultbook.commands.command import Command, Draft
-from faultbook.commands.controller import ChooseSignals, HearControllers, has_signals
+from faultbook.commands.follow_ups import FollowUps
 from faultbook.commands.guesses import is_worth_a_search
-from faultbook.commands.learning import KeepLearning
 from faultbook.commands.sessions import RecordAdvice, StartSession, Step
-from faultbook.commands.teaching import teach
 from faultbook.commands.types import CreateType
 from faultbook.log.contract import StalePosition
 from faultbook.log.notes import refuse_if_half_restored
-from faultbook.log.records import NewEvent, Record
+from faultbook.log.records import NewEvent, Receipt
 from faultbook.people.directory import Actor, People
 from faultbook.store.folds import Folds
 from faultbook.store.history import StoredHistory
@@ -39,8 +35,8 @@ from faultbook_replay.search.records import Records
 from faultbook_replay.sessions.guidance import Guidance, advice_for, guidance
 from faultbook_replay.sessions.session import load_session, stream_of_session
 from faultbook_schemas.equipment import stream_of
-from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent, own_id
-from faultbook_schemas.refusal import Clash, NotFound, Overtaken, Refusal, Unavailable, Unreachable
+from faultbook_schemas.events.envelope import OWN_SOURCE, own_id
+from faultbook_schemas.refusal import Clash, NotFound, Refusal, Unavailable, Unreachable
 
 T = TypeVar("T")
 
@@ -51,18 +47,6 @@ GIVE_WAY = 2
 REQUEST_ID = r"[A-Za-z0-9_.:-]{1,128}"
 ALREADY_SO = "That is already so; nothing was changed."
 """What every front end says of a command that wrote nothing."""
-
-
-@dataclass(frozen=True)
-class Receipt:
-    """What a command wrote: nothing, if all that it asked for was already so."""
-
-    position: int
-    records: list[Record]
-
-    @cached_property
-    def events(self) -> list[AnyEvent]:
-        return [record.event() for record in self.records]
 
 
 class Solved(Command):
@@ -170,61 +154,21 @@ class Faultbook:
     def run(self, equipment_type: str, command: Command, request: str | None = None) -> Receipt:
         """Carry out a command, durably. A repeat of its request id returns the first answer."""
         receipt = self._commit(equipment_type, command, request)
-        self._tell_sessions(equipment_type, receipt)
-        self._keep_learning(equipment_type, receipt)
+        self._follow_ups(equipment_type).after(receipt)
         if command.CHANGES_CASES:
             self.teach(equipment_type)
         return receipt
 
     def teach(self, equipment_type: str) -> None:
         """Bring the model and the search index up to date with the past cases."""
-        records: list[Record] = []
-
-        def run(command: Command) -> int:
-            receipt = self._commit(equipment_type, command, None)
-            records.extend(receipt.records)
-            return receipt.position
-
-        teach(lambda: self.history(equipment_type), run)
-        while has_signals(self._known(equipment_type)):
-            with suppress(Overtaken):
-                self._choose_signals(equipment_type)
-                break
-        self._keep_learning(equipment_type, Receipt(0, records))
+        self._follow_ups(equipment_type).teach(partial(self._commit, equipment_type))
         self.indexed(self.history(equipment_type), len)  # Or the next technician would wait for it.
 
-    def _choose_signals(self, equipment_type: str) -> None:
-        choice = ChooseSignals.of(self._known(equipment_type))
-        receipt = self.acting_as(None)._commit(equipment_type, choice, None)
-        self._tell_sessions(equipment_type, receipt)
+    def _follow_ups(self, equipment_type: str) -> FollowUps:
+        commit = partial(self.acting_as(None)._commit, equipment_type)
+        return FollowUps(partial(self._known, equipment_type), commit, self._learning)
 
-    def _tell_sessions(self, equipment_type: str, receipt: Receipt) -> None:
-        """Follow a write with what it has changed in the alarms and tags of open sessions."""
-        if news := HearControllers.after(self._known(equipment_type), receipt.records):
-            self.acting_as(None)._commit(equipment_type, news, None)
-
-    def _keep_learning(self, equipment_type: str, receipt: Receipt) -> int:
-        """Follow a write with a new default policy, tuning or signals, if due. Gives the position.
-
-        It comes second, so that the write was decided on the model that its author saw. If it
-        fails, it is still due after a later write.
-        """
-        written = [record.type for record in receipt.records]
-        # A tuning takes a while, and the repairs that arrive meanwhile must not each repeat it.
-        if not written or not self._learning.acquire(blocking=False):
-            return receipt.position
-        try:
-            due = KeepLearning.after(self._known(equipment_type), written)
-            last = self.acting_as(None)._commit(equipment_type, due, None) if due else receipt
-            if self._known(equipment_type).model.choice_due_in <= 0:
-                self._choose_signals(equipment_type)
-            return last.position
-        except (Unavailable, Overtaken):
-            return receipt.position
-        finally:
-            self._learning.release()
-
-    def _commit(self, equipment_type: str, command: Command, request: str | None) -> Receipt:
+    def _commit(self, equipment_type: str, command: Command, request: str | None = None) -> Receipt:
         if request is not None and not re.fullmatch(REQUEST_ID, request):
             raise Refusal("A request id is up to 128 letters, digits, '-', '_', '.' and ':'.")
         request = request or uuid4().hex
@@ -252,13 +196,13 @@ class Faultbook:
         """Open or join a session, and give its first advice."""
         command = self.with_similar_cases(equipment_type, command)
         receipt = self._commit(equipment_type, command, request)
-        position = self._keep_learning(equipment_type, receipt)
+        position = self._follow_ups(equipment_type).after(receipt)
         return self._guide_after(receipt.events[-1].session or "", position)
 
     def step(self, step: Step, request: str | None = None) -> Guidance:
         """Take a step in a session, and give the advice that follows."""
         stream = stream_of_session(step.session)
-        position = self._keep_learning(stream, self._commit(stream, step, request))
+        position = self._follow_ups(stream).after(self._commit(stream, step, request))
         return self._guide_after(step.session, position)
 
     def guide(self, session: str, at: int | None = None) -> Guidance:

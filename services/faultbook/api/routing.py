@@ -12,8 +12,9 @@ from pydantic import AfterValidator, BaseModel, Field, create_model
 from pydantic_core import to_json
 
 from faultbook.api.uploads import FILE_AS_BODY
-from faultbook.book import REQUEST_ID, Faultbook, Receipt
+from faultbook.book import REQUEST_ID, Faultbook
 from faultbook.commands.command import Command
+from faultbook.log.records import Receipt
 from faultbook.service.access import Need, Needs
 from faultbook.service.gate import upload
 from faultbook.service.jobs import slowly

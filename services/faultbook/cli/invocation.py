@@ -6,9 +6,10 @@ from functools import cached_property
 
 import typer
 
-from faultbook.book import Faultbook, Receipt
+from faultbook.book import Faultbook
 from faultbook.cli.output import warn
 from faultbook.commands.command import Command
+from faultbook.log.records import Receipt
 from faultbook.mistyped import meant_by
 from faultbook_replay.history import History
 

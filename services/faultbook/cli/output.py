@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from pydantic_core import to_json
 
-from faultbook.book import ALREADY_SO, Receipt
+from faultbook.book import ALREADY_SO
+from faultbook.log.records import Receipt
 from faultbook.views.formats import NO_FIGURE, number, share
 
 T = TypeVar("T")

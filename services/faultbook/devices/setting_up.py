@@ -2,10 +2,11 @@
 
 from contextlib import suppress
 
-from faultbook.book import Faultbook, Receipt
+from faultbook.book import Faultbook
 from faultbook.commands.devices import ChooseStrategy, ImportDevice, RecordRules
 from faultbook.devices.diagnosing import budget_of
 from faultbook.devices.reported import diagnose_waiting
+from faultbook.log.records import Receipt
 from faultbook_engines.devices.circuit import Circuit
 from faultbook_engines.devices.static import COMPILING_SECONDS, TooLarge, compile_rules
 from faultbook_replay.devices.projection import Devices, KnownDevice

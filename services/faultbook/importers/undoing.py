@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import cast
 
-from faultbook.book import Faultbook, Receipt
+from faultbook.book import Faultbook
 from faultbook.commands.import_undo import UndoImport
 from faultbook.commands.table_import import HoldRows
+from faultbook.log.records import Receipt
 from faultbook_replay.audit.diff import stated_changes
 from faultbook_replay.audit.wording import counted
 from faultbook_replay.history import History

@@ -1,6 +1,8 @@
 """Events as bytes, each chained to the one before it by a digest."""
 
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -123,3 +125,15 @@ def record_of(body: bytes, previous: bytes) -> Record:
     times = microseconds(e.time), microseconds(e.recordedtime)
     digest = chain(previous, body)
     return Record(e.stream, e.position, e.source, e.id, e.type, e.subject, *times, digest, body)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What a command wrote: nothing, if all that it asked for was already so."""
+
+    position: int
+    records: list[Record]
+
+    @cached_property
+    def events(self) -> list[AnyEvent]:
+        return [record.event() for record in self.records]

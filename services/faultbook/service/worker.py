@@ -14,8 +14,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from starlette.requests import ClientDisconnect
 
-from faultbook.book import Faultbook, Receipt
+from faultbook.book import Faultbook
 from faultbook.commands.command import Command
+from faultbook.log.records import Receipt
 from faultbook.people.directory import Actor
 from faultbook.service.problems import Denied
 from faultbook_schemas.refusal import Unavailable
