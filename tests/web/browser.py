@@ -61,7 +61,7 @@ def device(chromium, service):
     """Signs somebody in. No page may ask another host, break the policy or have a script fail."""
     contexts, faults = [], []
 
-    def device(role, size=PHONE, address=None, **options):
+    def device(role, size=PHONE, address=None, own_clock=True, **options):
         address = address or service.address
         context = chromium.new_context(base_url=address, viewport=size, **options)
         contexts.append(context)
@@ -69,7 +69,7 @@ def device(chromium, service):
         page.on("request", lambda r: r.url.startswith(address) or faults.append(r.url))
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
-        if options.get("java_script_enabled", True):
+        if own_clock:
             page.clock.install()
             set_pace(page, 100)
         page.goto("/")

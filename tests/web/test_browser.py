@@ -363,7 +363,7 @@ def test_long_instructions_do_not_push_the_answers_off_the_screen(phone, plant, 
 
 def test_it_all_works_without_scripts(device, plant):
     plant.publish()
-    page = device("technician", java_script_enabled=False)
+    page = device("technician", own_clock=False, java_script_enabled=False)
     for control in (button(page, f"Start on {plant.machine}"), button(page, "wet")):
         control.press("Enter")
     link(page, "Fixed it").press("Enter")

@@ -20,7 +20,8 @@ from faultbook.commands.breakdowns import MarkDown, MarkUp
 from faultbook.commands.knowledge import PutCause, PutLink, PutTest
 from faultbook.commands.machines import AddMachines
 from faultbook.commands.repairs import ConfirmRepair
-from faultbook.commands.session_steps import LeaveNote, Observe, SelectTest
+from faultbook.commands.session_edits import AddTest
+from faultbook.commands.session_steps import LeaveNote, Observe
 from faultbook.commands.sessions import StartSession
 from faultbook.devices.setting_up import import_device
 from faultbook.importers.devices.sources import read_device
@@ -45,7 +46,13 @@ OUTCOME = "wet, with drops that run down the guide"
 READING = "Pressure at the accumulator's test point M3"
 OTHER_TYPE = "Rotary blow moulder for returnable bottles"
 DEVICE = "Starter of the main hydraulic pump"
-NOT_LINKED = "/types", "/sessions/press-2/news?seen=0", "/nowhere", "/types/press/start?symptom=ram"
+NOT_LINKED = (
+    "/types",
+    "/sessions/press-2/news?seen=0",
+    "/nowhere",
+    "/sessions/press-2/alarms",
+    "/types/press/start?symptom=ram",
+)
 NO_ACCOUNTS = {"/first-admin"}
 """Only a store without accounts has it."""
 
@@ -91,11 +98,15 @@ def build(book):
     details = {"machine": MACHINE, "symptom": SYMPTOM, "device": DEVICE, "readings": readings}
     publish(book, [Inbound.model_validate(press.down(datetime.now(UTC), **details))])
     for ends in (True, False):
-        id = book.start("press", StartSession(machine=MACHINE, symptom=SYMPTOM, down=True)).session
+        if not ends:
+            book.run(
+                "press", MarkDown(machine=MACHINE, alarms=["HYD_ACCUMULATOR_PRESSURE_LOW_LOW"])
+            )
+        id = book.start("press", StartSession(machine=MACHINE, symptom=SYMPTOM)).session
         book.step(Observe(session=id, test=TEST, outcome=OUTCOME))
         book.step(LeaveNote(session=id, text="The seal kit is on order, and comes at six. " * 3))
         repair = ConfirmRepair(session=id, causes=[CAUSE], remedy=remedy.name, running=True)
-        book.step(repair if ends else SelectTest(session=id, test=READING))
+        book.step(repair if ends else AddTest(session=id, name=f"{READING}b", limits=Limits(low=9)))
 
 
 def kinds_of_pages(page):
@@ -171,7 +182,8 @@ def faults_of_what_scripts_show(page):
 @pytest.fixture
 def checked(device, axe):
     """A browser that nobody has signed in on, with the checks in every page."""
-    page = device(None, device_scale_factor=0.25)  # Fewer pixels to draw, in the same layout.
+    # The scale leaves the layout as it is, with fewer pixels to draw.
+    page = device(None, own_clock=False, device_scale_factor=0.25)
     page.add_init_script(axe)
     page.add_init_script(path=Path(__file__).with_name("usable.js"))
     page.reload()
@@ -202,7 +214,7 @@ def test_every_kind_of_page_passes_axe_fits_the_screen_and_works_by_keyboard(che
     page, faults = checked, {"/sign-in": faults_of(checked)}
     sign_in(page, "admin")
     faults["/ of an empty store"] = faults_of(page)
-    build(service.book)
+    build(service.book.acting_as(service.book.people.enrol("admin")))
     faults |= faults_of_an_import(page)
     linked = list(kinds_of_pages(page))
     service.book.run(OTHER_TYPE, AddMachines(machines=["B-1"]))
