@@ -45,6 +45,13 @@ def test_both_modes_in_every_compression_reach_the_reliability_figures(cli, publ
     assert ingest(cli, "--group", "afresh") == {"repeated": 100}
 
 
+def test_a_session_opens_with_the_alarms_and_tags_of_a_down(cli, publish):
+    publish([binary(down(1, alarms=["E104", 7002], readings={"Door": True}))])
+    assert ingest(cli) == {"stored": 1}
+    said = cli.json("session", "start", "press", "P-01")["controller"]
+    assert ({alarm["name"] for alarm in said["alarms"]}, said["tag_count"]) == ({"E104", "7002"}, 1)
+
+
 def test_each_embedded_store_gets_the_whole_inbox(cli, publish, address, tmp_path):
     publish([structured(down(1)), structured(up(1))])
     for folder in (tmp_path / "one", tmp_path / "two"):

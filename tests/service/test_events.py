@@ -45,6 +45,14 @@ def test_the_three_modes_carry_the_same_event(client, book):
     assert [event.id for event in stored(book)] == ["4711", "4712"]
 
 
+def test_a_session_opens_with_the_alarms_and_tags_of_a_down(client):
+    send(client, down(alarms=["E104", 7002], readings={"Door": True})).raise_for_status()
+    said = client.post("/api/v1/types/press/sessions", json={"machine": "P-07"}).json()[
+        "controller"
+    ]
+    assert ({alarm["name"] for alarm in said["alarms"]}, said["tag_count"]) == ({"E104", "7002"}, 1)
+
+
 def test_binary_headers_are_percent_decoded(client, book):
     send_binary(client, down("Stra%C3%9Fe%207") | {"time": "2026-03-02T06:15:00+01:00"})
     assert send(client, down("Straße 7")).json()["repeated"] == 1
