@@ -35,7 +35,8 @@ def program(*names):
 @pytest.fixture(scope="module")
 def chromium():
     """It lasts for one file, since Playwright keeps an event loop running in this thread."""
-    path = program("chromium", "chromium-browser")
+    # The shell draws pages as the whole browser does, in about half the processor time.
+    path = program("chromium-headless-shell", "chromium", "chromium-browser")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
