@@ -37,6 +37,8 @@ STANDARD_ERRORS = 1.0
 """The standard errors that are first taken off that fall, so that chance moves no setting."""
 FIRST_AT, GROWTH = 12, 1.25
 """A type is tuned at so many repairs, and again whenever they have grown by this factor."""
+MOST_PAIRS = 20_000
+"""Of causes and symptoms. Linking more than these would make each step slow, so it is not tried."""
 MOST_CASES = 1000
 """How many of the latest cases are used, so that the time does not grow with the history."""
 
@@ -60,22 +62,26 @@ def tune(known: Knowledge, cases: Sequence[Case | Example]) -> Tuning:
             [log_losses(each.estimates(tuning).network(), held) for each, held in parts]
         )
 
+    pairs = len(list(known.causes)) * sum(test.symptom for test in known.tests)
+    tried = VALUES | ({"least_abnormal": (1, 2)} if pairs > MOST_PAIRS else {})
     best, before = Tuning(), None
     while any(held for _, held in parts) and best != before:
         before = best
-        for name in VALUES:
-            best = _best_along(best, name, losses)
+        for name, values in tried.items():
+            best = _best_along(best, name, values, losses)
     return best
 
 
-def _best_along(start: Tuning, name: str, losses: Callable[[Tuning], Floats]) -> Tuning:
+def _best_along(
+    start: Tuning, name: str, values: Sequence[float], losses: Callable[[Tuning], Floats]
+) -> Tuning:
     """The value of one setting with the surest gain, from those on the way to the lowest loss."""
 
     def sure_gain(tuning: Tuning) -> float:
         gains = losses(start) - losses(tuning)
         return float(gains.sum() - STANDARD_ERRORS * gains.std() * len(gains) ** 0.5)
 
-    line = [start.model_copy(update={name: value}) for value in VALUES[name]]
+    line = [start.model_copy(update={name: value}) for value in values]
     at, tried = line.index(start), [start]
     for way in (line[at + 1 :], line[:at][::-1]):
         for tuning in way:
