@@ -9,6 +9,7 @@ from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.sessions import StartSession
 from faultbook_replay.cases.examples import taught
 from faultbook_replay.cases.past import past_cases
+from faultbook_replay.model import tuning
 from faultbook_schemas.refusal import Unavailable
 
 HEADER = "Date,Asset,Short text,Action taken,Cause,Cost\n"
@@ -269,3 +270,12 @@ def test_an_auditor_finds_the_past_cases_behind_a_number(orders, cli):
     assert "past case" in cli("replay", "blame", "press")
     assert "Learned from 4 past cases" in cli("replay", "history", "press", "--cause", "Worn seal")
     assert cli.json("replay", "diff", "press", 1)["repairs_confirmed"] == 4
+
+
+@pytest.mark.parametrize(("most", "is_dense"), [(150, True), (149, False)])
+def test_every_symptom_is_linked_to_every_cause_only_in_a_small_model(
+    orders, book, monkeypatch, most, is_dense
+):
+    monkeypatch.setattr(tuning, "MOST_PAIRS", most)
+    orders("".join(f"S{n % 15},C{n // 7}\n" for n in range(70)), header="Problem,Cause\n")
+    assert len(book.history("press").model.network.strengths) == (150 if is_dense else 70)
