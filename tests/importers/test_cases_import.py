@@ -267,6 +267,7 @@ def test_an_auditor_finds_the_past_cases_behind_a_number(orders, cli):
     ]
     assert [case["problem"] for case in found["silent_cases"]] == ["Leak"]
     assert found["in_use"] == pytest.approx((found["worth"] * found["start"] + 2) / (1 + 3))
+    assert cli.json("replay", "growth", "press")["repairs"] == 0
     assert "past case" in cli("replay", "blame", "press")
     assert "Learned from 4 past cases" in cli("replay", "history", "press", "--cause", "Worn seal")
     assert cli.json("replay", "diff", "press", 1)["repairs_confirmed"] == 4

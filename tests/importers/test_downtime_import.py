@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 import time
@@ -377,3 +378,26 @@ def test_an_id_is_the_same_when_another_program_writes_it_with_a_point(table, bo
     table(rows.format("1001", ""))
     assert fates(table(rows.format("1001.0", 2))) == {"corrected": 1}
     assert hours(book) == [2]
+
+
+def test_a_json_list_with_inner_objects_and_counted_days_is_a_table(table, cli, book, tmp_path):
+    stops = [{"machine": "P-1", "start": 0.5, "end": 0.75, "fault": {"part": "Belt"}}]
+    text, flags = json.dumps(stops, indent=1), ("--down", "start", "--up", "end")
+    path = saved(tmp_path, json.dumps([stops[0] | {"start": 3.5}]), "stops.json")
+    assert "--days-since" in cli.refused("downtime", "import", "press", path, *flags)
+    flags += "--days-since", "2025-01-01", "--cause", "fault.part", "--timezone", "UTC"
+    first = table(text, *flags, name="stops.json")["preview"][0]
+    assert (first["down"][:16], first["cause"], hours(book)) == ("2025-01-01T12:00", "Belt", [6])
+    numbers = saved(tmp_path, "[1]", "a.json")
+    assert "no JSON list" in cli.refused("downtime", "import", "press", numbers)
+
+
+@pytest.mark.realdata
+def test_the_real_fault_trace_imports_as_a_feed_of_states(cli, shared):
+    path = shared / "data/downtime/infinitehbd_fault_trace.json"
+    columns = "--machine node_id --down event_time --state event_type --cause fault_type.Class"
+    flags = "--down-state fault_start --days-since 2024-01-01 --timezone UTC"
+    report = cli.json("downtime", "import", "press", path, *columns.split(), *flags.split())
+    # A fault that starts while its server is still down joins that outage.
+    assert (report["counts"]["taken"] + report["counts"]["merged"], report["rejected"]) == (584, [])
+    assert (len(report["new_machines"]), report["new_causes"][0]) == (231, "GPU")

@@ -77,7 +77,7 @@ def growth(history: History) -> Growth:
         causes=len(list(model.causes)),
         tests=len(list(model.tests)),
         links=len(model.network.strengths),
-        repairs=model.repairs,
+        repairs=sum(tally.sessions for tally in model.tallies.values() if not tally.past),
         added_outside_sessions=outside,
         sessions=tuple(sessions),
     )

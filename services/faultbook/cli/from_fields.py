@@ -10,6 +10,7 @@ its help. A form says otherwise for one field. It is one of these:
 """
 
 from collections.abc import Callable, Iterator
+from datetime import date
 from inspect import Parameter, Signature, getdoc, isfunction, signature
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
@@ -109,6 +110,8 @@ def form_of(
     typed = _bare(field.annotation)
     if typed is AwareDatetime:
         typed, metavar = str, "TIME"
+    elif typed is date:
+        typed, metavar = str, "DATE"
     if argument:
         return Annotated[typed, typer.Argument(metavar=metavar, help=help)]
     return Annotated[typed, typer.Option(f"--{name}".replace("_", "-"), metavar=metavar, help=help)]

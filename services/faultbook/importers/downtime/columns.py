@@ -19,6 +19,8 @@ _STAMP = Headings("ts|timestamp|datetime|time|zeitstempel")
 def complete(mapping: OutageMapping, table: Table, notes: list[str]) -> OutageMapping:
     """The mapping with the columns that were not named filled in."""
     shapes, down_was_named = shapes_of(table), bool(mapping.down)
+    if mapping.days_since:  # 12.30 is then no time of day.
+        shapes = {column: "instant" if shape else None for column, shape in shapes.items()}
     if not mapping.machine and not mapping.machine_name:
         found = mapping.recognised("machine", table)
         machine = table.one_of(found, "the machine", "--machine (or give --machine-name)")

@@ -1,5 +1,6 @@
 """Which columns of an outage table hold what, and how their cells are read."""
 
+from datetime import date
 from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
@@ -103,6 +104,7 @@ class OutageMapping(TableMapping):
     dates: DateOrder | None = Field(
         None, title="Order of dates", description="How to read 02/03/2026"
     )
+    days_since: date | None = Field(None, description="Times are numbers of days since this date")
     repeated_hour: RepeatedHour | None = Field(
         None, description="For times that came twice as the clocks went back"
     )

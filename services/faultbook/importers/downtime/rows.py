@@ -1,5 +1,6 @@
 """From the rows of an outage table to outages, with every row accounted for."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -29,6 +30,7 @@ from faultbook_schemas.times import CLOCK_SLACK
 from faultbook_schemas.values import name_key
 from faultbook_schemas.zones import zone_named
 
+_SMALL_NUMBER = re.compile(r"[1-9]\d{0,3}([.,]\d+)?")
 _STILL_DOWN = {"open", "ongoing", "still down"}
 
 T = TypeVar("T")
@@ -73,6 +75,7 @@ class OutageReader:
             mapping.dates,
             usual_order,
             mapping.repeated_hour,
+            mapping.days_since,
         )
 
     def outages(
@@ -158,6 +161,8 @@ class OutageReader:
         day, clock = (self._cell(cells, c) for c in (self._mapping.down, self._mapping.down_time))
         if not day or (self._mapping.down_time and not clock):
             raise ValueError("no down time")
+        if _SMALL_NUMBER.fullmatch(day) and not self._mapping.days_since:
+            raise ValueError(f"{quoted(day)} is no date; if it counts days, give --days-since")
         return self.times.as_written(day, clock or None)
 
     def _end(self, cells: list[str], start: datetime) -> datetime | None:
@@ -165,7 +170,11 @@ class OutageReader:
         day, clock = (self._cell(cells, c) for c in (self._mapping.up, self._mapping.up_time))
         if day.casefold() in _STILL_DOWN:
             return None
-        if not self._mapping.up_time and len(day) < 16 and is_clock(day):
+        if (
+            not (self._mapping.up_time or self._mapping.days_since)
+            and len(day) < 16
+            and is_clock(day)
+        ):
             day, clock = "", day
         with suppress(Placeholder):
             if day:

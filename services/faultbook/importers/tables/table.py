@@ -14,7 +14,7 @@ from pathlib import Path
 
 from faultbook.importers.tables.cells import MAX_COLUMNS, Grid, Row, quoted
 from faultbook.importers.tables.headings import Headings, stacked_headings, words_of
-from faultbook.importers.tables.text_grids import json_lines_grid, separated_grids
+from faultbook.importers.tables.text_grids import json_grid, separated_grids
 from faultbook.importers.tables.workbooks.grids import sheet_grids
 from faultbook.importers.text_files import check_encoding, check_size, read_bytes
 from faultbook_schemas.refusal import Refusal
@@ -26,7 +26,7 @@ HEADER_WITHIN = 50
 SAMPLE = 100
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls")
-JSON_LINES = (".jsonl", ".ndjson", ".json")
+JSON = (".jsonl", ".ndjson", ".json")
 
 
 @dataclass(frozen=True)
@@ -143,8 +143,8 @@ def _grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid]:
     # Counted first, since reading that many rows would take minutes.
     _refuse_past_limit(path.name, content.count(b"\n"))
     check_encoding(path, content, encoding)
-    if ending in JSON_LINES:
-        return [json_lines_grid(path, encoding)]
+    if ending in JSON:
+        return [json_grid(path, encoding)]
     return separated_grids(path, encoding)
 
 

@@ -4,13 +4,17 @@ import csv
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from faultbook.importers.tables.cells import MAX_COLUMNS, Grid, Number, Row
-from faultbook.importers.text_files import NotText, open_text
+from faultbook.importers.text_files import NotText, open_text, read_text
 from faultbook_schemas.refusal import Refusal
 
+MAX_LIST_MEGABYTES = 50
+"""A JSON list is read whole, and takes many times its size in memory."""
 MAX_LINE = 1_000_000
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 
@@ -23,20 +27,48 @@ def separated_grids(path: Path, encoding: str | None) -> list[Grid]:
     ]
 
 
-def json_lines_grid(path: Path, encoding: str | None) -> Grid:
-    """JSON Lines as a grid. Every key that any line has is a column."""
+def json_grid(path: Path, encoding: str | None) -> Grid:
+    """JSON Lines, or a list of objects, as a grid. Every key that any object has is a column."""
+    is_list = False
+    with suppress(NotText), open_text(path, encoding) as file:  # Reading its lines will say so.
+        is_list = path.suffix.lower() == ".json" and file.read(1_000).lstrip(
+            "\ufeff \t\r\n"
+        ).startswith("[")
+    listed = _listed(path, encoding) if is_list else None
+
+    def records() -> Iterator[tuple[int, dict[str, object]]]:
+        numbered = _records(path, encoding) if listed is None else enumerate(listed, 1)
+        return ((number, dict(_flat(record))) for number, record in numbered)
+
     keys: dict[str, None] = {}
-    for _, record in _records(path, encoding):
+    for _, record in records():
         keys.update(dict.fromkeys(record))
         if len(keys) > MAX_COLUMNS:
             raise Refusal(f"{path.name} has more than {MAX_COLUMNS:,} keys; export fewer.")
 
     def rows() -> Iterator[Row]:
         yield 0, list(keys)
-        for number, record in _records(path, encoding):
+        for number, record in records():
             yield number, [_cell(record.get(key)) for key in keys]
 
-    return Grid(rows, "JSON Lines")
+    return Grid(rows, "a JSON list" if is_list else "JSON Lines")
+
+
+def _listed(path: Path, encoding: str | None) -> list[dict[str, object]]:
+    with suppress(ValueError, RecursionError):
+        listed: list[Any] = json.loads(read_text(path, MAX_LIST_MEGABYTES, encoding))
+        if all(isinstance(record, dict) for record in listed):
+            return listed
+    raise Refusal(f"{path.name} is no JSON list of objects; export it again, or as CSV.")
+
+
+def _flat(record: dict[str, object]) -> Iterator[tuple[str, object]]:
+    """An inner object's keys become columns such as `fault.code`."""
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from ((f"{key}.{inner}", cell) for inner, cell in value.items())
+        else:
+            yield key, value
 
 
 def _lines(path: Path, encoding: str | None) -> Iterator[str]:

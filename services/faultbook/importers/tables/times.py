@@ -48,6 +48,7 @@ _CLOCK = re.compile(
 _BETWEEN = re.compile(r"^(t|,? at |,? - |[, :]+)")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
 _SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")  # A spreadsheet's count of days, for 1982 to 2091.
+_DAYS = re.compile(r"\d{1,5}([.,]\d+)?")
 _DAY_FRACTION = re.compile(r"0|0[.,]\d{3,}|0[.,](5|25|75)")
 _UNIX = re.compile(r"(?P<seconds>1\d{9}(\.\d+)?)|(?P<milliseconds>1\d{12})")
 _SERIAL_ZERO = date(1899, 12, 30)
@@ -74,12 +75,15 @@ class Times:
     stated_order: DateOrder | None
     usual_order: DateOrder | None
     repeated_hour: RepeatedHour | None
+    days_since: date | None = None
+    """The day from which plain numbers count, if they are not a spreadsheet's."""
     order_used: DateOrder | None = None
     _dates: dict[str, date] = field(default_factory=dict)
 
     def as_written(self, cell: str, clock: str | None = None) -> datetime:
         """The date and time in a cell, or in two; naive unless an offset is written there."""
-        if _NO_DATE.fullmatch(cell) or self._stands_for_none(moment := self._moment(cell)):
+        is_zero = not self.days_since and _NO_DATE.fullmatch(cell)
+        if is_zero or self._stands_for_none(moment := self._moment(cell)):
             raise Placeholder(f"{quoted(cell)} is a placeholder, and no real time")
         if not 1970 < moment.year < 2199:
             raise ValueError(f"{quoted(cell)} is in the year {moment.year}; was the clock reset?")
@@ -119,6 +123,8 @@ class Times:
             with suppress(ValueError):
                 return datetime.fromisoformat(cell)
         text = _plain(cell)
+        if self.days_since and _DAYS.fullmatch(text):
+            return datetime.combine(self.days_since, time()) + _days(text)
         if _SERIAL.fullmatch(text):
             return datetime.combine(_SERIAL_ZERO, time()) + _days(text)
         if unix := _UNIX.fullmatch(text):

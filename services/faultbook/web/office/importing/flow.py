@@ -150,7 +150,7 @@ class Answers:
             )
             table, remembered = asked.open(self.upload.file, earlier)
             guess = asked.over(None if self.is_whole else remembered, table, []).guessed(table)
-            return table, guess.model_dump(mode="json", exclude_defaults=True)
+            return table, guess.model_dump(mode="json", exclude_defaults=True, warnings=False)
         return None, {k: v for k, v in self.options.items() if k in ("sheet", "encoding")}
 
 
