@@ -17,6 +17,7 @@ from uuid import uuid4
 from faultbook.commands.command import Command, Draft
 from faultbook.commands.follow_ups import FollowUps
 from faultbook.commands.guesses import is_worth_a_search
+from faultbook.commands.restoring import Restore
 from faultbook.commands.sessions import RecordAdvice, StartSession, Step
 from faultbook.commands.types import CreateType
 from faultbook.log.contract import StalePosition
@@ -35,6 +36,7 @@ from faultbook_replay.search.records import Records
 from faultbook_replay.sessions.guidance import Guidance, advice_for, guidance
 from faultbook_replay.sessions.session import load_session, stream_of_session
 from faultbook_schemas.equipment import stream_of
+from faultbook_schemas.events.cases import CasesTaught
 from faultbook_schemas.events.envelope import OWN_SOURCE, own_id
 from faultbook_schemas.refusal import Clash, NotFound, Refusal, Unavailable, Unreachable
 
@@ -157,6 +159,10 @@ class Faultbook:
         self._follow_ups(equipment_type).after(receipt)
         if command.CHANGES_CASES:
             self.teach(equipment_type)
+        elif isinstance(command, Restore) and any(self._known(equipment_type).events(CasesTaught)):
+            # The cases' words may now stand for other causes. What was taken back stays away.
+            commit = partial(self._commit, equipment_type)
+            self._follow_ups(equipment_type).teach(commit, names=False)
         return receipt
 
     def teach(self, equipment_type: str) -> None:

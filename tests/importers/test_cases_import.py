@@ -173,6 +173,43 @@ def test_a_repair_that_had_a_session_is_not_taught_again(orders, book, clock):
     assert repairs(book) == {"Worn seal": 1, "Oil low": 1}
 
 
+def test_a_session_stands_for_one_work_order_in_the_model_the_search_and_the_repeats(
+    orders, cli, book, clock
+):
+    clock.now = datetime(2025, 1, 5, 14, tzinfo=UTC)
+    session = book.start("press", StartSession(machine="P-1", symptom="Ram slow")).session
+    book.step(ConfirmRepair(session=session, causes=("Worn seal",), add_cause=True))
+    orders(
+        "2025-01-05,P-1,Ram lamp dark,,Bulb,\n2025-01-04,P-1,Ram crawls,,Worn seal,\n"
+        "2025-01-06,P-1,Ram slow,,Oil low,\n2025-01-05,P-2,Ram slow,,Worn seal,\n"
+    )
+    each_once = {"Worn seal": 2, "Bulb": 1, "Oil low": 1}
+    assert repairs(book) == each_once
+    fixes = cli.json("search", "press", "ram")["fixes"]
+    assert {fix["name"]: fix["cases"] for fix in fixes} == each_once
+    assert cli.json("machine", "show", "press", "P-1")["repeats"] == []
+
+
+def test_cases_go_back_to_their_cause_when_a_merge_or_a_rollback_is_reverted(orders, cli, book):
+    orders(JANUARY)
+    merge = cli.json("model", "merge", "press", "cause", "Oil low", "Worn seal")["position"]
+    orders("2025-02-02,P-3,Ram slow,,Oil low,\n")
+    cli("model", "revert", "press", merge)
+    assert repairs(book) == {"Worn seal": 1, "Oil low": 2}
+    rollback = book.history("press").position + 1
+    cli("model", "rollback", "press", 2)
+    assert repairs(book) == {} and book.history("press").model.repairs == 0
+    cli("model", "revert", "press", rollback)
+    assert repairs(book) == {"Worn seal": 1, "Oil low": 2}
+
+
+def test_the_columns_that_are_not_recognised_are_named(orders):
+    header = "Eckstarttermin,Description,Cause code text,Presse\n"
+    report = orders("2025-01-05,Ram slow,Worn seal,P-1\n", header=header)
+    assert report["new_causes"] == ["Worn seal"]
+    assert "Not used: 'Presse'. " in report["notes"][0] and "--machine" in report["notes"][0]
+
+
 def test_an_outage_table_gives_cases_and_a_breakdown_in_both_tables_counts_once(orders, book):
     stops = (
         "P-1,2025-01-05 06:00Z,30,Ram slow,Worn seal\n"

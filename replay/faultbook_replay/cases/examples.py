@@ -4,13 +4,12 @@ How a case's words are matched may change between releases, so the result goes i
 events, and the fold only counts those. After any change, the difference is taught.
 """
 
-from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from faultbook_replay.cases.pairing import told_again
 from faultbook_replay.cases.past import PastCase
 from faultbook_replay.cases.wordings import Meanings, wording
 from faultbook_replay.history import History
@@ -20,10 +19,8 @@ from faultbook_schemas.events.cases import CasesTaught, Example
 from faultbook_schemas.events.envelope import Event
 from faultbook_schemas.events.session import RepairConfirmed, RepairWithdrawn
 from faultbook_schemas.refusal import Refusal
-from faultbook_schemas.values import MAX_NAME, name_key
+from faultbook_schemas.values import MAX_NAME
 
-SAME_REPAIR = timedelta(days=2)
-"""A case this near to a session's repair of its machine is taken to be that repair."""
 SHORT_LIST = 50
 """So few different wordings are a list of codes, however rare each is."""
 REPEATED = 3
@@ -64,20 +61,10 @@ def outages_teach(history: History) -> bool:
 
 def teachable(history: History, cases: Iterable[PastCase], outages: bool) -> list[PastCase]:
     """The cases that no session has taught already, with or without those of outage tables."""
-    tickets, times = set(), defaultdict[str | None, list[datetime]](list)
-    for repair in standing_repairs(history):
-        tickets.add(name_key(repair.data.ticket or ""))
-        if machine := history.equipment.machines.known_as(repair.data.machine):
-            times[machine.id].append(repair.time)
-
-    def had_session(case: PastCase) -> bool:
-        if case.ticket and name_key(case.ticket) in tickets:
-            return True
-        if not (case.time and (own := times.get(case.machine))):
-            return False
-        return bisect_left(own, case.time - SAME_REPAIR) < bisect_left(own, case.time + SAME_REPAIR)
-
-    return [case for case in cases if (outages or not case.is_outage) and not had_session(case)]
+    cases = [case for case in cases if outages or not case.is_outage]
+    repairs = [_as_case(history, repair) for repair in standing_repairs(history)] if cases else []
+    told = told_again(Meanings(history), repairs, cases)
+    return [case for n, case in enumerate(cases) if n not in told]
 
 
 def new_names(history: History, cases: Sequence[PastCase]) -> NewNames:
@@ -125,6 +112,20 @@ def taught(history: History) -> dict[int, Taught]:
             each = Taught(e.causes, e.symptom, e.symptom_level, tuple(e.results.items()), e.novel)
             found.update(dict.fromkeys(e.cases, each))
     return dict(sorted(found.items()))
+
+
+def _as_case(history: History, repair: Event[RepairConfirmed]) -> PastCase:
+    model, said = history.model, repair.data
+    machine = history.equipment.machines.known_as(said.machine)
+    return PastCase(
+        position=repair.position,
+        problem=model.tests[said.case.symptom].name,
+        causes=tuple(model.causes[cause].name for cause in said.case.causes),
+        machine=machine.id if machine else None,
+        time=repair.time,
+        ticket=said.ticket,
+        findings={},
+    )
 
 
 def _results(case: PastCase, means: Meanings) -> Iterator[tuple[str, int]]:

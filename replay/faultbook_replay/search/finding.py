@@ -14,6 +14,7 @@ from pydantic import Field
 from faultbook_engines.text.nearest import FewTexts, Text, nearest
 from faultbook_engines.text.spellings import say_the_same, says_little_more, spellings
 from faultbook_engines.text.words import words_of
+from faultbook_replay.cases.pairing import told_again
 from faultbook_replay.cases.wordings import Meanings, wording
 from faultbook_replay.history import History
 from faultbook_replay.search.records import Record, Records
@@ -101,6 +102,15 @@ class Reader:
         said = record._asdict() | case._asdict() | today
         return FoundCase(**{field: said[field] for field in FoundCase.model_fields})
 
+    def once(self, votes: Sequence[_Vote]) -> list[_Vote]:
+        """These votes, with one for a repair that has both a session and a work order."""
+        today = self.history.equipment.machines.today
+        own = (vote.record.case for vote in votes if vote.record.session)
+        repairs = [case._replace(machine=today(case.machine or "")) for case in own if case.causes]
+        past = [vote.record.case for vote in votes if not vote.record.session]
+        told = {past[n].position for n in told_again(self.means, repairs, past)}
+        return [vote for vote in votes if vote.record.case.position not in told]
+
     def fixes(self, votes: Sequence[_Vote], known: Sequence[str] = ()) -> list[FoundFix]:
         """What fixed these cases, best first. Actions that differ in spelling alone are one fix."""
         by_cause, by_action = defaultdict[str, list[_Vote]](list), []
@@ -138,6 +148,7 @@ def find(history: History, records: Records, text: str, machine: str | None = No
     votes, reader = _votes(near, records.numbered(near)), Reader(history)
     # Whatever else speaks for a case, one in the very same words is the one that was looked for.
     shown = sorted(votes, key=lambda vote: wording(vote.record.case.problem) != wording(text))
+    votes = reader.once(votes)
     return Found(
         symptoms=_symptoms(reader, text, votes),
         fixes=reader.fixes(votes, words_of(text)),
@@ -146,7 +157,7 @@ def find(history: History, records: Records, text: str, machine: str | None = No
 
 
 def commonest_fixes(reader: Reader, records: Iterable[Record]) -> list[FoundFix]:
-    return reader.fixes([_Vote(1, record) for record in records])
+    return reader.fixes(reader.once([_Vote(1, record) for record in records]))
 
 
 def _votes(near: dict[int, float], records: Iterable[Record]) -> list[_Vote]:

@@ -45,7 +45,7 @@ class FollowUps:
         finally:
             self.learning.release()
 
-    def teach(self, commit_as_author: Callable[[Command], Receipt]) -> None:
+    def teach(self, commit_as_author: Callable[[Command], Receipt], names: bool = True) -> None:
         """Bring the model up to date with the past cases."""
         records: list[Record] = []
 
@@ -54,8 +54,8 @@ class FollowUps:
             records.extend(receipt.records)
             return receipt.position
 
-        teach(self.latest, run)
-        while has_signals(self.latest()):
+        teach(self.latest, run, names)
+        while (names or records) and has_signals(self.latest()):
             with suppress(Overtaken):
                 self._choose_signals()
                 break

@@ -98,21 +98,23 @@ class RemoveWhatNoCaseNames(Command):
             yield ModelRestored(causes=causes, tests=tests, inferred=True)
 
 
-def teach(latest: Callable[[], History], run: Callable[[Command], int]) -> None:
+def teach(latest: Callable[[], History], run: Callable[[Command], int], names: bool) -> None:
     """Bring a model up to date with its past cases. `run` commits, and gives the position.
 
     It writes only the difference, so it can be repeated, and takes up what was cut short.
+    Without `names` it adds and removes no cause or test, and only counts the cases again.
     """
     while True:
         with suppress(CasesChanged):
-            return _teach(latest(), latest, run)
+            return _teach(latest, run, names)
 
 
-def _teach(history: History, latest: Callable[[], History], run: Callable[[Command], int]) -> None:
+def _teach(latest: Callable[[], History], run: Callable[[Command], int], names: bool) -> None:
+    history = latest()
     cases = teachable(history, past_cases(history), outages_teach(history))
     before, compared = taught(history), history.position
     was_seeded = any(cause.past_repairs for cause in history.model.causes)
-    if cases or was_seeded:
+    if names and (cases or was_seeded):
         run(AddWhatCasesName(names=new_names(history, cases)))
     after = to_teach(latest(), cases)
     withdrawn = {case: was for case, was in before.items() if after.get(case) != was}
@@ -121,7 +123,7 @@ def _teach(history: History, latest: Callable[[], History], run: Callable[[Comma
         compared = run(Teach(compared=compared, part=CasesTaught(withdrawn=part)))
     for part in _parts(learned):
         compared = run(Teach(compared=compared, part=CasesTaught(taught=part)))
-    if before or was_seeded:
+    if names and (before or was_seeded):
         run(RemoveWhatNoCaseNames())
 
 

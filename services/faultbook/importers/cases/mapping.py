@@ -20,6 +20,8 @@ OUTCOMES = {
     **dict.fromkeys(("0", "no", "n", "false", "nein", "falsch", "normal", "ok"), "normal"),
 }
 """What the cells of a finding's column may say, whatever outcomes its test has."""
+SHOWN = 12
+"""How many of the unused columns are named."""
 
 _LABEL = "(id|no|nr|num|number|name|tag|code)"
 _ORDER = "(workorder|wo|order|ticket|notification|job|auftrag)"
@@ -36,12 +38,16 @@ class CaseMapping(TableMapping):
             f"(corrective|repair)?(action|remedy|fix|repair|solution|resolution)s?(taken|{_TEXT})?"
             "|work(done|performed)|massnahme"
         ),
-        "cause": Headings("(failure|fault)?(root)?causes?(code)?|ursache"),
+        "cause": Headings(
+            "(failure|fault)?(root)?causes?(code)?|ursache",
+            f"cause(code)?{_TEXT}|ursachen(code|text)+",
+        ),
         "notes": Headings("notes?|comments?|remarks?|long(text|description)|langtext|bemerkung"),
         "machine": Headings(f"(machine|equipment|asset|maschine|anlage){_LABEL}?"),
         "time": Headings(
             "date|datetime|time(stamp)?|datum",
-            "(bsc|basic|actual|act)?(start|report(ed)?|created?|opened|failure)(date|on|at)",
+            "(bsc|basic|actual|act)?(start|report(ed)?|created?|opened|failure)(date|on|at)"
+            "|eckstart(termin)?",
             "(date)?(completed?|completion|closed|finish(ed)?)(date|on|at)?",
         ),
         "cost": Headings("(total|actual|act)*costs?(total)?|kosten"),
@@ -80,17 +86,19 @@ class CaseMapping(TableMapping):
         mapping = self
         for field in ("cause", "action", "notes", "machine", "time", "cost", "ticket"):
             mapping = mapping.with_optional(field, table, notes)
-        mapping = mapping.having(
-            finding=(*mapping.finding, *mapping._findings(table, is_test, notes))
-        )
+        mapping = mapping.having(finding=(*mapping.finding, *mapping._findings(table, is_test)))
         found = mapping.recognised("problem", table)
         if not mapping.problem and (found or not mapping.finding):
             mapping = mapping.having(problem=table.one_of(found, "the problem", "--problem"))
+        if unused := [quoted(column) for column in mapping.unused(table)]:
+            flags = (f"--{field}" for field in self.HEADINGS if not getattr(mapping, field))
+            notes.append(
+                f"Not used: {', '.join(unused[:SHOWN])}{', …' if unused[SHOWN:] else ''}. "
+                f"To use one, name it with {', '.join(dict.fromkeys((*flags, '--finding')))}."
+            )
         return mapping
 
-    def _findings(
-        self, table: Table, is_test: Callable[[str], object], notes: list[str]
-    ) -> list[str]:
+    def _findings(self, table: Table, is_test: Callable[[str], object]) -> list[str]:
         """The free columns that are named like a test, or that say only yes and no.
 
         A work order's few columns such as "Warranty" are no findings, so those that say yes and no
@@ -107,6 +115,4 @@ class CaseMapping(TableMapping):
         filled = [c for c in marked if any(row[table.index(c)] for row in table.sample)]
         if len(filled) + len(self.finding) > len(table.columns) - len(marked) - len(self.finding):
             return [column for column in free if column in marked or is_test(column)]
-        if unused := [quoted(column) for column in filled if not is_test(column)]:
-            notes.append(f"Not used: {', '.join(unused)}. Name a test's column with --finding.")
         return list(filter(is_test, free))
