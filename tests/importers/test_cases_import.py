@@ -204,8 +204,9 @@ def test_cases_go_back_to_their_cause_when_a_merge_or_a_rollback_is_reverted(ord
 
 
 def test_the_columns_that_are_not_recognised_are_named(orders):
-    header = "Eckstarttermin,Description,Cause code text,Presse\n"
-    report = orders("2025-01-05,Ram slow,Worn seal,P-1\n", header=header)
+    header = "Eckstarttermin,Description,Cause code text,Art,Presse\n"
+    text = "2025-01-05,Ram slow,Worn seal; NFF; Unknown.,PM01,P-1\n"
+    report = orders(text, "--skip", "art=PM02", header=header)
     assert report["new_causes"] == ["Worn seal"]
     assert "Not used: 'Presse'. " in report["notes"][0] and "--machine" in report["notes"][0]
 

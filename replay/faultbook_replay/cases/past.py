@@ -10,7 +10,17 @@ from faultbook_replay.imports import StoredRow, standing_imports, standing_rows
 from faultbook_schemas.events.cases import CaseImported, WorkOrder
 from faultbook_schemas.values import name_key
 
-NO_CAUSE = {"unknown", "other", "no fault found", "unbekannt", "sonstiges"}
+NO_CAUSE = {
+    "unknown",
+    "other",
+    "others",
+    "no fault found",
+    "nff",
+    "not found",
+    "unbekannt",
+    "sonstige",
+    "sonstiges",
+}
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
@@ -113,4 +123,4 @@ def _marks(case: PastCase, zone: tzinfo) -> Iterator[object]:
 
 
 def _real(causes: Iterable[str]) -> tuple[str, ...]:
-    return tuple(cause for cause in causes if name_key(cause) not in NO_CAUSE)
+    return tuple(cause for cause in causes if name_key(cause).rstrip(".") not in NO_CAUSE)

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 from pydantic import Field
 
 from faultbook.importers.tables.cells import code_key, holds_nothing, quoted
-from faultbook.importers.tables.filters import Filter
+from faultbook.importers.tables.filters import Filter, RowFilter
 from faultbook.importers.tables.headings import Headings
 from faultbook.importers.tables.mapping import TableMapping
 from faultbook.importers.tables.table import Table
@@ -90,7 +90,8 @@ class CaseMapping(TableMapping):
         found = mapping.recognised("problem", table)
         if not mapping.problem and (found or not mapping.finding):
             mapping = mapping.having(problem=table.one_of(found, "the problem", "--problem"))
-        if unused := [quoted(column) for column in mapping.unused(table)]:
+        filtered = set(map(table.heading, RowFilter(table, self.only, self.skip).columns))
+        if unused := [quoted(column) for column in mapping.unused(table) if column not in filtered]:
             flags = (f"--{field}" for field in self.HEADINGS if not getattr(mapping, field))
             notes.append(
                 f"Not used: {', '.join(unused[:SHOWN])}{', …' if unused[SHOWN:] else ''}. "
