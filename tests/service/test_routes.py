@@ -13,16 +13,17 @@ from tests.importers.test_flattening import bif
 
 # These carry what an importer or a solver worked out, so a client never sends one itself.
 WRITTEN_BY = {
-    "POST /events": {"Publish"},
-    "POST …/sessions": {"RecordAdvice", "KeepLearning"},
+    "POST /events": {"Publish", "HearControllers"},
+    "POST …/sessions": {"RecordAdvice", "KeepLearning", "ChooseSignals"},
     "POST …/proposals": {"RecordProposal"},
     "POST …/imports/model": {"ImportModel"},
     "POST …/imports/downtime": {"StartImport", "HoldRows", "ImportOutages", "FinishImport"},
     "POST …/imports/cases": {"ImportOrders", "AddWhatCasesName", "Teach", "RemoveWhatNoCaseNames"},
+    "POST …/imports/alarm-history": {"ImportAlarms"},
     "POST …/imports/undo": {"UndoImport"},
     "POST …/devices/import": {"ImportDevice"},
     "POST …/devices/strategy": {"ChooseStrategy", "RecordRules"},
-    "POST …/devices/diagnose": {"RecordDiagnosis", "RecordCheck"},
+    "POST …/devices/diagnose": {"RecordDiagnosis", "RecordCheck", "AddWays"},
 }
 OUTAGES = "Machine;Start;End\nP-01;2026-03-01 08:00;2026-03-01 10:00\n"
 
