@@ -188,6 +188,13 @@ def test_a_point_is_measured_in_the_state_in_which_the_fault_shows(ask):
     assert (after_the_button.observation, after_the_button.warning) == (1, MOVING)
 
 
+def test_going_back_to_a_pulled_in_contactor_warns_although_the_inputs_are_the_same(ask):
+    sealed_in = STARTER | {"I0.1": 0, "IW68": 0}
+    found = ask(sealed_in, sealed_in | {"I0.3": 0}, device="motor-starter")
+    [back] = (move for move in moves(found) if move.observation)
+    assert back.warning.startswith(MOVING)
+
+
 def test_all_lines_together_get_one_answer_from_the_rules_of_each(cli, tmp_path):
     cli("device", "import", "rig", "adder", "adder-1")
     lines = [json.dumps({"readings": row}) for row in (FIRST_ROW, SECOND_ROW)]

@@ -64,7 +64,8 @@ def test_every_edge_is_laid_out_once_and_no_two_nodes_overlap(seed):
 def test_a_shipped_device_is_drawn_whole_and_fits_a_phone(name):
     design = read_device(name)
     svg = circuit_picture(design)
-    assert {part.name for part in design.components} | set(design.inputs) <= set(texts(svg))
+    drawn = {text.removeprefix("⚠ ") for text in texts(svg)}
+    assert {part.name for part in design.components} | set(design.inputs) <= drawn
     assert int(fromstring(svg).get("width")) <= SHRUNK
 
 

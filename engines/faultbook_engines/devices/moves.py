@@ -103,8 +103,8 @@ def next_moves(
     for gain, minutes, net, situation, values in sorted(options, key=lambda o: -o[0] / o[1]):
         split = tuple(None if value is None else values.index(value) for value in values)
         if split not in best and all(net != better.net for better in best.values()):
-            _, changed, setting, number = situation
-            warning, each = _warning(circuit, net, changed), [*zip(weighed, values, strict=True)]
+            _, _, setting, number = situation
+            warning, each = _warning(circuit, net, situation), [*zip(weighed, values, strict=True)]
             best[split] = Move(net, gain, minutes, warning, setting, number, each)
             if len(best) == most:
                 break
@@ -117,8 +117,10 @@ def minutes_to_read(circuit: Circuit, net: int) -> float:
     return point.minutes or usual
 
 
-def _warning(circuit: Circuit, net: int, changed: Sequence[int]) -> str | None:
-    cautions = [circuit.nets[number].warning or MOVING for number in changed]
+def _warning(circuit: Circuit, net: int, situation: _Situation) -> str | None:
+    cautions = [circuit.nets[number].warning or MOVING for number in situation.changed]
+    if situation.observation is not None and not cautions:
+        cautions = [MOVING]  # The same inputs in another state, such as a motor that was running.
     return " ".join(dict.fromkeys([*cautions, warnings_of(circuit).get(net, "")])).strip() or None
 
 

@@ -23,7 +23,7 @@ parts:
       - [any, any, any, any, off]
     ways:
       locked out: {weight: 19, table: [[any, any, any, any, off]]}
-      welded: {weight: 1, table: [[on, any, any, any, on]]}
+      welded: {weight: 1, table: [[any, any, any, any, on]]}  # its contacts have their own feed
   contactor:  # its mirror contact is closed only while the main poles are open
     inputs: {coil: [off, on], line: [off, on], mirror_in: [off, on]}
     outputs: {load: [off, on], mirror_out: [off, on]}
@@ -42,8 +42,12 @@ nets:
     {tag: IW64, unit: V, ranges: {dead: [~, 5], live: [20.4, 28.8]}, normal: live,
      cause: 24 V supply failed}
   mains: {tag: I0.5, volts: 400, normal: on, cause: Mains supply missing}
-  stop_pressed: {tag: I0.0, settable: true, minutes: 0.5}
-  field_free: {tag: I0.1, settable: true, minutes: 0.5}
+  stop_pressed:
+    {tag: I0.0, settable: true, minutes: 0.5,
+     warning: "Parts may move. Release the stop only if you know why it was pressed, and nobody is within reach."}
+  field_free:
+    {tag: I0.1, settable: true, minutes: 0.5,
+     warning: "Parts may move, and the guard may not stop them. Use the test rod, never a hand."}
   reset_done: {tag: M10.0}
   enabled: {tag: I0.2}
   dropped_out: {tag: I0.3}
