@@ -4,7 +4,9 @@ from itertools import product
 
 import pytest
 
+from faultbook.commands.corrections import CorrectRepair
 from faultbook.commands.repairs import Close, ConfirmRepair, FailRepair
+from faultbook.commands.session_steps import Undo
 from faultbook.commands.sessions import StartSession
 from faultbook.devices import measuring
 from faultbook.devices.measuring import Measure, SkipPoints
@@ -12,6 +14,7 @@ from faultbook.devices.setting_up import import_device
 from faultbook.importers.devices.sources import read_device
 from faultbook_replay.audit.rederiving import deep_check
 from faultbook_replay.devices.projection import Devices
+from faultbook_replay.devices.reports import device_sheet
 from faultbook_schemas.device import Component, Device
 from faultbook_schemas.refusal import Refusal
 from tests.devices.downs import send_down
@@ -144,3 +147,52 @@ def test_a_mistyped_input_is_put_right_by_entering_it_again(book):
     assert slip.circuits[0].findings
     now = book.step(Measure(session=before.session, readings={"IW64": "24,0"}))
     assert (now.circuits[0].findings, now.circuits[0].suspects) == ((), before.circuits[0].suspects)
+
+
+RUNNING = {"IW64": 24, "IW66": 400, "I0.0": 0, "I0.1": 0, "I0.2": 0, "I0.3": 1, "IW68": 5}
+GUARDING = {"IW64": 24, "I0.5": 1, "I0.0": 0, "I0.1": 1, "M10.0": 1, "I0.3": 1, "I0.4": 0}
+
+
+@pytest.mark.parametrize("put_right", [None, "5", ""])
+def test_a_mistyped_reading_leaves_no_guessed_link_behind(book, put_right):
+    id = start(book, read_device("motor-starter"), RUNNING).session
+    slip = book.step(Measure(session=id, readings={"IW68": "0"}))
+    assert len(book.history("press").model.links) == 3
+    again = Measure(session=id, readings={"IW68": put_right})
+    now = book.step(Undo(session=id) if put_right is None else again)
+    assert (book.history("press").model.links, now.next_repair) == ({}, None)
+    if put_right is not None:
+        assert book.step(Undo(session=id)).causes == slip.causes
+        book.step(Undo(session=id))
+        assert book.history("press").model.links == {}
+    assert deep_check(book.history("press")).discrepancies == ()
+
+
+def test_an_undo_keeps_the_links_that_another_session_needs(book):
+    id = start(book, read_device("motor-starter"), RUNNING).session
+    book.step(Measure(session=id, readings={"IW68": "0"}))
+    other = start(book, read_device("motor-starter"), RUNNING | {"IW68": 0}, "P-2")
+    book.step(Undo(session=id))
+    assert book.guide(other.session).causes == other.causes
+
+
+def test_a_repair_counts_for_the_component_that_measuring_singled_out(book):
+    def failures():
+        counts = {c.name: c.failures for c in device_sheet(book.history("press"), "d").components}
+        return counts["S1a"], counts["S1b"]
+
+    guard, cause = read_device("guard-circuit"), ["Emergency stop contact faulty"]
+    measured, guessed = (start(book, guard, GUARDING | {"I0.2": 0}, m).session for m in "AB")
+    book.step(Measure(session=measured, readings={"curtain_1": "on", "channel_1": "off"}))
+    for id in (measured, guessed):
+        book.step(ConfirmRepair(session=id, causes=cause))
+    assert failures() == (1.5, 0.5)
+    book.run("press", CorrectRepair(session=measured))
+    assert failures() == (0.5, 0.5)
+
+
+def test_the_shipped_guard_does_not_blame_its_fuse_for_making_power(book):
+    readings = GUARDING | {"IW64": 0, "I0.2": 1, "I0.3": 0, "I0.4": 1}
+    [circuit] = start(book, read_device("guard-circuit"), readings).circuits
+    first, last = (suspect.text for suspect in circuit.suspects)
+    assert first.startswith("A1 welded") and last.startswith("F1 in an unknown way")

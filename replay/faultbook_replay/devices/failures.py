@@ -29,14 +29,23 @@ def causes_of(device: KnownDevice, model: Model) -> dict[str, Cause]:
 
 
 def confirmed_failures(history: History, device: KnownDevice) -> dict[str, float]:
-    """How often each component has failed. Those that share a cause share its repairs equally."""
+    """How often each component has failed.
+
+    Those that share a cause share its repairs equally, except where the readings singled one out.
+    """
     model, repairs = history.model, Counter[str]()
     for tally in model.tallies.values():
         for cause in tally.causes:
             repairs[model.causes.today(cause)] += tally.sessions
     causes = causes_of(device, model) if repairs else {}
     sharing = Counter(cause.id for cause in causes.values())
-    return {part: repairs[cause.id] / sharing[cause.id] for part, cause in causes.items()}
+    own, counted = Counter[str](), set()
+    for repair, id, part in device.isolated:
+        if part in causes and causes[part].id == model.causes.today(id):
+            own[part] += 1
+            counted.add((repair, causes[part].id))
+    repairs.subtract(cause for _, cause in counted)
+    return {part: own[part] + repairs[c.id] / sharing[c.id] for part, c in causes.items()}
 
 
 def odds_of(history: History, device: KnownDevice) -> list[float]:

@@ -1,5 +1,6 @@
 """The devices of an equipment type, each with its rule cache, and the repairs that bear on them."""
 
+from collections import Counter
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -24,6 +25,9 @@ from faultbook_schemas.values import Frozen, name_key
 RECENT = 200
 """How many sessions with suspects, and how many uncovered repairs, a device remembers."""
 
+ISOLATED = 0.9
+"""The probability from which the readings have singled out a component."""
+
 
 class Cleared(NamedTuple):
     """The device's causes that a session's diagnosis had in no candidate."""
@@ -31,6 +35,16 @@ class Cleared(NamedTuple):
     diagnosis: int
     causes: tuple[str, ...]
     noted: int
+    isolated: tuple[str, ...] = ()
+    """The components that it singled out from others with the same cause."""
+
+
+class Isolated(NamedTuple):
+    """A cause was repaired in a session whose readings had singled out this component."""
+
+    repair: int
+    cause: str
+    component: str
 
 
 class UncoveredRepair(Frozen):
@@ -53,6 +67,7 @@ class KnownDevice:
     sessions: dict[str, tuple[Cleared, ...]] = field(default_factory=dict)
     """The last one stands. An undo may bring back one before it."""
     uncovered: tuple[UncoveredRepair, ...] = ()
+    isolated: tuple[Isolated, ...] = ()
 
     def __copy__(self) -> Self:
         return replace(self, memory=copy(self.memory), sessions=dict(self.sessions))
@@ -82,7 +97,11 @@ class KnownDevice:
         self.design, self.digest = design, digest
 
     def note(self, session: str, noted: SuspectsNoted, position: int) -> None:
-        cleared = Cleared(noted.diagnosis, noted.cleared, position)
+        causes = {f.component: name_key(f.cause) for f in self.design.failures if f.cause}
+        sharing, sure = Counter(causes.values()), []
+        for suspect in (suspect for suspect in noted.suspects if suspect.probability >= ISOLATED):
+            sure += [part for part in suspect.components if sharing[causes.get(part, "")] > 1]
+        cleared = Cleared(noted.diagnosis, noted.cleared, position, tuple(sure))
         self.sessions[session] = (*self.sessions.get(session, ()), cleared)
         if len(self.sessions) > RECENT:
             del self.sessions[next(iter(self.sessions))]
@@ -92,8 +111,10 @@ class KnownDevice:
             self.sessions[session] = tuple(each for each in own if each.noted not in positions)
 
     def compare(self, session: str, repair: RepairConfirmed, position: int) -> None:
-        """Note a repair that no candidate covered: the rules or the design lack something."""
-        diagnosis, cleared, _ = (self.sessions.get(session) or [Cleared(0, (), 0)])[-1]
+        """Note which component a repair was of, or that no candidate covered it."""
+        diagnosis, cleared, _, sure = (self.sessions.get(session) or [Cleared(0, (), 0)])[-1]
+        fixed = (fix.cause for fix in repair.case.fixes)
+        self.isolated += tuple(Isolated(position, cause, part) for cause in fixed for part in sure)
         if missed := tuple(fix.name for fix in repair.case.fixes if fix.cause in cleared):
             found = UncoveredRepair(
                 repair=position, session=session, diagnosis=diagnosis, causes=missed
@@ -104,7 +125,7 @@ class KnownDevice:
 
 @dataclass
 class Devices(Projection):
-    VERSION = 4
+    VERSION = 5
     FOLDS = (facts.DeviceFact, SuspectsNoted, StepUndone, RepairConfirmed, RepairWithdrawn)
 
     devices: dict[str, KnownDevice] = field(default_factory=dict)
@@ -142,6 +163,7 @@ class Devices(Projection):
             case RepairWithdrawn(repair=position):
                 for device in self:
                     device.uncovered = tuple(u for u in device.uncovered if u.repair != position)
+                    device.isolated = tuple(i for i in device.isolated if i.repair != position)
 
     def _replace(self, imported: facts.DeviceImported, version: int) -> None:
         digest = sha256(imported.design.model_dump_json().encode()).hexdigest()
@@ -152,4 +174,5 @@ class Devices(Projection):
         if former := self.find(imported.device):
             device.memory.choose(former.memory.strategy)
             device.sessions, device.uncovered = former.sessions, former.uncovered
+            device.isolated = former.isolated
         self.devices[name_key(imported.device)] = device

@@ -4,12 +4,13 @@ from pydantic import Field
 
 from faultbook.commands.editor import Editor
 from faultbook.commands.sessions import Step
+from faultbook.commands.suspects import take_back_guesses
 from faultbook_replay.alarms.answers import sources
 from faultbook_replay.alarms.snapshot import snapshot_of
 from faultbook_replay.history import History
 from faultbook_replay.model.model import Model
 from faultbook_replay.model.ranking import result_of
-from faultbook_replay.sessions.session import Session, step_words
+from faultbook_replay.sessions.session import MEASURING, Session, step_words
 from faultbook_schemas.events import session as steps
 from faultbook_schemas.events.alarms import ControllerSetAside
 from faultbook_schemas.events.envelope import AnyEvent
@@ -141,6 +142,8 @@ class Undo(Step):
         if self.step is None:
             refuse_unseen(self, last[0], session, history)
         editor.do(steps.StepUndone(positions=tuple(event.position for event in last)))
+        if isinstance(last[0].data, MEASURING):
+            take_back_guesses(history, editor, session, [last[0].request])
 
 
 class LeaveNote(Step):

@@ -1,6 +1,6 @@
 """A diagnosis informs a session: that of its outage's readings, or of its own measurements."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from faultbook.commands.command import Draft
 from faultbook.commands.editor import Editor
@@ -11,10 +11,11 @@ from faultbook_replay.devices.projection import Devices
 from faultbook_replay.history import History
 from faultbook_replay.reliability.outages import outage_at
 from faultbook_replay.sessions.advice import LINKED_FROM
-from faultbook_replay.sessions.session import load_session
+from faultbook_replay.sessions.session import Session, load_session
 from faultbook_schemas.events.device import DeviceDiagnosed
 from faultbook_schemas.events.envelope import session_subject
-from faultbook_schemas.events.session import SuspectsNoted
+from faultbook_schemas.events.model import Linked, Unlinked
+from faultbook_schemas.events.session import RepairConfirmed, SuspectsNoted
 from faultbook_schemas.knowledge import Test
 from faultbook_schemas.model_file import CauseEntry
 from faultbook_schemas.values import name_key
@@ -102,3 +103,29 @@ def note(
             forecasts=tuple(by_cause(each, suspects, causes) for each in diagnosed.forecasts),
         )
     )
+
+
+def take_back_guesses(
+    history: History, editor: Editor, session: Session, requests: Collection[str | None]
+) -> None:
+    """Reverse what these measurements did to the symptom's links, since a reading was wrong.
+
+    A link stays if somebody has stated it, or another session has suspected or repaired its cause.
+    """
+    for event in (event for event in reversed(session.events) if event.request in requests):
+        model = editor.model
+        match event.data:
+            case Unlinked() as gone:
+                cause, symptom = model.causes[gone.cause], model.tests[gone.test]
+                if cause.status == symptom.status == "active":
+                    editor.link(cause, symptom, inferred=True)
+            case Linked(link=link) if model.link(link.cause, link.test) == link:
+                if not _is_relied_on(history, session, link.cause, event.position):
+                    editor.do(Unlinked(cause=link.cause, test=link.test, inferred=True))
+
+
+def _is_relied_on(history: History, session: Session, cause: str, since: int) -> bool:
+    notes = (e.data for e in history.events(SuspectsNoted, after=since) if e.session != session.id)
+    fixes = (fix for e in history.events(RepairConfirmed, after=since) for fix in e.data.case.fixes)
+    suspected = (noted.likelihoods for noted in notes if cause not in noted.cleared)
+    return any(cause in causes for causes in suspected) or any(fix.cause == cause for fix in fixes)

@@ -15,7 +15,7 @@ from faultbook.commands.command import Draft
 from faultbook.commands.editor import Editor
 from faultbook.commands.session_steps import refuse_unseen
 from faultbook.commands.sessions import Step
-from faultbook.commands.suspects import note
+from faultbook.commands.suspects import note, take_back_guesses
 from faultbook.devices.diagnosing import MAX_OBSERVATIONS, Question, made_ready, work_out
 from faultbook.log.contract import StalePosition
 from faultbook_engines.devices.circuit import Circuit
@@ -46,6 +46,11 @@ class _Known(NamedTuple):
     design: tuple[int, str]
     observations: list[dict[str, Given]]
     skipped: frozenset[str]
+
+    def holds_all_of(self, before: "_Known") -> bool:
+        """Whether no reading has been replaced or taken back."""
+        now = self.observations
+        return all(any(old.items() <= new.items() for new in now) for old in before.observations)
 
 
 class _Work:
@@ -104,11 +109,16 @@ class CircuitStep(Step, Solved):
         return [Draft(diagnosed, device_subject(diagnosed.device)), *drafts]
 
     def take(self, session: Session, editor: Editor, history: History) -> None:
-        if change := self.change(_Work(history, session, self.device)):
+        work = _Work(history, session, self.device)
+        if change := self.change(work):
             fact, known = change
             if not self._solution or self._solution[0] != known:
                 raise StalePosition  # Somebody else has measured since the solver ran.
             editor.do(fact)
+            if not known.holds_all_of(work.known):
+                own = session.measured_in(known.device)
+                requests = {event.request for event in session.standing if event.data in own}
+                take_back_guesses(history, editor, session, requests)
             symptom = editor.model.tests[session.started.symptom.test]
             note(history, editor, self._solution[1], history.position + 1, symptom)
 
