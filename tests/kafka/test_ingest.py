@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
+from fastapi.testclient import TestClient
 from kafka import KafkaProducer
 from prometheus_client import CollectorRegistry
 
@@ -13,9 +14,11 @@ from faultbook.commands.sessions import StartSession
 from faultbook.ingest.consumer import Ingest
 from faultbook.ingest.inbox import Inbox
 from faultbook.ingest.metrics import Lag
+from faultbook.server.app import create_app
 from faultbook_schemas.refusal import Unavailable
 from tests.kafka.sender import binary, down, producer, send, structured, up
 from tests.kafka.test_mapping import MAPPING, stop
+from tests.web.reader import Page
 
 pytestmark = [pytest.mark.kafka, pytest.mark.xdist_group("kafka")]
 
@@ -70,6 +73,23 @@ def test_a_type_that_looks_mistyped_waits_as_a_dead_letter_until_it_is_added(cli
     cli("type", "add", "planer")
     cli("dead-letters", "resend", "--all")
     assert (ingest(cli), dead_letters(cli)) == ({"stored": 1}, [])
+
+
+def test_dead_letters_are_sent_again_or_discarded_on_the_cleanup_page(cli, publish, address):
+    kinds = "planner", "planer", "plannr", "planners"
+    events = [down(number, equipment_type=kind) for number, kind in enumerate(kinds)]
+    publish([structured(event) | {"partition": 0} for event in events])
+    assert ingest(cli) == {"stored": 1, "dead": 3}
+    with (
+        Faultbook(address) as book,
+        TestClient(create_app(book, workers=0), base_url="http://localhost") as client,
+    ):
+        old = Page(client, client.get("/types/planner/cleanup"))
+        page = old.press("Discard")
+        assert "1 discarded" in page.text and len(left := dead_letters(cli)) == 2
+        assert old.press("Discard all 3").status == 404 and dead_letters(cli) == left
+        assert "2 sent again" in page.press("Send all 2").text and dead_letters(cli) == []
+    assert ingest(cli) == {"dead": 2}
 
 
 def test_bad_messages_become_dead_letters_and_hold_nothing_up(cli, publish):

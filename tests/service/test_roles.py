@@ -88,7 +88,8 @@ EXPECTED = [
         GET /import /import/{id}
         POST /import /import/{id} /import/{id}/discard /T/imports/undo
         POST /S/correct
-        POST /T/ revert rollback propose decide outage/correct outage/void settings cleanup/clear
+        POST /T/ revert rollback propose decide outage/correct outage/void settings
+        POST /T/cleanup/ clear resend discard
         POST /T/ put-away bring-back
         POST /T/machines/ add rename service merge unmerge put-away bring-back
         POST /T/edit/ cause test link unlink {kind}/add {kind}/rename {kind}/merge {kind}/retire

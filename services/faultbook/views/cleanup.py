@@ -96,12 +96,12 @@ def _refused(book: Faultbook) -> Iterator[Part]:
     except (NotFound, Unavailable) as error:
         yield Notice(f"The dead letters could not be read. {error.told('page')}", "bad")
     refused: list[RejectedEvent | DeadLetter] = [*rejected, *letters]
-    on_kafka = f"{len(letters):,} are dead letters on Kafka, to be sent again or discarded there."
     yield from _matter(
         "Rejected events",
         "Factory systems sent these, for any equipment type, and they are not in the log.",
         Table(sorted(refused, key=lambda event: event.time, reverse=True), _event, story=True),
-        *((on_kafka, CommandHint("`faultbook dead-letters` does both.")) if letters else ()),
+        CommandHint("`faultbook dead-letters` sends those from Kafka again.") if letters else None,
+        Action("settle_letters", letters) if letters[1:] else None,
         Action("clear_rejected") if rejected else None,
     )
 
@@ -137,4 +137,8 @@ def _idle(session: IdleSession) -> Row:
 
 def _event(event: RejectedEvent | DeadLetter) -> Row:
     sent = event.reason, Styled(event.excerpt, "excerpt")
-    return {"When": event.time, "Reason, and what was sent": Styled(sent, "long")}
+    return {
+        "When": event.time,
+        "Reason, and what was sent": Styled(sent, "long"),
+        "Actions": Action("settle_letters", [event]) if isinstance(event, DeadLetter) else None,
+    }
