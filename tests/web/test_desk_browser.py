@@ -55,3 +55,32 @@ def test_a_technicians_new_type_is_in_the_browsers_zone(device, service):
     button(page, "Add the equipment type").click()
     expect(page.get_by_text("in America/Chicago time")).to_be_visible()
     assert service.book.history("R&D oven").equipment.settings.timezone == "America/Chicago"
+
+
+def test_a_slip_stands_above_its_field_and_the_form_keeps_what_was_typed(device):
+    page = device("expert")
+    page.goto("/types/press/machines")
+    page.get_by_label("Closed dates").fill("2026-12-24\nChristmas")
+    page.get_by_label("Cost of an hour").fill("900")
+    button(page, "Save the settings").click()
+    expect(page.locator("[data-problem] + * [aria-invalid=true]")).to_have_value(
+        "2026-12-24\nChristmas"
+    )
+    expect(page.get_by_label("Cost of an hour")).to_have_value("900")
+
+
+def test_a_name_chosen_for_one_suggestion_outlives_the_settling_of_another(device, service, cli):
+    orders = service.book.folder.parent / "orders.csv"
+    orders.write_text(
+        "Id,Problem\n"
+        + "1,Belt squeals\n2,Belt squeals\n3,Belt squeals\n4,Slow stroke\n5,Slow stroke\n"
+    )
+    cli("--store", service.book.folder, "cases", "import", "press", orders)
+    page = device("expert", DESKTOP)
+    page.goto("/types/press/suggestions")
+    names = page.get_by_label("Name of the symptom")
+    names.last.fill("stalls")
+    button(page, "Ram stalls").click()
+    button(page, "Accept Belt squeals").click()
+    expect(page.get_by_text("These cases now count")).to_be_visible()
+    expect(names).to_have_value("Ram stalls")

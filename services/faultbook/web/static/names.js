@@ -11,7 +11,7 @@ function suggest(input) {
   const names = [...document.getElementById(input.dataset.names).options].map((o) => o.value);
   const isKnown = names.some((name) => plain(name) === plain(input.value));
   const found = isKnown || !input.value.trim() ? [] : names.filter((n) => matches(n, input.value));
-  const box = input.parentElement.querySelector(".suggestions");
+  const box = input.closest("div").querySelector(".suggestions");
   box.replaceChildren(...found.slice(0, SUGGESTED).map((name) => suggestion(input, name)));
   box.hidden = !found.length;
 }

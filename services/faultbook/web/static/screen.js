@@ -51,12 +51,19 @@ export function showSheet(page, address = "") {
   return content;
 }
 
-/** A refusal goes above the form that caused it, which keeps what was typed. */
+/** A refusal goes above the field whose text it quotes, or the form. What was typed stays. */
 export function showProblem(page, form) {
   const problem = page.querySelector("[data-problem]");
   document.querySelector("[data-problem]")?.remove();
   if (sheet.contains(form) && !sheet.open) sheet.showModal();
-  if (form.matches(".stack, .controls")) form.prepend(problem);
+  const isQuoted = (line) => problem.textContent.includes(`'${line.trim()}'`);
+  const fields = [...form.querySelectorAll(".field :is(input, textarea)")];
+  const wrong = fields.find((field) => field.value.split("\n").some(isQuoted));
+  for (const field of fields) field.ariaInvalid = field === wrong || null;
+  // In a row of fields it would be squeezed, so it stands above the row.
+  const row = wrong?.closest("form.stack > *");
+  if (row) row.before(problem);
+  else if (form.matches(".stack, .controls")) form.prepend(problem);
   else if (sheet.contains(form)) sheet.querySelector("header").after(problem);
   else form.before(problem);
   problem.focus();
