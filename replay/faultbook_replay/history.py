@@ -10,6 +10,7 @@ from faultbook_replay.equipment import EquipmentType
 from faultbook_replay.model.model import Model
 from faultbook_replay.projection import Projection
 from faultbook_schemas.events.envelope import OWN_SOURCE, AnyEvent, Event, Fact, own_id
+from faultbook_schemas.events.session import SessionStarted
 from faultbook_schemas.refusal import NotFound
 from faultbook_schemas.times import parse_time
 
@@ -55,7 +56,12 @@ class History(ABC):
     def at(self, point: Point | None) -> "History":
         if point is None:
             return self
-        return self.upto(self.parse(point))
+        past = self.upto(self.parse(point))
+        # A session's new symptom is the next event of the same commit, and it has no name before.
+        match past.position and past.event(past.position).data:
+            case SessionStarted(symptom=symptom) if symptom.test not in past.model.tests.entries:
+                return self.upto(past.position + 1)
+        return past
 
     def parse(self, point: Point) -> int | datetime:
         """A point as one of this history's positions, or as a time."""

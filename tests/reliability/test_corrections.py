@@ -73,7 +73,7 @@ def test_a_voided_ticket_stays_void_whatever_its_sender_says_later(presses):
 def test_impossible_corrections_are_refused(presses):
     closed, still_open = presses.outage("P1", 2, 4), presses.send("down", "P1", 9)
     for command, why in (
-        (CorrectOutage(outage=closed, up=presses.at(1)), "before it went down"),
+        (CorrectOutage(outage=closed, up=presses.at(1)), r"before it went down at \d\d:00 on"),
         (CorrectOutage(outage=closed, up=presses.at(9000)), "in the future"),
         (CorrectOutage(outage=still_open, down=presses.at(3)), "give its up time too"),
         *((VoidOutage(outage=id), "There is no outage") for id in (0, 1, closed + 1, 10**30)),

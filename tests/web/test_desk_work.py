@@ -248,3 +248,37 @@ def test_the_floor_drops_neither_the_limits_nor_the_outcomes_of_a_new_test(scree
     assert sheet.press("Add the test", **test, low="1", abnormal="milky").status == 422
     sheet.press("Add the test", **test, normal="clear")
     assert book.history("press").model.tests.require("Oil").outcomes == ("clear", "abnormal")
+
+
+def test_a_session_can_be_read_as_of_the_position_where_it_began_with_a_new_symptom(
+    desk, book, cli
+):
+    began = book.history("press").position + 1
+    book.start("press", StartSession(machine="P-08", symptom="Oil smokes"))
+    assert "Oil smokes" in desk("sessions", at=began).follow("Session 1").text
+    assert "Oil smokes" in cli("replay", "session", "press-1", "--at", began)
+    assert "Oil smokes" not in desk("tests", at=began - 1).text
+
+
+def test_a_refused_time_is_named_as_the_plants_clocks_show_it(desk):
+    sheet = desk("outages").follow("Correct")
+    refused = sheet.press("Save", down="2025-07-02T08:00", up="2025-07-01T09:30", reason="Slip")
+    assert "up at 09:30 on 2025-07-01, before it went down at 08:00 on 2025-07-02" in refused.text
+    assert (
+        "08:00 on 2099-07-02 is in" in sheet.press("Save", up="2099-07-02T08:00", reason="x").text
+    )
+
+
+@pytest.mark.parametrize("page", ["devices", "suggestions"])
+def test_an_empty_page_leads_to_the_import_that_fills_it(desk, page):
+    assert desk(page).follow("Import a file").path == "/import"
+
+
+def test_a_technician_gets_no_link_to_a_page_that_is_for_auditors(press, cli, signed_in):
+    cli("device", "import", "press", "axis", "axis")
+    cli("device", "diagnose", "press", "axis", "--read=to_work=on", "--read=at_work=off")
+    for role, is_led in (("technician", False), ("auditor", True)):
+        sheet = (
+            signed_in(role, role).follow("Desk").follow("Model").follow("Devices").follow("axis")
+        )
+        assert "Latest diagnoses" in sheet.text and ("/diagnosis?" in sheet.html) == is_led

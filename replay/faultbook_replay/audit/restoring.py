@@ -84,7 +84,7 @@ class _Reversal:
 
     def __init__(self, history: History, first: int, last: int, whole: bool = False) -> None:
         self.history, self.last, self.now = history, last, history.model
-        self.before, self.after = history.at(first - 1).model, history.at(last).model
+        self.before, self.after = history.upto(first - 1).model, history.upto(last).model
         if whole and not self.before.policy_is_chosen:
             # Whoever rolls back does not thereby choose the default of an earlier release.
             self.before = replace(self.before, policy=self.now.default_policy)

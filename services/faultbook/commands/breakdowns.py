@@ -40,7 +40,7 @@ from faultbook_schemas.values import Instant, Name
 
 def refuse_future(time: datetime | None, history: History) -> None:
     if time and time > history.now + CLOCK_SLACK:
-        raise Refusal(f"{time.isoformat()} is in the future; check the time and its zone.")
+        raise Refusal(f"{local_time(time, history)} is in the future; check the time and its zone.")
 
 
 def marks_by_hand(history: History, outage: Outage) -> list[AnyEvent]:

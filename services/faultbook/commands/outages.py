@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 
-from faultbook.commands.breakdowns import refuse_future
+from faultbook.commands.breakdowns import local_time, refuse_future
 from faultbook.commands.command import Draft, Informed, refuse_replacing
 from faultbook_engines.reliability.observation import WRONG_YEAR
 from faultbook_engines.reliability.outages import Mark, Outage
@@ -76,8 +76,8 @@ class CorrectOutage(_Amend):
             refuse_future(time, history)
         if up and up < down:
             raise Refusal(
-                f"Outage {outage.id} would come up at {up.isoformat()}, before it went down at "
-                f"{down.isoformat()}; correct both times."
+                f"Outage {outage.id} would come up at {local_time(up, history)}, before it went "
+                f"down at {local_time(down, history)}; correct both times."
             )
         if up is None and outage.marks and not outage.ticket:
             _refuse_overlap(outage, down, log)

@@ -17,7 +17,8 @@ from faultbook_replay.audit.wording import counted
 LISTED = 100
 """The latest cases that a row lists. The number itself leads to all of them."""
 MOVES = (
-    f"Moves are given for the latest {LATEST} cases; ask as of an earlier date for those before. "
+    f"Moves are given for the latest {LATEST} sessions; ask as of an earlier date for those "
+    "before. Past cases are learned together, so none has a move of its own. "
     "Between two cases, edits, imports and other repairs may move a number too."
 )
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from faultbook.devices.diagnosing import SECONDS
 from faultbook.views import parts
-from faultbook.views.cells import Number, SessionLink, Share, Styled, entry
+from faultbook.views.cells import Action, Number, SessionLink, Share, Styled, entry
 from faultbook.views.circuits import DeviceName, picture
 from faultbook.views.parts import Empty, Folded, Heading, Part, Row, Section, Table, Tiles
 from faultbook.views.question import Ask, Context, Question
@@ -24,6 +24,11 @@ from faultbook_schemas.rules import Strategy
 
 USUAL = ("mbd", "ebl", "static", "ebl:0.9", "ebl:0.6")
 POINTS_SHOWN = 500
+LEGEND = (
+    "MBD works each answer out from the circuit. EBL learns rules from earlier diagnoses, and "
+    "checks what they answer. STATIC makes its rules in advance. EBL(0.9) leaves answers "
+    "unchecked while 90% are right. Accuracy is the share with exactly MBD's suspects."
+)
 
 STRATEGIES = Ask(f"May be repeated; by default {', '.join(USUAL)}.", terminal_only=True)
 SEARCH = Ask("The time for each search.", terminal_only=True)
@@ -49,9 +54,10 @@ class ListDevices(Question):
         if not found:
             yield Empty(
                 "No devices",
-                "Describe one in a file, and ask an administrator to import it. "
+                "An expert imports one from a file, or takes one that is ready-made. "
                 "A down that carries its readings then opens its session with the suspects.",
             )
+            yield Action("import_a_file")
             yield parts.CommandHint("`faultbook device import` reads the file.")
 
 
@@ -159,6 +165,7 @@ class CompareStrategies(Question):
         yield Heading(f"Diagnoses run again from an empty cache: {found.diagnoses:,}", self.device)
         yield parts.Cautions(found.warnings)
         yield Table(found.strategies, _rerun)
+        yield Styled(LEGEND, "hint")
 
 
 def _device(device: DeviceStatus) -> Row:

@@ -35,6 +35,7 @@ class Suggest(Question):
     def view(self, found: Suggestions, context: Context) -> Iterator[Part]:
         if not found.cases:
             yield Empty("No past cases", "Import work orders first.")
+            yield Action("import_a_file")
             return
         yield Tiles(
             ("Past cases", found.cases, ""),
@@ -60,5 +61,5 @@ def _section(group: Suggestion) -> Section:
 def _example(case: SampleCase) -> Row:
     return {
         "Problem": Styled(case.problem, "long"),
-        "Fix": Styled(Styled(case.fix, "muted"), "long"),
+        "Fix": case.fix and Styled(Styled(case.fix, "muted"), "long"),
     }

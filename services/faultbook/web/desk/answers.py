@@ -15,7 +15,7 @@ from faultbook.views.parts import Heading, Part, Section, Table
 from faultbook.views.question import Question
 from faultbook.views.report import Report
 from faultbook.web import forms
-from faultbook.web.desk.desk import Desk, at_desk, shows
+from faultbook.web.desk.desk import Desk, at_desk, need_of, shows
 from faultbook.web.desk.slips import Slip
 from faultbook.web.forms import Form
 from faultbook.web.html import report_html
@@ -101,7 +101,7 @@ def _value(form: Form, name: str, control: Control) -> object:
 for page, lines in PAGES.items():
     kinds = [line.load() for line in lines]
     path = f"{'/sessions/{session}' if kinds[0].of_session() else TYPE}/{page}"
-    shows(router, path, lines[0].page_role or lines[0].role)(partial(_draw, page, kinds))
+    shows(router, path, need_of(page))(partial(_draw, page, kinds))
 
 
 @router.get(f"{TYPE}/report")

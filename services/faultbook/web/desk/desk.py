@@ -71,6 +71,9 @@ class Desk:
     def may_edit(self) -> bool:
         return self.frame.who.may("expert") and not self.asked("at")
 
+    def may_open(self, page: str) -> bool:
+        return self.frame.who.may(need_of(page))
+
     def listing(self, rows: Sequence[T]) -> ListPage[T]:
         last = max(ceil(len(rows) / ROWS), 1)
         number = min(max(int(self.form.number("page") or 1), 1), last)
@@ -82,14 +85,16 @@ class Desk:
         return self.frame.draw(f"desk/{template}", desk=self, menu=menu, **shared, **values)
 
 
-def menu() -> Iterator[tuple[str, str, str, Need]]:
-    """Each entry's group, page, label and role."""
+def menu() -> Iterator[tuple[str, str, str]]:
+    """Each entry's group, page and label."""
     for group, pages in MENU.items():
         for page in pages:
-            if line := next(iter(PAGES.get(page, ())), None):
-                yield group, page, line.load().TITLE, line.page_role or line.role
-            else:
-                yield group, page, page.capitalize(), "reader"
+            yield group, page, PAGES[page][0].load().TITLE if page in PAGES else page.capitalize()
+
+
+def need_of(page: str) -> Need:
+    """The role that a page needs. One that is not in the catalog is for every reader."""
+    return PAGES[page][0].page_role or PAGES[page][0].role if page in PAGES else "reader"
 
 
 View = Callable[[Desk], str | tuple[str, int]]
