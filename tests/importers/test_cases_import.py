@@ -318,3 +318,10 @@ def test_every_symptom_is_linked_to_every_cause_only_in_a_small_model(
     monkeypatch.setattr(tuning, "MOST_PAIRS", most)
     orders("".join(f"S{n % 15},C{n // 7}\n" for n in range(70)), header="Problem,Cause\n")
     assert len(book.history("press").model.network.strengths) == (150 if is_dense else 70)
+
+
+def test_an_export_that_gains_dates_completes_its_orders_and_other_dates_are_other_orders(orders):
+    orders("Leak,Tightened\n", header="Problem,Action\n")
+    header = "Date,Problem,Action\n"
+    assert fates(orders("2025-01-05,Leak,Tightened\n", header=header)) == {"corrected": 1}
+    assert fates(orders("2025-03-05,Leak,Tightened\n", header=header)) == {"taken": 1}

@@ -105,7 +105,7 @@ def _breakdown(said: Said) -> Hashable:
 
 
 def _problem(said: Said) -> Hashable:
-    return None if "time" in said else (said.get("problem"), said.get("action"))
+    return said.get("problem"), said.get("action")
 
 
 def _may_be(row: Said, stored: Said) -> bool:
@@ -119,4 +119,4 @@ def _may_be(row: Said, stored: Said) -> bool:
     if "ticket" in both:
         telling = both & {"problem", "time"}
         return "ticket" not in differ and not (len(telling) == 2 and telling <= differ)
-    return "time" in both or not differ
+    return not differ or ("time" in both and differ.isdisjoint(("time", "machine")))

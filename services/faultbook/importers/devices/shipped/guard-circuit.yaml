@@ -22,7 +22,7 @@ parts:
       - [on, on, on, on, on]
       - [any, any, any, any, off]
     ways:
-      locked out: {weight: 19, table: [[any, any, any, any, off]]}
+      locked out: {weight: 9, table: [[any, any, any, any, off]]}
       welded: {weight: 1, table: [[any, any, any, any, on]]}  # its contacts have their own feed
   contactor:  # its mirror contact is closed only while the main poles are open
     inputs: {coil: [off, on], line: [off, on], mirror_in: [off, on]}
@@ -75,7 +75,7 @@ components:
      cause: Emergency stop contact faulty}
   A1:
     {part: safety_relay, supply: fused, first: channel_1, second: channel_2, reset: reset_done,
-     enable: enabled, weight: 0.5, cause: Safety relay faulty}
+     enable: enabled, weight: 1, cause: Safety relay faulty}
   K1:
     {part: contactor, coil: enabled, line: mains, mirror_in: fused, load: pole_link,
      mirror_out: mirror_link, weight: 2, cause: Contactor K1 faulty}
