@@ -69,3 +69,16 @@ def test_a_field_that_may_be_none_defaults_to_none(fact):
         for name, field in shape.get("properties", {}).items():
             if {"type": "null"} in field.get("anyOf", ()):
                 assert field.get("default", "required") is None, name
+
+
+def test_the_counts_of_a_released_outage_table_become_its_cases_and_keep_the_priors(book, store):
+    shutil.copytree(HERE / "0.1-store", store)
+    before = book.history("press").model
+    book.teach("press")
+    after = book.history("press").model
+    assert [sum(cause.past_repairs for cause in model.causes) for model in (before, after)] == [
+        1,
+        0,
+    ]
+    assert after.repairs == before.repairs + 1
+    assert after.network.priors == pytest.approx(before.network.priors)

@@ -54,7 +54,7 @@ def test_a_sender_cannot_set_the_actor_or_the_recorded_time(cli, book, file):
         ({"type": "faultbook.session.repair-confirmed.v1"}, "'type' must be"),
         ({"source": "faultbook"}, "Faultbook's own"),
         ({"data": {"equipment_type": "press"}}, "'machine' of 'data'"),
-        ({"data": {"equipment_type": "a/b", "machine": "1"}}, "'equipment_type'"),
+        ({"data": {"equipment_type": "*?", "machine": "1"}}, "'equipment_type'"),
         ({"data": DOWN["data"] | {"planed": True}}, "did you mean 'planned'"),
         (
             {"data": DOWN["data"] | {"device": "d", "readings": {"a": float("nan")}}},

@@ -11,6 +11,7 @@ from faultbook.views.question import Ask, Context, Question
 from faultbook_replay.imports import Import, imports_of, require_import
 from faultbook_schemas.refusal import Clash
 
+KINDS = {"downtime": "outages", "cases": "work orders"}
 TONES: dict[str, Tone] = {"finished": "good", "unfinished": "care", "undone": ""}
 
 
@@ -41,7 +42,7 @@ class ListImports(Question):
             return {
                 "Id": Styled(str(each.id), "figure"),
                 "File": Link(each.file, "import", {"id": each.id}),
-                "Kind": each.kind,
+                "Kind": KINDS.get(each.kind, each.kind.replace("-", " ")),
                 "When": each.time,
                 "Who": Person(each.actor),
                 "Status": Tag(each.status, TONES[each.status]),
