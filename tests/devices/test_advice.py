@@ -165,6 +165,19 @@ def test_voltage_is_followed_through_contacts_and_not_through_their_actuators(
     assert {circuit.nets[net].name for net in warnings_of(circuit)} == set(warned)
 
 
+def test_a_line_behind_a_valve_is_never_opened_bare(cli, tmp_path):
+    (path := tmp_path / "air.yaml").write_text("""
+state: steady
+components:
+  V1: {part: valve, in: air, pilot: go, out: line}
+  C1: {part: spring_cylinder, extend: line, position: rod}
+""")
+    cli("device", "import", "rig", "air", path)
+    readings = "--read=air=on", "--read=go=on", "--read=rod=retracted"
+    move = cli.json("device", "diagnose", "rig", "air", *readings)["measure_next"]
+    assert move["net"] == "line" and "pressure" in move["warning"]
+
+
 def test_only_a_settable_input_is_changed_and_never_without_a_warning(ask):
     stuck_on, slow = CALLING | {"DI1": 0, "DI2": 0}, {"minutes": 60, "volts": 24}
     dear = {"pulled": slow, "switched": slow}

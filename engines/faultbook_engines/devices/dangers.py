@@ -3,7 +3,8 @@
 A device file may say so. Where it does not, voltage is followed downstream from the nets that state
 it: through contacts, fuses and wires from their `in`, and through other parts from any input, but
 not through a coil or a sensor. A conductor fed by an input of no stated voltage is not known to be
-safe, so it gets a warning too. A net with a tag is read at the PLC, and needs no probe.
+safe, so it gets a warning too. So does the line behind a valve or a hose, unless the file describes
+the point, which may be a gauge. A net with a tag is read at the PLC, and needs no probe.
 """
 
 from collections import defaultdict
@@ -17,8 +18,10 @@ SAFE_VOLTS = 50
 """The limit of extra-low voltage for alternating current."""
 
 MOVING = "Parts may move. See that nobody is within their reach."
+PRESSURE = "May be under pressure. Release it before you open the line."
 
 _CONDUCTORS = ("contact", "nc_contact", "fuse", "wire")
+_PIPING = ("valve", "valve_5_2", "hose")
 _VOLTS = {"mv": 0.001, "kv": 1000} | dict.fromkeys(("v", "vac", "vdc", "volt", "volts"), 1)
 _AMPERES = ("a", "ma")
 
@@ -45,7 +48,10 @@ def warnings_of(circuit: Circuit) -> dict[int, str]:
             if (net := waiting.pop()) not in live:
                 live[net] = _warning(nets[source], volts[source])
                 waiting += [n for n in feeds[net] if n not in volts and _is_electrical(nets[n])]
-    probed = {net: warning for net, warning in live.items() if not nets[net].tag}
+    piping = (component for component in circuit.device.components if component.part in _PIPING)
+    lines = (circuit.net_number[name] for component in piping for name in component.outputs)
+    piped = {net: PRESSURE for net in lines if not nets[net].description}
+    probed = {net: warning for net, warning in (live | piped).items() if not nets[net].tag}
     return probed | {n: net.warning for n, net in enumerate(nets) if net.warning}
 
 
