@@ -8,21 +8,32 @@ import is killed, the same command takes it up again: the rows that were stored 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 from faultbook.book import Faultbook
 from faultbook.commands.command import Command
 from faultbook.commands.table_import import FinishImport, StartImport
+from faultbook.importers.ledger import Ledger
 from faultbook.importers.report import TableAccount
+from faultbook.importers.tables.mapping import TableMapping
+from faultbook.importers.tables.table import Table
 from faultbook.publishing import CHUNK
 from faultbook_replay.cases.examples import NewNames
 from faultbook_replay.history import History
 from faultbook_replay.imports import Import, standing_imports
+from faultbook_replay.register import Register
+from faultbook_schemas.equipment import Machine
+from faultbook_schemas.events.imports import ImportKind
 from faultbook_schemas.refusal import Refusal
+from faultbook_schemas.values import name_key
 
+MAX_NEW_MACHINES = 50_000
 ROW_CHOICES = ("sheet", "only", "skip", "machine_name")
 
 T = TypeVar("T")
+M = TypeVar("M", bound=TableMapping)
 
 
 class Progress(Protocol):
@@ -48,6 +59,10 @@ class TablePlan(ABC):
     resumes: int | None
     """An import of the same file that was cut short."""
 
+    @property
+    def rows_to_store(self) -> int:
+        return self.table.counts["taken"] + self.table.counts["corrected"]
+
     @abstractmethod
     def commits(self, batch: int) -> Iterator[Command]:
         """The commands that store the rows of an open import."""
@@ -60,13 +75,45 @@ def import_table(
     if not (plan.changes_anything or plan.resumes):
         return None
     batch = plan.resumes or book.run(equipment_type, plan.start).records[0].position
-    chunks = (plan.table.counts["taken"] + plan.table.counts["corrected"]) // CHUNK + 1
+    chunks = plan.rows_to_store // CHUNK + 1
     for command in progress(plan.commits(batch), "Storing rows", chunks):
         book.run(equipment_type, command)
     book.teach(equipment_type)
     counts = {str(fate): count for fate, count in plan.table.counts.items()}
     book.run(equipment_type, FinishImport(batch=batch, counts=counts))
     return batch
+
+
+def open_as_before(
+    history: History, kind: ImportKind, path: Path, asked: M, fresh: bool, ledger: Ledger
+) -> tuple[Table, M, M | None]:
+    """A file's table, `asked` with its gaps filled from an earlier mapping, and that mapping."""
+    earlier = [] if fresh else standing_imports(history, kind)
+    table, remembered = asked.open(path, (asked.model_validate(i.mapping) for i in earlier))
+    return table, asked.over(remembered, table, ledger.notes), remembered
+
+
+class NewMachines:
+    """The machines of a table, and those among them that its import would add."""
+
+    def __init__(self, machines: Register[Machine]) -> None:
+        self._machines = machines
+        self.names: dict[str, str] = {}
+        """By what `id_of` gives for each."""
+        self.id_of = cache(self._find)
+
+    def _find(self, name: str) -> str:
+        """A machine's id or, until it has one, something that no id can equal."""
+        machine = self._machines.known_as(name)
+        if machine and machine.status != "undone":
+            return machine.id
+        self.names.setdefault(id := f" {name_key(name)}", name)
+        if len(self.names) > MAX_NEW_MACHINES:
+            raise Refusal(
+                f"The table names more than {MAX_NEW_MACHINES:,} new machines; "
+                "check that --machine is the right column."
+            )
+        return id
 
 
 def chunks_of(rows: Sequence[T], size: int = CHUNK) -> Iterator[tuple[T, ...]]:

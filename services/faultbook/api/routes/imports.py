@@ -1,6 +1,6 @@
 """Importing files. The query takes the options of the command line, and the body is the file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,6 +22,7 @@ from faultbook.importers.model_import import plan_model_import, store_model
 from faultbook.importers.networks.flattening import Loss
 from faultbook.importers.report import TableAccount, reworded
 from faultbook.importers.table_import import TablePlan, import_table
+from faultbook.importers.tables.mapping import TableMapping
 from faultbook.importers.undoing import undo_import
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Frozen, Text
@@ -104,10 +105,9 @@ def import_outages(
     content: bytes,
 ) -> Imported:
     """Import a table of outages. Known rows add nothing, so exports may overlap."""
-    history, asked = book.history_or_empty(equipment_type), OutageMapping(**sent.flags())
-    with _importing(sent, content) as path:
-        plan = plan_downtime_import(history, path, asked, fresh=sent.fresh)
-        return _carried_out(book, equipment_type, sent, plan, outages=len(plan.outages))
+    return _table(
+        book, equipment_type, sent, content, OutageMapping, plan_downtime_import, "outages"
+    )
 
 
 @routes.job(f"{TYPE}/imports/cases", "expert")
@@ -115,10 +115,7 @@ def import_cases(
     book: Faultbook, equipment_type: TypeName, sent: Annotated[CasesUpload, Query()], content: bytes
 ) -> Imported:
     """Import work orders as past cases. Known rows add nothing, so exports may overlap."""
-    history, asked = book.history_or_empty(equipment_type), CaseMapping(**sent.flags())
-    with _importing(sent, content) as path:
-        plan = plan_cases_import(history, path, asked, fresh=sent.fresh)
-        return _carried_out(book, equipment_type, sent, plan, cases=len(plan.orders))
+    return _table(book, equipment_type, sent, content, CaseMapping, plan_cases_import, "cases")
 
 
 @routes.job(f"{TYPE}/imports/alarm-names", "expert")
@@ -126,10 +123,7 @@ def import_alarm_names(
     book: Faultbook, equipment_type: TypeName, sent: Annotated[NamesUpload, Query()], content: bytes
 ) -> Imported:
     """Import a table that gives alarm codes and tags their texts."""
-    history, asked = book.history_or_empty(equipment_type), NamesMapping(**sent.flags())
-    with _importing(sent, content) as path:
-        plan = plan_names_import(history, path, asked, fresh=sent.fresh)
-        return _carried_out(book, equipment_type, sent, plan)
+    return _table(book, equipment_type, sent, content, NamesMapping, plan_names_import)
 
 
 @routes.job(f"{TYPE}/imports/alarm-history", "expert")
@@ -140,16 +134,23 @@ def import_alarm_history(
     content: bytes,
 ) -> Imported:
     """Import an alarm history, which gives past cases the alarms around their stops."""
-    history, asked = book.history_or_empty(equipment_type), HistoryMapping(**sent.flags())
-    with _importing(sent, content) as path:
-        plan = plan_history_import(history, path, asked, fresh=sent.fresh)
-        return _carried_out(book, equipment_type, sent, plan)
+    return _table(book, equipment_type, sent, content, HistoryMapping, plan_history_import)
 
 
-def _carried_out(
-    book: Faultbook, equipment_type: str, sent: Upload, plan: TablePlan, **rows: int
+def _table(
+    book: Faultbook,
+    equipment_type: str,
+    sent: Upload,
+    content: bytes,
+    kind: type[TableMapping],
+    plan_import: Callable[..., TablePlan],
+    rows_are: str | None = None,
 ) -> Imported:
-    id = None if sent.dry_run else import_table(book, equipment_type, plan)
+    history, asked = book.history_or_empty(equipment_type), kind(**sent.flags())
+    with _importing(sent, content) as path:
+        plan = plan_import(history, path, asked, fresh=sent.fresh)
+        id = None if sent.dry_run else import_table(book, equipment_type, plan)
+    rows = {rows_are: plan.rows_to_store} if rows_are else {}
     news = {"machines": plan.new_machines, **plan.new_names._asdict()}
     changes = rows | {what: len(new) for what, new in news.items()}
     return Imported(id=id, changes=changes, table=plan.table.worded(_in_query))

@@ -17,21 +17,18 @@ from faultbook.importers.downtime.columns import shapes_of
 from faultbook.importers.downtime.mapping import OutageMapping
 from faultbook.importers.ledger import Ledger
 from faultbook.importers.report import TableAccount, source_of
-from faultbook.importers.table_import import Progress, SameFile, chunks_of, silently
+from faultbook.importers.table_import import Progress, SameFile, chunks_of, open_as_before, silently
 from faultbook.importers.tables.cells import holds_nothing, identifier_in, quoted
-from faultbook.importers.tables.filters import Filter, RowFilter
+from faultbook.importers.tables.filters import Only, RowFilter, Skip
 from faultbook.importers.tables.headings import Headings
-from faultbook.importers.tables.mapping import TableMapping
-from faultbook.importers.tables.quantities import Ambiguous
+from faultbook.importers.tables.mapping import Dates, FileZone, TableMapping
 from faultbook.importers.tables.table import Table
-from faultbook.importers.tables.times import DateOrder, Placeholder, Times, is_clock
+from faultbook.importers.tables.times import Placeholder, Times, is_clock
 from faultbook_replay.alarms.logged import by_machine, machine_key, standing_logs
 from faultbook_replay.cases.examples import NewNames
 from faultbook_replay.history import History
 from faultbook_replay.holdings import runs_of
-from faultbook_replay.imports import standing_imports
 from faultbook_replay.signals.cases import past_heard
-from faultbook_schemas.equipment import Zone
 from faultbook_schemas.events.alarms import AlarmsLogged, LoggedAlarm
 from faultbook_schemas.events.envelope import Event
 from faultbook_schemas.refusal import Refusal
@@ -72,16 +69,10 @@ class HistoryMapping(TableMapping):
         None, title="Its time of day", description="The time of day, if `on` is only a date"
     )
     off: Text | None = Field(None, title="Went at", description="When it went, if the table says")
-    only: tuple[Filter, ...] = Field(
-        (), title="Only rows where", description="Take only such rows; * stands for any text"
-    )
-    skip: tuple[Filter, ...] = Field((), title="Skip rows where", description="Leave such rows out")
-    timezone: Zone | None = Field(
-        None, title="Time zone of the file", description="Of times that have no offset"
-    )
-    dates: DateOrder | None = Field(
-        None, title="Order of dates", description="How to read 02/03/2026"
-    )
+    only: Only = ()
+    skip: Skip = ()
+    timezone: FileZone = None
+    dates: Dates = None
 
     def complete(self, table: Table) -> Self:
         """The mapping with the columns that were not named filled in."""
@@ -118,10 +109,11 @@ def plan_history_import(
     progress: Progress = silently,
 ) -> AlarmsPlan:
     """Read a table and compare it with a history. `fresh` forgets the earlier mappings."""
-    ledger, earlier = Ledger(), [] if fresh else standing_imports(history, "alarm-history")
-    mappings = (HistoryMapping.model_validate(i.mapping) for i in earlier)
-    table, remembered = asked.open(path, mappings)
-    mapping = asked.over(remembered, table, ledger.notes).complete(table)
+    ledger = Ledger()
+    table, mapping, remembered = open_as_before(
+        history, "alarm-history", path, asked, fresh, ledger
+    )
+    mapping = mapping.complete(table)
     zone_name = mapping.timezone or history.equipment.settings.timezone
     places = [*map(table.index, mapping.columns("on", "off"))]
     times = Times(
@@ -169,9 +161,8 @@ def plan_history_import(
 
 def _rows(table: Table, mapping: HistoryMapping, times: Times, ledger: Ledger) -> Iterator[Row]:
     place = {column: table.index(column) for column in mapping.columns()}
-    chosen = RowFilter(table, mapping.only, mapping.skip)
 
-    def read(cells: list[str]) -> Row:
+    def read(_: int, cells: list[str]) -> Row:
         def cell(column: str | None) -> str:
             return text if column and not holds_nothing(text := cells[place[column]]) else ""
 
@@ -187,16 +178,7 @@ def _rows(table: Table, mapping: HistoryMapping, times: Times, ledger: Ledger) -
                 off = max(times.in_utc(went, on), on)
         return machine, LoggedAlarm(on, code_in(cell(mapping.code)), off)
 
-    for row, cells in mapping.body(table, ledger, *chosen.columns):
-        try:
-            if chosen.leaves_out(cells):
-                ledger.counts["filtered"] += 1
-            else:
-                yield read(cells)
-        except Ambiguous as doubt:
-            raise Refusal(f"{table.name}, row {row}: {doubt}.") from None
-        except ValueError as problem:
-            ledger.reject(row, str(problem))
+    return RowFilter(table, mapping.only, mapping.skip).read(mapping, ledger, read)
 
 
 def _merged(history: History, rows: Iterable[Row], ledger: Ledger) -> dict[str, dict[Key, Row]]:

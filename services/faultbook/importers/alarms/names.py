@@ -10,7 +10,7 @@ from faultbook.commands.table_import import StartImport
 from faultbook.importers.alarms.plan import ALARM, CODE_HEADINGS, PREVIEW, AlarmsPlan, code_in
 from faultbook.importers.ledger import Ledger
 from faultbook.importers.report import TableAccount, source_of
-from faultbook.importers.table_import import Progress, SameFile, chunks_of, silently
+from faultbook.importers.table_import import Progress, SameFile, chunks_of, open_as_before, silently
 from faultbook.importers.tables.cells import holds_nothing, quoted, remark_in
 from faultbook.importers.tables.headings import Headings
 from faultbook.importers.tables.mapping import TableMapping
@@ -18,7 +18,6 @@ from faultbook.importers.tables.table import Table
 from faultbook_replay.alarms.texts import texts_of
 from faultbook_replay.cases.examples import NewNames
 from faultbook_replay.history import History
-from faultbook_replay.imports import standing_imports
 from faultbook_schemas.events.alarms import AlarmsNamed
 from faultbook_schemas.signals import code_key
 from faultbook_schemas.values import Text
@@ -53,9 +52,9 @@ def plan_names_import(
     progress: Progress = silently,
 ) -> AlarmsPlan:
     """Read a table and compare it with a history. `fresh` forgets the earlier mappings."""
-    ledger, earlier = Ledger(), [] if fresh else standing_imports(history, "alarm-names")
-    table, remembered = asked.open(path, (NamesMapping.model_validate(i.mapping) for i in earlier))
-    mapping = asked.over(remembered, table, ledger.notes).complete(table)
+    ledger = Ledger()
+    table, mapping, _ = open_as_before(history, "alarm-names", path, asked, fresh, ledger)
+    mapping = mapping.complete(table)
     used, (file, sha256) = mapping.model_dump(mode="json", exclude_defaults=True), source_of(path)
     start = StartImport(kind="alarm-names", file=file, sha256=sha256, mapping=used)
     same_file, stored = SameFile(history, start), texts_of(history)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from faultbook.commands.command import Command
 from faultbook.commands.table_import import HoldRows, ImportAlarms
 from faultbook.importers.table_import import TablePlan, chunks_of
-from faultbook.importers.tables.cells import code_key, holds_nothing, identifier_in
+from faultbook.importers.tables.cells import code_or_none, holds_nothing
 from faultbook_schemas.events.alarms import AlarmsLogged, AlarmsNamed
 
 PREVIEW = 10
@@ -37,7 +37,6 @@ class AlarmsPlan(TablePlan):
 
 @lru_cache(maxsize=2**16)
 def code_in(cell: str) -> str:
-    """An alarm's code as a down would give it, though a program wrote 7002 as 7002.0."""
-    if holds_nothing(cell) or not (code := identifier_in(cell)):
+    if holds_nothing(cell) or not (code := code_or_none(cell)):
         raise ValueError("no code")
-    return number if (number := code_key(code)).isdecimal() else code
+    return code

@@ -11,19 +11,23 @@ from faultbook.importers.cases.mapping import CaseMapping
 from faultbook.importers.cases.rows import OrderReader
 from faultbook.importers.ledger import Ledger
 from faultbook.importers.report import TableAccount, source_of
-from faultbook.importers.table_import import Progress, SameFile, TablePlan, chunks_of, silently
+from faultbook.importers.table_import import (
+    NewMachines,
+    Progress,
+    SameFile,
+    TablePlan,
+    chunks_of,
+    open_as_before,
+    silently,
+)
 from faultbook.publishing import CHUNK
 from faultbook_replay.cases.examples import new_names, teachable
 from faultbook_replay.cases.past import StoredOrder, cases_of
 from faultbook_replay.cases.wordings import Meanings
 from faultbook_replay.history import History
 from faultbook_replay.holdings import runs_of
-from faultbook_replay.imports import standing_imports
 from faultbook_schemas.events.cases import WorkOrder
-from faultbook_schemas.refusal import Refusal
-from faultbook_schemas.values import name_key
 
-MAX_NEW_MACHINES = 50_000
 BYTES_AT_ONCE = 2**20
 
 
@@ -51,12 +55,11 @@ def plan_cases_import(
     progress: Progress = silently,
 ) -> CasesPlan:
     """Read a table and compare it with a history. `fresh` forgets the earlier mappings."""
-    ledger, earlier = Ledger(), [] if fresh else standing_imports(history, "cases")
-    table, remembered = asked.open(path, (CaseMapping.model_validate(i.mapping) for i in earlier))
-    mapping = asked.over(remembered, table, ledger.notes)
+    ledger = Ledger()
+    table, mapping, remembered = open_as_before(history, "cases", path, asked, fresh, ledger)
     mapping = mapping.complete(table, Meanings(history).test, ledger.notes)
     reader = OrderReader(history, table, mapping, ledger, remembered.dates if remembered else None)
-    rows = [order for _, order in progress(reader.orders(), "Reading rows")]
+    rows = list(progress(reader.orders(), "Reading rows"))
     ledger.refuse_if_unusable(table.name, pending=len(rows))
     used = mapping.having(dates=reader.times.order_used).model_dump(
         mode="json", exclude_defaults=True
@@ -69,8 +72,9 @@ def plan_cases_import(
     orders = comparison.news(rows, corrects=not same_file.is_run_again)
     if ledger.counts["taken"] > ledger.counts["known"] + ledger.counts["corrected"]:
         same_file.refuse_second_reading("cases")
+    machines = NewMachines(history.equipment.machines)
     after = comparison.stored | {
-        row.corrects or -n: StoredOrder(_as_stored(history, row.order), (0,))
+        row.corrects or -n: StoredOrder(_as_stored(row.order, machines), (0,))
         for n, row in enumerate(orders)
     }
     cases = teachable(history, cases_of(history, after.values(), ()), outages=False)
@@ -80,26 +84,12 @@ def plan_cases_import(
         orders=orders,
         held=runs_of(comparison.held),
         compared=history.position,
-        new_machines=_new_machines(history, orders),
+        new_machines=list(machines.names.values()),
         new_names=new_names(history, cases),
         changes_anything=bool(orders),
         resumes=same_file.cut_short,
     )
 
 
-def _as_stored(history: History, order: WorkOrder) -> WorkOrder:
-    known = history.equipment.machines.known_as(order.machine) if order.machine else None
-    return order.model_copy(update={"machine": known.id}) if known else order
-
-
-def _new_machines(history: History, orders: list[OrderRow]) -> list[str]:
-    new: dict[str, str] = {}
-    for name in dict.fromkeys(row.order.machine for row in orders if row.order.machine):
-        if not (known := history.equipment.machines.known_as(name)) or known.status == "undone":
-            new.setdefault(name_key(name), name)
-    if len(new) > MAX_NEW_MACHINES:
-        raise Refusal(
-            f"The table names more than {MAX_NEW_MACHINES:,} new machines; "
-            "check that --machine is the right column."
-        )
-    return list(new.values())
+def _as_stored(order: WorkOrder, machines: NewMachines) -> WorkOrder:
+    return order.model_copy(update={"machine": order.machine and machines.id_of(order.machine)})

@@ -6,13 +6,10 @@ from typing import ClassVar, Self
 from pydantic import Field
 
 from faultbook.importers.tables.cells import code_key, holds_nothing, quoted
-from faultbook.importers.tables.filters import Filter, RowFilter
+from faultbook.importers.tables.filters import Only, RowFilter, Skip
 from faultbook.importers.tables.headings import Headings
-from faultbook.importers.tables.mapping import TableMapping
+from faultbook.importers.tables.mapping import Dates, Decimal, FileZone, TableMapping
 from faultbook.importers.tables.table import Table
-from faultbook.importers.tables.times import DateOrder
-from faultbook_schemas.equipment import Zone
-from faultbook_schemas.numerals import DecimalMark
 from faultbook_schemas.values import Text
 
 OUTCOMES = {
@@ -69,17 +66,11 @@ class CaseMapping(TableMapping):
     cost: Text | None = Field(None, description="What it cost")
     ticket: Text | None = Field(None, description="What identifies a case from export to export")
     finding: tuple[Text, ...] = Field((), description="A test: 1 or yes where it was abnormal")
-    only: tuple[Filter, ...] = Field(
-        (), title="Only rows where", description="Take only such rows; * stands for any text"
-    )
-    skip: tuple[Filter, ...] = Field((), title="Skip rows where", description="Leave such rows out")
-    timezone: Zone | None = Field(
-        None, title="Time zone of the file", description="Of times that have no offset"
-    )
-    dates: DateOrder | None = Field(
-        None, title="Order of dates", description="How to read 02/03/2026"
-    )
-    decimal: DecimalMark | None = Field(None, title="Decimal mark", description="How to read 1,234")
+    only: Only = ()
+    skip: Skip = ()
+    timezone: FileZone = None
+    dates: Dates = None
+    decimal: Decimal = None
 
     def complete(self, table: Table, is_test: Callable[[str], object], notes: list[str]) -> Self:
         """The mapping with the columns that were not named filled in."""

@@ -10,6 +10,7 @@ from faultbook.importers.cases.mapping import OUTCOMES, CaseMapping
 from faultbook.importers.ledger import Ledger
 from faultbook.importers.tables.cells import (
     code_key,
+    code_or_none,
     holds_nothing,
     identifier_in,
     quoted,
@@ -17,7 +18,7 @@ from faultbook.importers.tables.cells import (
     text_in,
 )
 from faultbook.importers.tables.filters import RowFilter
-from faultbook.importers.tables.quantities import Ambiguous, Numbers
+from faultbook.importers.tables.quantities import Numbers
 from faultbook.importers.tables.table import Table
 from faultbook.importers.tables.times import DateOrder, Placeholder, Times
 from faultbook_replay.cases.past import in_zone
@@ -50,19 +51,10 @@ class OrderReader:
         dates = partial(self._cells_of, mapping.time)
         self.times = Times(dates, None, mapping.dates, usual_order, None)
 
-    def orders(self) -> Iterator[tuple[int, WorkOrder]]:
-        """Each work order with its row's number. Its machine is a name."""
+    def orders(self) -> Iterator[WorkOrder]:
+        """Each work order, with its machine by name."""
         rows = RowFilter(self._table, self._mapping.only, self._mapping.skip)
-        for row, cells in self._mapping.body(self._table, self._ledger, *rows.columns):
-            try:
-                if rows.leaves_out(cells):
-                    self._ledger.counts["filtered"] += 1
-                else:
-                    yield row, self._order(row, cells)
-            except Ambiguous as doubt:
-                raise Refusal(f"{self._table.name}, row {row}: {doubt}.") from None
-            except ValueError as problem:
-                self._ledger.reject(row, str(problem))
+        yield from rows.read(self._mapping, self._ledger, self._order)
         if unread := self._unread_costs:
             self._ledger.notes.append(
                 f"Cases whose cost is no number, and is left out: {len(unread):,}, "
@@ -77,8 +69,6 @@ class OrderReader:
             for column in mapping.finding
             if (text := cell(column))
         }
-        ticket = identifier_in(cell(mapping.ticket))
-        number = code_key(ticket or "")  # Some programs write 1001 as 1001.0.
         order = WorkOrder(
             problem=text_in(cell(mapping.problem)),
             action=text_in(cell(mapping.action)) or None,
@@ -87,7 +77,7 @@ class OrderReader:
             machine=identifier_in(cell(mapping.machine)),
             time=self._time(cell(mapping.time)),
             cost=self._cost(row, cell(mapping.cost)),
-            ticket=number if number.isdecimal() else ticket,
+            ticket=code_or_none(cell(mapping.ticket)),
             findings=findings,
         )
         if not (order.problem or order.action or order.causes or order.notes):

@@ -11,15 +11,13 @@ from functools import cache
 
 from faultbook.commands.table_import import OutageRow
 from faultbook.importers.ledger import Ledger
+from faultbook.importers.table_import import NewMachines
 from faultbook.importers.tables.cells import code_key, quoted
 from faultbook_replay.imports import StoredRow
 from faultbook_replay.register import Register
 from faultbook_schemas.equipment import Machine
-from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.times import CLOCK_SLACK
 from faultbook_schemas.values import name_key
-
-MAX_NEW_MACHINES = 50_000
 
 Identity = tuple[str, int, str]
 Label = str | Identity
@@ -31,8 +29,8 @@ class Comparison:
     def __init__(
         self, stored: dict[str, StoredRow], machines: Register[Machine], ledger: Ledger
     ) -> None:
-        self._stored, self._machines, self._ledger = stored, machines, ledger
-        self.machine_id = cache(self._find_machine)
+        self._stored, self._ledger, fleet = stored, ledger, NewMachines(machines)
+        self.machine_id, self.new_machines = fleet.id_of, fleet.names
         self._text_key = cache(name_key)
         self._keys: dict[Label, str] = {}
         self._several_causes: set[Label] = set()
@@ -44,7 +42,6 @@ class Comparison:
                     self._several_causes.add(label)
                 self._keys[label] = key
         self._claimed: set[str] = set()
-        self.new_machines: dict[str, str] = {}
         self.held: list[int] = []
         """The positions of the stored rows that the table holds too."""
 
@@ -130,19 +127,6 @@ class Comparison:
             return self._keys.get(label)
         own = self._by_cause.get((label, self._cause(outage)))
         return own or self._by_cause.pop((label, ""), None)
-
-    def _find_machine(self, name: str) -> str:
-        """A machine's id or, until it has one, something that no id can equal."""
-        machine = self._machines.known_as(name)
-        if machine and machine.status != "undone":
-            return machine.id
-        self.new_machines.setdefault(id := f" {name_key(name)}", name)
-        if len(self.new_machines) > MAX_NEW_MACHINES:
-            raise Refusal(
-                f"The table names more than {MAX_NEW_MACHINES:,} new machines; "
-                "check that --machine is the right column."
-            )
-        return id
 
     def _labels(self, machine: str, row: OutageRow | StoredRow) -> tuple[Label, ...]:
         identity = self._identity(machine, row)

@@ -5,13 +5,11 @@ from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from faultbook.importers.tables.filters import Filter
+from faultbook.importers.tables.filters import Only, Skip
 from faultbook.importers.tables.headings import Headings
-from faultbook.importers.tables.mapping import TableMapping
+from faultbook.importers.tables.mapping import Dates, Decimal, FileZone, TableMapping
 from faultbook.importers.tables.quantities import Unit
-from faultbook.importers.tables.times import DateOrder, RepeatedHour
-from faultbook_schemas.equipment import Zone
-from faultbook_schemas.numerals import DecimalMark
+from faultbook.importers.tables.times import RepeatedHour
 from faultbook_schemas.values import Name, Text
 
 YES = {"yes", "y", "true", "1", "x", "planned", "scheduled", "ja", "wahr"}
@@ -94,21 +92,15 @@ class OutageMapping(TableMapping):
     planned_column: Text | None = Field(
         None, title="Planned or not", description="Says yes or no to being planned"
     )
-    only: tuple[Filter, ...] = Field(
-        (), title="Only rows where", description="Take only such rows; * stands for any text"
-    )
-    skip: tuple[Filter, ...] = Field((), title="Skip rows where", description="Leave such rows out")
-    timezone: Zone | None = Field(
-        None, title="Time zone of the file", description="Of times that have no offset"
-    )
-    dates: DateOrder | None = Field(
-        None, title="Order of dates", description="How to read 02/03/2026"
-    )
+    only: Only = ()
+    skip: Skip = ()
+    timezone: FileZone = None
+    dates: Dates = None
     days_since: date | None = Field(None, description="Times are numbers of days since this date")
     repeated_hour: RepeatedHour | None = Field(
         None, description="For times that came twice as the clocks went back"
     )
-    decimal: DecimalMark | None = Field(None, title="Decimal mark", description="How to read 1,234")
+    decimal: Decimal = None
 
     @model_validator(mode="after")
     def _says_each_thing_once(self) -> Self:

@@ -25,7 +25,6 @@ from faultbook.importers.tables.filters import RowFilter
 from faultbook.importers.tables.quantities import Ambiguous, Numbers, read_duration, unit_in
 from faultbook.importers.tables.table import Table
 from faultbook.importers.tables.times import DateOrder, Placeholder, Times, is_clock, is_midnight
-from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.times import CLOCK_SLACK
 from faultbook_schemas.values import name_key
 from faultbook_schemas.zones import zone_named
@@ -94,22 +93,18 @@ class OutageReader:
                     self._ledger.notes.append(f"No row has the {what} {quoted(value)}.")
 
     def _read(self, meaning: Callable[[int, list[str]], T]) -> Iterator[T]:
-        for row, cells in self._mapping.body(self._table, self._ledger, *self.filter.columns):
+        def noting_the_machine(row: int, cells: list[str]) -> T:
             try:
-                if self.filter.leaves_out(cells):
-                    self._leave_out(cells)
-                else:
-                    yield meaning(row, cells)
-            except Ambiguous as doubt:
-                raise Refusal(f"{self._table.name}, row {row}: {doubt}.") from None
-            except ValueError as problem:
-                self._ledger.reject(row, str(problem))
+                return meaning(row, cells)
+            except ValueError:
                 with suppress(ValueError):
                     self._rejected_machines[row] = name_key(self._machine(cells))
+                raise
+
+        return self.filter.read(self._mapping, self._ledger, noting_the_machine, self._leave_out)
 
     def _leave_out(self, cells: list[str]) -> None:
         """Only the day of such a row counts, so a repeated hour is not worth a question."""
-        self._ledger.counts["filtered"] += 1
         with suppress(ValueError):
             written = self._start(cells)
             with suppress(Ambiguous):

@@ -63,6 +63,12 @@ def identifier_in(cell: str) -> str | None:
     return name_in(cell)
 
 
+def code_or_none(cell: str) -> str | None:
+    """A code or a ticket as its system gives it, though a program wrote 7002 as 7002.0."""
+    code = identifier_in(cell)
+    return number if (number := code_key(code or "")).isdecimal() else code
+
+
 def name_in(cell: str) -> str | None:
     """A cell as the name of something, or None if it is empty."""
     name = unicodedata.normalize("NFC", " ".join(cell.split()))

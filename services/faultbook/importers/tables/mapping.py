@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field
 
@@ -12,8 +12,21 @@ from faultbook.importers.tables.body import body_rows
 from faultbook.importers.tables.cells import Row, holds_nothing
 from faultbook.importers.tables.headings import Headings, may_be_headings
 from faultbook.importers.tables.table import Table, open_table
+from faultbook.importers.tables.times import DateOrder
+from faultbook_schemas.equipment import Zone
+from faultbook_schemas.numerals import DecimalMark
 from faultbook_schemas.refusal import Refusal
 from faultbook_schemas.values import Frozen, Name, Text, name_key
+
+FileZone = Annotated[
+    Zone | None, Field(title="Time zone of the file", description="Of times that have no offset")
+]
+Dates = Annotated[
+    DateOrder | None, Field(title="Order of dates", description="How to read 02/03/2026")
+]
+Decimal = Annotated[
+    DecimalMark | None, Field(title="Decimal mark", description="How to read 1,234")
+]
 
 
 class TableMapping(Frozen):
