@@ -10,6 +10,7 @@ from faultbook.commands.sessions import StartSession
 from faultbook_replay.cases.examples import taught
 from faultbook_replay.cases.past import past_cases
 from faultbook_replay.model import tuning
+from faultbook_replay.model.links import telling_links
 from faultbook_schemas.refusal import Unavailable
 
 HEADER = "Date,Asset,Short text,Action taken,Cause,Cost\n"
@@ -274,9 +275,7 @@ def test_an_undo_during_the_teaching_is_not_overtaken(orders, book, cli, monkeyp
 @pytest.mark.realdata
 def test_the_real_work_orders_import_unedited(cli, shared):
     folder = shared / "data" / "work_orders"
-    report = cli.json(
-        "cases", "import", "press", folder / "excavators.csv", "--cause", "FuncLocation"
-    )
+    report = cli.json("cases", "import", "press", folder / "excavators.csv")
     assert fates(report) == {"taken": 5485} and len(report["new_symptoms"]) <= 200
     assert next(iter(ranked(cli, "Lost tooth=yes"))) == "BUCKET"
     report = cli.json("cases", "import", "plane", folder / "aviation_logbook.csv")
@@ -325,3 +324,23 @@ def test_an_export_that_gains_dates_completes_its_orders_and_other_dates_are_oth
     header = "Date,Problem,Action\n"
     assert fates(orders("2025-01-05,Leak,Tightened\n", header=header)) == {"corrected": 1}
     assert fates(orders("2025-03-05,Leak,Tightened\n", header=header)) == {"taken": 1}
+
+
+@pytest.mark.parametrize(
+    ("header", "causes"),
+    [
+        ("Asset,Problem,Func. location,Shift", ["Ram"]),
+        ("Asset,Problem,Func. location,Action", []),
+        ("Crew,Problem,Func. location,Shift", []),  # The location may then be the machine.
+    ],
+)
+def test_the_part_is_the_cause_where_nothing_else_says_what_fixed_it(orders, header, causes):
+    assert orders("P-1,Leak,Ram,Late\n", header=f"{header}\n")["new_causes"] == causes
+
+
+def test_a_symptom_that_keeps_leading_to_a_cause_is_shown_however_rare_it_is(orders, book):
+    others = "".join(f"Odd noise no. {n},Cause {n % 2}\n" for n in range(200))
+    orders(others + "Jam,Cause 1\n" * 5, header="Problem,Cause\n")
+    model = book.history("press").model
+    (link,) = telling_links(model)
+    assert (model.causes[link.cause].name, sum(link.strength) < 0.1) == ("Cause 1", True)

@@ -42,7 +42,10 @@ def links_in_use(model: Model) -> list[LinkInUse]:
     }
     for cause, test in sorted(usual, key=lambda pair: usual[pair] - sum(strengths[pair])):
         strength = strengths[cause, test]
-        telling = sum(strength) >= max(NOTABLE, min(STANDS_OUT * usual[cause, test], 0.5))
+        # Most past cases have no known symptom, so even a sure symptom's links are weak.
+        recurs = model.tests[test].symptom and sum(model.estimates.of(cause, test).seen[1:]) > 1
+        least = 0 if recurs else NOTABLE
+        telling = sum(strength) >= max(least, min(STANDS_OUT * usual[cause, test], 0.5))
         shown[cause] += telling
         links.append(
             LinkInUse(cause, test, strength, None, telling and shown[cause] <= MOST_LEARNED)

@@ -14,7 +14,7 @@ from faultbook.importers.downtime.mapping import OutageMapping
 from faultbook.views.import_plans import PREVIEW, alarms_report, cases_report, outages_report
 
 outages = table_import(
-    """Import outages from a CSV, TSV, Excel or JSON Lines table.
+    """Import outages from a CSV, TSV, Excel or JSON table.
 
     Obvious columns are recognised, and what you give is remembered for the next table with the same
     columns. Rows that are already known add nothing, so exports may overlap.

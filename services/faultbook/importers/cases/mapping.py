@@ -23,6 +23,7 @@ SHOWN = 12
 _LABEL = "(id|no|nr|num|number|name|tag|code)"
 _ORDER = "(workorder|wo|order|ticket|notification|job|auftrag)"
 _TEXT = "(description|desc|text|reported|summary)"
+_PART = Headings("(failed|replaced)?(part|component)|func(tional)?loc(ation)?|bauteil")
 
 
 class CaseMapping(TableMapping):
@@ -77,6 +78,9 @@ class CaseMapping(TableMapping):
         mapping = self
         for field in ("cause", "action", "notes", "machine", "time", "cost", "ticket"):
             mapping = mapping.with_optional(field, table, notes)
+        parts = _PART.best_of(mapping.unused(table))
+        if mapping.machine and len(parts) == 1 and not (mapping.cause or mapping.action):
+            mapping = mapping.having(cause=parts[0])  # Nothing else says what fixed it.
         mapping = mapping.having(finding=(*mapping.finding, *mapping._findings(table, is_test)))
         found = mapping.recognised("problem", table)
         if not mapping.problem and (found or not mapping.finding):
