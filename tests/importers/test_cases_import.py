@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from faultbook.commands import teaching
+from faultbook.commands.knowledge import PutTest
 from faultbook.commands.repairs import ConfirmRepair
 from faultbook.commands.sessions import StartSession
 from faultbook_replay.cases.examples import taught
@@ -344,3 +345,13 @@ def test_a_symptom_that_keeps_leading_to_a_cause_is_shown_however_rare_it_is(ord
     model = book.history("press").model
     (link,) = telling_links(model)
     assert (model.causes[link.cause].name, sum(link.strength) < 0.1) == ("Cause 1", True)
+
+
+def test_symptoms_from_work_orders_do_not_crowd_out_those_that_people_use(orders, cli, book):
+    orders("Jam,Guide\nJam,Guide\nLeak,Seal\n", header="Problem,Cause\n")
+    book.run("press", PutTest(name="Smoke", symptom=True))
+    cli("model", "link", "press", "Seal", "Smoke")
+    session = book.start("press", StartSession(machine="P-1", symptom="Leak")).session
+    book.step(ConfirmRepair(session=session, causes=("Seal",)))
+    offered = book.history("press").model.usual_symptoms()
+    assert [symptom.name for symptom in offered] == ["Leak", "Smoke", "Jam"]

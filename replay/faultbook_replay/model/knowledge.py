@@ -1,5 +1,6 @@
 """What a model's numbers follow from: what people stated, and a tally of confirmed repairs."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -27,6 +28,16 @@ class Knowledge:
     @property
     def repairs(self) -> int:
         return sum(tally.sessions for tally in self.tallies.values())
+
+    def usual_symptoms(self) -> list[Test]:
+        """Those that opened most sessions first, and then those that somebody has linked."""
+        opened = Counter[str]()
+        for tally in (tally for tally in self.tallies.values() if not tally.past):
+            for test, counts in tally.openings.items():
+                opened[self.tests.today(test)] += sum(counts)
+        linked = {link.test for link in self.active_links()}
+        symptoms = (test for test in self.tests if test.symptom and not test.signal)
+        return sorted(symptoms, key=lambda test: (-opened[test.id], test.id not in linked))
 
     def sessions_of(self, cause: str) -> list[Tally]:
         """The tallies of a cause, and of those that were merged into it."""
